@@ -1,0 +1,29 @@
+"""Monte Carlo reinforcement learning that you can watch, check and replay."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from mctui.engine.agent import Agent as Agent
+    from mctui.errors import InputError as InputError
+    from mctui.files.loading import load as load
+
+__version__ = "0.1.0"
+
+# Imported on first use, so that the command line starts without NumPy.
+_HOMES = {
+    "Agent": "mctui.engine.agent",
+    "InputError": "mctui.errors",
+    "load": "mctui.files.loading",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'mctui' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*_HOMES, "__version__"]

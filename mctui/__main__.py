@@ -1,0 +1,3 @@
+from mctui.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,109 @@
+"""The agent of the Python API: a learner that speaks in names."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from mctui import limits, schema
+from mctui.engine.episode import Episode
+from mctui.engine.learner import Learner
+from mctui.engine.scenario import Scenario
+from mctui.engine.scripts import read_script
+from mctui.engine.snapshot import Origin
+from mctui.engine.views import PairView, PolicyView, StateView
+from mctui.errors import InputError, quoted
+
+# Short enough for Ctrl+C to be noticed at once, long enough for the call to cost nothing.
+BATCH_STEPS = 2_000_000
+
+
+def fresh_seed() -> int:
+    return int.from_bytes(os.urandom(4)) % 1_000_000
+
+
+def read_seed(seed: object) -> int:
+    return fresh_seed() if seed is None else schema.whole_number(seed, "the seed", 0, limits.SEED)
+
+
+def read_episodes(episodes: object) -> int:
+    return schema.whole_number(episodes, "episodes", 0, limits.EPISODES)
+
+
+def origin_of(scenario: Scenario, seed: object, options: Mapping[str, object]) -> Origin:
+    """An opening shows off the scenario's own method, so a run with other options goes without it."""
+    return Origin(scenario.method.replace(options), read_seed(seed), opening=not options.keys() - {"gamma"})
+
+
+class Agent(Learner):
+    """Learns a scenario by Monte Carlo. Keyword options override the scenario's method.
+
+    Given a saved run, it goes on where that stopped.
+    """
+
+    def __init__(self, scenario: Scenario, seed: int | str | None = None, **options: object) -> None:
+        if not isinstance(scenario, Scenario):
+            raise InputError(f"expected a scenario, not {quoted(scenario)}. Get one from mctui.load().")
+        saved = scenario.saved
+        if saved is None:
+            super().__init__(scenario, origin_of(scenario, seed, options))
+            return
+        super().__init__(scenario, Origin(saved.snapshot.method, saved.snapshot.seed, opening=False))
+        self.restore(saved.snapshot, saved.events)
+        self.origin = saved.origin
+        self.change(seed, **options)
+
+    def __repr__(self) -> str:
+        return f"<Agent on {self.scenario.name}: {self.episodes:,} episodes, {self.method.summary()}>"
+
+    def play(self, start: str | Sequence[str] | None = None) -> Episode:
+        """Play one episode and learn from it. `start` is a state, or a state and its first action."""
+        model = self.model
+        if start is None:
+            return self.play_next()
+        if not isinstance(start, list | tuple):
+            return self.play_from(model.find_state(start), ())
+        if len(start) != 2:
+            raise InputError(f"start must be a state or (state, action), not {quoted(start)}.")
+        return self.play_from(model.find_state(start[0]), [model.find_pair(*start)])
+
+    def learn(self, steps: Iterable[Sequence[Any]], cut: bool = False) -> Episode:
+        """Learn from one episode of `(state, action, reward)`. Off-policy, add each action's chance."""
+        episode = self.learn_script(read_script(self.model, steps, cut))
+        self.origin = None
+        return episode
+
+    def run(self, episodes: float | str | None = None) -> "Agent":
+        """Play and learn so many more episodes: by default the scenario's."""
+        last = self.episodes + (self.scenario.episodes if episodes is None else read_episodes(episodes))
+        while self.episodes < last:
+            self.advance(last, BATCH_STEPS)
+        return self
+
+    def change(self, seed: int | str | None = None, **options: object) -> None:
+        """Use other options, or another seed, from the next episode on. The tables are kept."""
+        method = self.method.replace(options)
+        new_seed = self.seed if seed is None else read_seed(seed)
+        if method != self.method or new_seed != self.seed:
+            self.change_method(method, None if new_seed == self.seed else new_seed)
+
+    @property
+    def q(self) -> PairView:
+        return self.estimates.q
+
+    @property
+    def n(self) -> PairView:
+        return self.estimates.n
+
+    @property
+    def v(self) -> StateView:
+        return self.estimates.v
+
+    @property
+    def policy(self) -> PolicyView:
+        return self.estimates.policy
+
+    @property
+    def standard_error(self) -> PairView | None:
+        """Of each Q under first-visit prediction by a plain mean. Other methods have none to trust."""
+        errors = self.standard_errors()
+        return None if errors is None else PairView(self.model, errors)

@@ -1,0 +1,55 @@
+"""Chooses between the kernel as plain Python, which starts at once, and the kernel compiled by Numba."""
+
+import inspect
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from mctui.engine import kernel
+
+Entry = Callable[..., None]
+
+# About as many steps as plain Python takes in the time that Numba needs to load.
+PLAIN_STEPS = 12_000
+
+# `_nrt=False` drops reference counting, which otherwise makes small functions several times slower.
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+_lock = threading.Lock()
+_compiled: dict[Entry, Entry] = {}
+
+
+def is_loaded(entry: Entry) -> bool:
+    return entry in _compiled
+
+
+def plain(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Call a kernel function as Python. Its integers are meant to wrap around."""
+    with np.errstate(over="ignore"):
+        return function(*arguments)
+
+
+def compiled(entry: Entry, arguments: tuple[Any, ...]) -> Entry:
+    """`kernel.run` or `kernel.learn_given`, compiled for such arguments or loaded from Numba's cache."""
+    if entry not in _compiled:
+        with _lock:
+            if entry not in _compiled:
+                _compiled[entry] = _compile(entry, arguments)
+    return _compiled[entry]
+
+
+def _compile(entry: Entry, arguments: tuple[Any, ...]) -> Entry:
+    import numba
+    from numba.extending import register_jitable
+
+    if not _compiled:
+        for _, function in inspect.getmembers(kernel, inspect.isfunction):
+            if function.__module__ == kernel.__name__:
+                register_jitable(forceinline=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+    signature = tuple(map(numba.typeof, arguments))
+    try:
+        dispatcher: Entry = numba.njit(signature, nogil=True, cache=True, **_OPTIONS)(entry)
+    except (RuntimeError, OSError):  # there is no folder to cache in, or no room in it
+        dispatcher = numba.njit(signature, nogil=True, **_OPTIONS)(entry)
+    return dispatcher

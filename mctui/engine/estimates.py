@@ -1,0 +1,83 @@
+"""What an agent believes at one moment: Q and N, and all that follows from them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mctui.engine.method import Method
+from mctui.engine.model import Floats, Ints, Mask, Model
+from mctui.engine.views import PairView, PolicyView, StateView
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Estimates:
+    model: Model
+    method: Method
+    base: Floats  # the fixed or initial policy
+    q_array: Floats  # NaN is no estimate
+    n_array: Ints
+
+    @cached_property
+    def visits(self) -> Ints:
+        """Each state's summed N."""
+        return self.model.by_state(np.add, self.n_array)
+
+    @cached_property
+    def follows_q(self) -> Mask:
+        """By state: does Q pick its actions, rather than the base policy?"""
+        return (self.visits > 0) & self.method.is_control
+
+    @cached_property
+    def chosen(self) -> Mask:
+        """The pairs that the policy takes when it does not explore."""
+        return np.where(
+            self.model.by_pair(self.follows_q), self.model.best_pairs(self.q_array), self.base > 0
+        )
+
+    @cached_property
+    def target(self) -> Floats:
+        """Each pair's chance under the policy without its exploration."""
+        return np.where(self.model.by_pair(self.follows_q), self.model.even_mix(self.chosen), self.base)
+
+    @cached_property
+    def reported_policy(self) -> Floats:
+        """The policy whose exact value a run reports: an even mix of the chosen pairs, or the fixed one."""
+        return self.model.even_mix(self.chosen) if self.method.is_control else self.base
+
+    @cached_property
+    def valued_policy(self) -> Floats:
+        """The policy whose values are being learned."""
+        model, method = self.model, self.method
+        if not method.learns_exploration:
+            return self.target
+        if method.temperature is None:
+            return model.softened(self.target, method.epsilon)
+        gaps = np.nan_to_num(self.q_array - model.by_pair(model.by_state(np.fmax, self.q_array)))
+        odds = np.exp(gaps / method.temperature)
+        softmax = odds / model.by_pair(model.by_state(np.add, odds))
+        return np.where(model.by_pair(self.follows_q), softmax, self.base)
+
+    @cached_property
+    def v_array(self) -> Floats:
+        model, method = self.model, self.method
+        if method.is_control and not method.learns_exploration:
+            return model.by_state(np.fmax, self.q_array)
+        policy = self.valued_policy
+        return model.by_state(np.add, np.where(policy > 0, policy * self.q_array, 0))
+
+    @property
+    def q(self) -> PairView:
+        return PairView(self.model, self.q_array)
+
+    @property
+    def n(self) -> PairView:
+        return PairView(self.model, self.n_array)
+
+    @property
+    def v(self) -> StateView:
+        return StateView(self.model, self.v_array)
+
+    @property
+    def policy(self) -> PolicyView:
+        return PolicyView(self.model, self.chosen)

@@ -1,0 +1,406 @@
+"""Monte Carlo learning, step by step. Read `run` first: it is the textbook's loop.
+
+These are plain Python functions. `compiled.py` hands the same ones to Numba, and both give the same bits.
+All compiled code must stay in this file, as Numba's cache watches no other, and none of it may allocate.
+Indices are unsigned (`U`) because that spares Numba a test for negative ones.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mctui.engine.sampler import World
+
+U = np.uint64
+Record = Any  # one element of a record array
+Records = Any
+Index = Any  # a NumPy integer
+
+END = NONE = -1
+RANDOM_STARTS, SWEEP, SCENARIO_STARTS, FOCUSED = range(4)
+MEAN, CONSTANT, ADAPTIVE, WEIGHTED, ORDINARY = range(5)
+START, POLICY, EXPLORING, GUESS, YOURS, SCRIPTED = range(6)  # why an action was taken
+
+PAIR = np.dtype(
+    [
+        ("q", "f8"),
+        ("n", "i8"),
+        ("m2", "f8"),  # the sum of squared errors, for standard errors and focused starts
+        ("stamp", "i8"),  # the last episode that visited it
+        ("first_outcome", "u4"),
+        ("outcomes", "u4"),
+        ("state", "u4"),
+        ("sign", "i4"),  # of the last error, for the adaptive step size
+        ("tally", "f8"),  # sign changes (adaptive), or the sum of weights (weighted)
+    ]
+)
+STATE = np.dtype(
+    [
+        ("choice", "i4"),  # the policy's only pair here, or NONE where it has to draw one
+        ("ties", "u4"),  # how many pairs are greedy; 0 while the state follows its base policy
+        ("first_pair", "u4"),
+        ("pairs", "u4"),
+        ("best", "f8"),  # the greedy pairs' Q
+        ("rival", "f8"),  # no pair but `choice` has a higher Q than this
+        ("visits", "i8"),
+    ]
+)
+STEP = np.dtype(
+    [("reward", "f8"), ("chance", "f8"), ("pair", "u4"), ("outcome", "i4"), ("first", "?"), ("why", "u1")],
+    align=True,
+)
+UPDATE = np.dtype(
+    [
+        ("episode", "i8"),
+        ("g", "f8"),
+        ("weight", "f8"),
+        ("rate", "f8"),  # the step size; 0 where the step did not count
+        ("q_before", "f8"),
+        ("q", "f8"),
+        ("n", "i8"),
+    ]
+)
+CLOCK = np.dtype(
+    [
+        ("episodes", "i8"),
+        ("steps", "i8"),
+        ("cut", "i8"),
+        ("earned", "f8"),  # the sum of the episodes' returns
+        ("sweep", "i8"),  # the pair that the next sweep start takes
+        ("news", "i8"),  # rises when a pair has its first return or a state's greedy actions change
+        ("stamp", "i8"),
+        ("begin", "i8"),  # the episode under way fills path[begin:end] and has come to `state`
+        ("end", "i8"),
+        ("state", "i8"),
+    ]
+)
+
+
+class Rules(NamedTuple):
+    """A method in numbers. 0 stands for no temperature and no decay."""
+
+    gamma: float
+    starts: int
+    every_visit: bool
+    averaging: int
+    step_size: float
+    epsilon: float
+    temperature: float
+    decay: float
+    decay_by_visits: bool
+    control: bool
+    untried_compete: bool
+    max_steps: int
+
+
+class Memory(NamedTuple):
+    """All that an agent knows and that the kernel changes."""
+
+    pairs: Records
+    states: Records
+    clock: Records
+    rng: Any
+    met: Any  # by outcome: has it happened yet?
+    base: Any  # each pair's chance under the fixed or initial policy
+    focus: Records  # alias slots over the pairs, for focused starts
+    odds: Any  # scratch for one state's softmax
+
+
+def run(
+    world: World,
+    rules: Rules,
+    memory: Memory,
+    path: Records,
+    updates: Records,
+    last_episode: int,
+    last_step: int,
+    stop_at_news: bool,
+) -> None:
+    """Play and learn until either count is reached. If `path` fills up first, call again with a longer one.
+
+    Where `updates` is not empty, it and `path` keep every episode, one after another.
+    """
+    clock = memory.clock[0]
+    news = clock["news"]
+    while True:
+        begin, end, state = clock["begin"], clock["end"], clock["state"]
+        if end == begin:
+            if clock["episodes"] >= last_episode or clock["steps"] >= last_step or end == len(path):
+                return
+            if stop_at_news and clock["news"] != news:
+                return
+            clock["stamp"] += 1
+            pair, why = pick_start(world, rules, memory)
+            state = take(world, memory, path[U(end)], pair, why, 1.0)
+            end += 1
+
+        stop = min(begin + rules.max_steps, len(path))
+        while state != END and end < stop:
+            pair, why, chance = choose(rules, memory, U(state))
+            state = take(world, memory, path[U(end)], pair, why, chance)
+            end += 1
+
+        clock["end"], clock["state"] = end, state
+        if state != END and end - begin < rules.max_steps:
+            return
+        look_back(rules, memory, path, updates, state != END)
+
+
+def learn_given(rules: Rules, memory: Memory, path: Records, updates: Records, ends: Any, cuts: Any) -> None:
+    """Learn from episodes that already stand in `path`, each up to its place in `ends`."""
+    clock = memory.clock[0]
+    for episode in range(len(ends)):
+        clock["stamp"] += 1
+        clock["begin"], clock["end"] = ends[episode - 1] if episode else 0, ends[episode]
+        for t in range(clock["begin"], clock["end"]):
+            note_visit(memory, path[t])
+        look_back(rules, memory, path, updates, cuts[episode])
+
+
+# Acting
+
+
+def pick_start(world: World, rules: Rules, memory: Memory) -> tuple[Index, int]:
+    clock, pair_count = memory.clock[0], len(memory.pairs)
+    if rules.starts == RANDOM_STARTS:
+        return below(memory.rng, pair_count), START
+    if rules.starts == FOCUSED:
+        return draw_slot(memory.rng, memory.focus, 0, pair_count), START
+    if rules.starts == SWEEP:
+        pair = clock["sweep"]
+        clock["sweep"] = pair + 1 if pair + 1 < pair_count else 0
+        return U(pair), START
+    state = END
+    while state == END:  # a deal that leaves no decision is no episode
+        state = world.slots[draw_slot(memory.rng, world.slots, world.first_start, world.start_count)]["next"]
+    pair, why, _ = choose(rules, memory, U(state))
+    return pair, why
+
+
+def choose(rules: Rules, memory: Memory, index: Index) -> tuple[Index, int, float]:
+    """The behaviour's next pair, the reason for it and, for off-policy learning, its chance."""
+    state = memory.states[index]
+    if rules.temperature > 0 and state["ties"] > 0:
+        return softmax(rules, memory, state)
+
+    epsilon = rules.epsilon * fading(rules, memory, state) if rules.epsilon > 0 else 0.0
+    if epsilon > 0 and uniform(memory.rng) < epsilon:
+        pair, why = state["first_pair"] + below(memory.rng, state["pairs"]), EXPLORING
+    else:
+        pair = U(state["choice"]) if state["choice"] != NONE else draw_from_policy(rules, memory, state)
+        why = GUESS if rules.control and state["ties"] == 0 else POLICY
+
+    if rules.averaging < WEIGHTED:
+        return pair, why, 1.0
+    return pair, why, (1 - epsilon) * target_chance(rules, memory, state, pair) + epsilon / state["pairs"]
+
+
+def fading(rules: Rules, memory: Memory, state: Record) -> Any:
+    """What is left of the exploration."""
+    if rules.decay == 0:
+        return 1.0
+    t = state["visits"] if rules.decay_by_visits else memory.clock[0]["episodes"]
+    return rules.decay / (rules.decay + t)
+
+
+def draw_from_policy(rules: Rules, memory: Memory, state: Record) -> Index:
+    """One of the tied greedy pairs, or a draw from the base policy."""
+    first = U(state["first_pair"])
+    if state["ties"] == 0:
+        return first + draw_weighted(memory.rng, memory.base, first, state["pairs"])
+    wanted, passed, seen = below(memory.rng, state["ties"]), U(0), U(0)
+    for action in range(state["pairs"]):
+        seen += U(is_greedy(rules, state, memory.pairs[first + U(action)]))
+        passed += U(seen <= wanted)
+    return first + passed
+
+
+def softmax(rules: Rules, memory: Memory, state: Record) -> tuple[Index, int, float]:
+    coldness = 1 / (rules.temperature * fading(rules, memory, state))
+    first, total = U(state["first_pair"]), 0.0
+    for action in range(state["pairs"]):
+        pair = memory.pairs[first + U(action)]
+        gap = pair["q"] - state["best"] if competes(rules, pair) else 0.0
+        memory.odds[action] = math.exp(gap * coldness) if gap < 0 else 1.0
+        total += memory.odds[action]
+    chosen = draw_weighted(memory.rng, memory.odds, U(0), state["pairs"])
+    why = POLICY if is_greedy(rules, state, memory.pairs[first + chosen]) else EXPLORING
+    return first + chosen, why, memory.odds[chosen] / total
+
+
+def take(world: World, memory: Memory, step: Record, index: Index, why: int, chance: float) -> Index:
+    """Let the world answer an action, write the step down, and return the next state."""
+    pair = memory.pairs[index]
+    outcome = draw_slot(memory.rng, world.slots, pair["first_outcome"], pair["outcomes"])
+    reward = world.slots[outcome]["reward"]
+    if len(world.noise) > 0 and world.noise[outcome] > 0:
+        reward += world.noise[outcome] * gaussian(memory.rng)
+    step["pair"], step["outcome"], step["reward"] = index, outcome, reward
+    step["why"], step["chance"] = why, chance
+    note_visit(memory, step)
+    return np.int64(world.slots[outcome]["next"])
+
+
+def note_visit(memory: Memory, step: Record) -> None:
+    pair, stamp = memory.pairs[step["pair"]], memory.clock[0]["stamp"]
+    step["first"] = pair["stamp"] != stamp
+    pair["stamp"] = stamp
+
+
+# Learning
+
+
+def look_back(rules: Rules, memory: Memory, path: Records, updates: Records, cut: bool) -> None:
+    """The backward pass over the episode in `path`."""
+    clock = memory.clock[0]
+    g, weight = 0.0, 1.0
+    for t in range(clock["end"] - 1, clock["begin"] - 1, -1):
+        step = path[U(t)]
+        pair = memory.pairs[step["pair"]]
+        g = step["reward"] + rules.gamma * g
+        q_before, rate = pair["q"], 0.0
+        if (step["first"] or rules.every_visit) and (weight > 0 or rules.averaging == ORDINARY):
+            rate = evaluate(rules, pair, g, weight)
+            improve(rules, memory, step["pair"], q_before)
+        if step["outcome"] != NONE:
+            memory.met[U(step["outcome"])] = True
+        if len(updates) > 0:
+            update = updates[U(t)]
+            update["episode"], update["g"], update["weight"] = clock["episodes"] + 1, g, weight
+            update["rate"], update["q_before"], update["q"], update["n"] = (
+                rate,
+                q_before,
+                pair["q"],
+                pair["n"],
+            )
+        if rules.averaging >= WEIGHTED and weight > 0:
+            weight *= (
+                target_chance(rules, memory, memory.states[pair["state"]], step["pair"]) / step["chance"]
+            )
+
+    clock["episodes"] += 1
+    clock["steps"] += clock["end"] - clock["begin"]
+    clock["cut"] += cut
+    clock["earned"] += g
+    clock["begin"] = clock["end"] = clock["end"] if len(updates) > 0 else 0
+
+
+def evaluate(rules: Rules, pair: Record, g: float, weight: float) -> Any:
+    """Move a pair's Q toward a return. Gives the step size that was used."""
+    pair["n"] += 1
+    target = g * weight if rules.averaging == ORDINARY else g
+    error = target - pair["q"]
+    if rules.averaging == CONSTANT:
+        rate = rules.step_size
+    elif rules.averaging == ADAPTIVE:
+        rate = 1 / (1 + pair["tally"])
+        if pair["n"] > 1 and error != 0:
+            sign = 1 if error > 0 else -1
+            pair["tally"] += sign * pair["sign"] < 0
+            pair["sign"] = sign
+    elif rules.averaging == WEIGHTED:
+        pair["tally"] += weight
+        rate = weight / pair["tally"]
+    else:
+        rate = 1 / pair["n"]
+    # A full step lands on the return itself, with no rounding left over from the old Q.
+    pair["q"] = target if rate == 1 else pair["q"] + rate * error
+    pair["m2"] += error * (target - pair["q"])
+    return rate
+
+
+def improve(rules: Rules, memory: Memory, index: Index, q_before: float) -> None:
+    """Bring the greedy actions of a pair's state up to date with its new Q."""
+    pair = memory.pairs[index]
+    state = memory.states[pair["state"]]
+    state["visits"] += 1
+    if pair["n"] == 1:
+        memory.clock[0]["news"] += 1
+    elif pair["q"] == q_before:
+        return
+    if not rules.control:
+        return
+
+    # Most updates leave the leader ahead, which one comparison shows.
+    leads = state["choice"] == np.int64(index)
+    best = pair["q"] if leads else state["best"]
+    rival = max(state["rival"], -math.inf if leads else pair["q"])
+    if best > rival:
+        state["best"], state["rival"] = best, rival
+        return
+
+    first, leader, ties = U(state["first_pair"]), U(0), 0
+    best = rival = -math.inf
+    for action in range(state["pairs"]):
+        other = memory.pairs[first + U(action)]
+        q = other["q"] if competes(rules, other) else -math.inf
+        leader = first + U(action) if q > best else leader
+        ties = 1 if q > best else ties + (q == best)
+        best, rival = max(best, q), max(rival, min(best, q))
+    choice = np.int64(leader) if ties == 1 else NONE
+    memory.clock[0]["news"] += choice != state["choice"] or ties != state["ties"]
+    state["choice"], state["ties"], state["best"], state["rival"] = choice, ties, best, rival
+
+
+def competes(rules: Rules, pair: Record) -> Any:
+    return (pair["n"] > 0) | rules.untried_compete
+
+
+def is_greedy(rules: Rules, state: Record, pair: Record) -> Any:
+    return competes(rules, pair) & (pair["q"] == state["best"])
+
+
+def target_chance(rules: Rules, memory: Memory, state: Record, index: Index) -> Any:
+    """A pair's chance under the policy without its exploration."""
+    if state["ties"] == 0:
+        return memory.base[index]
+    return is_greedy(rules, state, memory.pairs[index]) / state["ties"]
+
+
+# Chance
+
+
+def random_bits(rng: Any) -> Index:
+    """The generator SFC64. NumPy's gives the same bits, but costs a call that cannot be inlined."""
+    a, b, c, counter = rng[0], rng[1], rng[2], rng[3]
+    bits = a + b + counter
+    rng[0], rng[1], rng[2] = b ^ (b >> U(11)), c + (c << U(3)), ((c << U(24)) | (c >> U(40))) + bits
+    rng[3] = counter + U(1)
+    return bits
+
+
+def uniform(rng: Any) -> Any:
+    return np.int64(random_bits(rng) >> U(11)) * 2.0**-53
+
+
+def below(rng: Any, count: Index) -> Index:
+    return ((random_bits(rng) >> U(24)) * U(count)) >> U(40)
+
+
+def gaussian(rng: Any) -> float:
+    radius = math.sqrt(-2 * math.log(1 - uniform(rng)))
+    return radius * math.cos(2 * math.pi * uniform(rng))
+
+
+def draw_slot(rng: Any, slots: Records, first: Index, count: Index) -> Index:
+    """The alias method: the whole part of one scaled draw picks a slot, and the fraction keeps or swaps it."""
+    if count == 1:
+        return U(first)
+    scaled = (random_bits(rng) >> U(24)) * U(count)
+    index = U(first) + (scaled >> U(40))
+    alias = U(slots[index]["alias"])
+    # Arithmetic in place of a branch that the processor could not predict.
+    return alias + U(np.uint32(scaled >> U(8) & U(0xFFFFFFFF)) < slots[index]["keep"]) * (index - alias)
+
+
+def draw_weighted(rng: Any, weights: Any, first: Index, count: Index) -> Index:
+    """A number below `count`, drawn in proportion to the weights from `first` on."""
+    total = 0.0
+    for offset in range(count):
+        total += weights[first + U(offset)]
+    mark, running, passed = uniform(rng) * total, 0.0, U(0)
+    for offset in range(np.int64(count) - 1):
+        running += weights[first + U(offset)]
+        passed += U(running <= mark)
+    return passed

@@ -1,0 +1,273 @@
+"""Drives the kernel: owns its buffers, and keeps it to the opening and the focus schedule."""
+
+import time
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from mctui.engine import focus, kernel, memory
+from mctui.engine.cap import step_cap
+from mctui.engine.compiled import PLAIN_STEPS, Entry, compiled, is_loaded, plain
+from mctui.engine.episode import Episode, Recording
+from mctui.engine.estimates import Estimates
+from mctui.engine.kernel import Records, Rules
+from mctui.engine.method import Method
+from mctui.engine.model import END, Floats, Ints, Mask
+from mctui.engine.sampler import alias_slots
+from mctui.engine.scenario import Scenario, Script
+from mctui.engine.scripts import script_path
+from mctui.engine.snapshot import LEARNED_FIELDS, Change, Choice, Counters, Event, Origin, SavedRun, Snapshot
+from mctui.errors import InputError
+
+NO_LIMIT = 2**62
+_NO_UPDATES = np.zeros(0, kernel.UPDATE)
+_CLOCK_COUNTERS = ("episodes", "steps", "cut", "earned", "sweep")
+
+
+class Learner:
+    """An agent that speaks in indices. Between calls it always stands between two episodes."""
+
+    def __init__(self, scenario: Scenario, origin: Origin) -> None:
+        self.scenario, self.model = scenario, scenario.model
+        self.origin: Origin | None = origin
+        self.events: list[Event] = []
+        self.seed = origin.seed
+        self.seconds = 0.0  # CPU time spent learning
+        self.opening_left = len(scenario.opening) if origin.opening else 0
+        self.memory = memory.blank_memory(self.model)
+        self._clock = self.memory.clock[0]
+        self._path, self._trace = np.zeros(1024, kernel.STEP), np.zeros(1024, kernel.UPDATE)
+        self._plain_steps = 0
+        self._refocus_at = 0
+        self._start_chances = np.zeros(0)
+        memory.reseed(self.memory, origin.seed)
+        self._adopt(origin.method)
+
+    @property
+    def episodes(self) -> int:
+        return int(self._clock["episodes"])
+
+    @property
+    def steps(self) -> int:
+        return int(self._clock["steps"])
+
+    @property
+    def cut(self) -> int:
+        return int(self._clock["cut"])
+
+    @property
+    def earned(self) -> float:
+        """The sum of all episodes' returns."""
+        return float(self._clock["earned"])
+
+    @cached_property
+    def rules(self) -> Rules:
+        return memory.make_rules(self.method, step_cap(self.model, self.method, self.base))
+
+    @cached_property
+    def estimates(self) -> Estimates:
+        """The tables as they stand. Later learning leaves the copy that this returns alone."""
+        q, n = self.memory.pairs["q"].copy(), self.memory.pairs["n"].copy()
+        if self.method.initial_q is None:
+            q[n == 0] = np.nan
+        return Estimates(self.model, self.method, self.base, q, n)
+
+    def standard_errors(self) -> Floats | None:
+        """Of each Q, where its returns are independent draws from one distribution and Q is their mean."""
+        method, pairs = self.method, self.memory.pairs
+        changed = any(isinstance(event, Change) and event.episodes > 0 for event in self.events)
+        drifting = method.decay is not None and method.epsilon > 0 and method.off_policy is None
+        plain_mean = (
+            method.visits == "first" and method.step_size == "mean" and method.off_policy != "weighted"
+        )
+        if method.is_control or changed or drifting or not plain_mean:
+            return None
+        n = np.where(pairs["n"] > 1, pairs["n"], np.nan)
+        errors: Floats = np.sqrt(pairs["m2"] / (n * (n - 1)))
+        return errors
+
+    # Learning
+
+    def advance(self, last_episode: int, steps: int = NO_LIMIT, until_news: bool = False) -> None:
+        """Learn up to an episode count, or to the end of the episode that spends the steps or brings news."""
+        last_step, news = self.steps + steps, self._clock["news"]
+        while self.episodes < last_episode and self.steps < last_step:
+            self._next_stretch(last_episode, last_step, until_news, record=False)
+            if until_news and self._clock["news"] != news:
+                return
+
+    def record(self, last_episode: int, steps: int = NO_LIMIT) -> Recording:
+        """Learn at least one episode, as far as `advance` at most, and keep every step."""
+        return self._next_stretch(last_episode, self.steps + steps, until_news=False, record=True)
+
+    def play_next(self) -> Episode:
+        """One episode that the agent starts itself."""
+        cut = self.cut
+        return self._as_episode(self.record(self.episodes + 1), self.cut > cut)
+
+    def play_from(self, state: int, pairs: Sequence[int]) -> Episode:
+        """One episode from a state, with its first actions given. The policy takes the rest."""
+        cut = self.cut
+        self.events.append(Choice(self.episodes, state, tuple(pairs)))
+        self._clock["end"], self._clock["state"] = self._take_all(state, pairs)
+        return self._as_episode(self._run(self.episodes + 1, NO_LIMIT, False, record=True), self.cut > cut)
+
+    def preview(self, state: int, pairs: Sequence[int]) -> Recording:
+        """The steps that `play_from` would begin with. Nothing is learned, and chance is put back."""
+        rng = self.memory.rng.copy()
+        length, _ = self._take_all(state, pairs)
+        self.memory.rng[:] = rng
+        return Recording(self.model, self._path[:length].copy(), _NO_UPDATES)
+
+    def learn_script(self, script: Script) -> Episode:
+        if self.method.off_policy and script.chances is None:
+            raise InputError(
+                "off-policy learning needs the chance that each action had. "
+                "Give steps as (state, action, reward, chance)."
+            )
+        path = script_path(script)
+        trace = np.zeros(len(path), kernel.UPDATE)
+        self.learn_paths(path, np.array([len(path)]), np.array([script.cut]), trace)
+        return self._as_episode(Recording(self.model, path, trace), script.cut)
+
+    def learn_paths(self, path: Records, ends: Ints, cuts: Mask, trace: Records = _NO_UPDATES) -> None:
+        """Learn from given episodes that stand one after another in `path`, each up to its place in `ends`."""
+        self._call(kernel.learn_given, len(path), self.rules, self.memory, path, trace, ends, cuts)
+        self._clock["begin"] = self._clock["end"] = 0
+
+    def change_method(self, method: Method, seed: int | None = None) -> None:
+        """Go on from the same tables with another method. What is left of the opening is dropped."""
+        self.scenario.base_policy(method)
+        self.events.append(Change(self.episodes, method, seed))
+        if method.differences(self.method).keys() - {"gamma"}:
+            self.opening_left = 0
+        if seed is not None:
+            self.seed = seed
+            memory.reseed(self.memory, seed)
+        memory.carry_over(self.memory, self.method, method)
+        self._adopt(method)
+
+    # Stopping and going on
+
+    def snapshot(self) -> Snapshot:
+        counters = Counters(
+            **{name: self._clock[name].item() for name in _CLOCK_COUNTERS},
+            opening_left=self.opening_left,
+            refocus_at=self._refocus_at,
+            events=len(self.events),
+        )
+        arrays = {name: self.memory.pairs[name].copy() for name in LEARNED_FIELDS}
+        arrays |= {"rng": self.memory.rng.copy(), "met": self.memory.met.copy()}
+        return Snapshot(self.method, self.seed, counters, arrays | {"start_chances": self._start_chances})
+
+    def saved_run(self) -> SavedRun:
+        return SavedRun(self.snapshot(), self.origin, tuple(self.events))
+
+    def restore(self, snapshot: Snapshot, events: Sequence[Event]) -> None:
+        """Return to a snapshot. `events` begins with those that led to it."""
+        counters, arrays = snapshot.counters, snapshot.arrays
+        for name in LEARNED_FIELDS:
+            self.memory.pairs[name] = arrays[name]
+        for name in _CLOCK_COUNTERS:
+            self._clock[name] = getattr(counters, name)
+        self.memory.rng[:], self.memory.met[:] = arrays["rng"], arrays["met"]
+        self.seed, self.events = snapshot.seed, list(events[: counters.events])
+        self.opening_left, self._refocus_at = counters.opening_left, counters.refocus_at
+        self._focus_on(arrays["start_chances"])
+        self._adopt(snapshot.method)
+
+    # Inside
+
+    def _adopt(self, method: Method) -> None:
+        self.method, self.base = method, self.scenario.base_policy(method)
+        memory.fit(self.memory, self.model, method, self.base)
+        vars(self).pop("rules", None)
+        vars(self).pop("estimates", None)
+
+    def _focus_on(self, chances: Floats) -> None:
+        self._start_chances = chances
+        if len(chances):
+            self.memory.focus[:] = alias_slots(chances, np.array([0, len(chances)]))
+
+    def _as_episode(self, recording: Recording, cut: bool) -> Episode:
+        return Episode(self.model, recording.path, recording.trace, self.episodes, cut, self.method)
+
+    def _next_stretch(self, last_episode: int, last_step: int, until_news: bool, record: bool) -> Recording:
+        if self.opening_left:
+            script = self.scenario.opening[-self.opening_left]
+            self.opening_left -= 1
+            return self.learn_script(script)
+        if self.method.starts == "focused":
+            if self.episodes >= self._refocus_at:
+                began = time.thread_time()
+                self._focus_on(focus.start_chances(self.model, self.memory.pairs))
+                self._refocus_at = focus.next_refocus(self.model, self.episodes)
+                self.seconds += time.thread_time() - began
+            last_episode = min(last_episode, self._refocus_at)
+        return self._run(last_episode, last_step, until_news, record)
+
+    def _take_all(self, state: int, pairs: Sequence[int]) -> tuple[int, int]:
+        """Begin an episode with the given actions. Returns its length so far and the state reached."""
+        self._clock["stamp"] += 1
+        self._make_room(len(pairs), record=False)
+        moves = [(pair, kernel.YOURS, 1.0) for pair in pairs]
+        for t, move in enumerate(moves or [plain(kernel.choose, self.rules, self.memory, state)]):
+            assert state != END
+            state = plain(kernel.take, self.scenario.world, self.memory, self._path[t], *move)
+        return t + 1, int(state)
+
+    def _make_room(self, length: int, record: bool) -> None:
+        if length > len(self._path):
+            self._path = _grown(self._path, length)
+        if record and len(self._trace) < len(self._path):
+            self._trace = _grown(self._trace, len(self._path))
+
+    def _run(self, last_episode: int, last_step: int, until_news: bool, record: bool) -> Recording:
+        """Call the kernel until it rests between two episodes, making room whenever the path fills up."""
+        clock, world = self._clock, self.scenario.world
+        while True:
+            self._make_room(0, record)
+            # A plain call ends after so many steps, to let a job that proves long change to the compiled one.
+            if not (is_loaded(kernel.run) or (record and last_episode == self.episodes + 1)):
+                last_step = min(last_step, self.steps + PLAIN_STEPS // 8)
+            trace = self._trace if record else _NO_UPDATES
+            least_steps = max(min(last_episode - self.episodes, NO_LIMIT), int(clock["end"] - clock["begin"]))
+            arguments = (
+                world,
+                self.rules,
+                self.memory,
+                self._path,
+                trace,
+                last_episode,
+                last_step,
+                until_news,
+            )
+            self._call(kernel.run, least_steps, *arguments)
+            if clock["begin"] == clock["end"]:
+                break
+            self._make_room(2 * len(self._path), record)
+            last_step = 0  # finish this episode only
+        length = int(clock["end"])
+        clock["begin"] = clock["end"] = 0
+        return Recording(self.model, self._path[:length].copy(), self._trace[:length].copy())
+
+    def _call(self, entry: Entry, least_steps: int, *arguments: Any) -> None:
+        """Run the kernel as plain Python while that is quicker than loading Numba."""
+        vars(self).pop("estimates", None)
+        if is_loaded(entry) or self._plain_steps + least_steps > PLAIN_STEPS:
+            function = compiled(entry, arguments)
+            began = time.thread_time()
+            function(*arguments)
+        else:
+            began, steps = time.thread_time(), self.steps
+            plain(entry, *arguments)
+            self._plain_steps += self.steps - steps
+        self.seconds += time.thread_time() - began
+
+
+def _grown(records: Records, length: int) -> Records:
+    longer = np.zeros(length, records.dtype)
+    longer[: len(records)] = records
+    return longer

@@ -1,0 +1,193 @@
+"""The one description of a method. TOML, the command line, Python, the settings form and the docs read it."""
+
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, Literal, NamedTuple, Self
+
+import msgspec
+from msgspec import Meta, inspect
+
+from mctui import limits, schema
+from mctui.errors import InputError
+from mctui.notation import brief
+
+Share = Annotated[float, Meta(ge=0, le=1)]
+StepSize = Literal["mean", "adaptive"] | Annotated[float, Meta(gt=0, le=1)]
+Positive = Annotated[float, Meta(ge=1 / limits.REWARD, le=limits.REWARD)]
+Value = Annotated[float, Meta(ge=-limits.REWARD, le=limits.REWARD)]
+Steps = Annotated[int, Meta(ge=1, le=limits.EPISODE_STEPS)]
+
+
+class Method(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """How an agent explores and learns. Each title says what is allowed, each description what it means."""
+
+    gamma: Annotated[
+        Share, Meta(title="a number from 0 to 1", description="What a reward is worth one step earlier.")
+    ] = 1.0
+    starts: Annotated[
+        Literal["random", "sweep", "scenario", "focused"],
+        Meta(description="Start at any pair, at each in turn, at the scenario's start, or where in doubt."),
+    ] = "random"
+    visits: Annotated[
+        Literal["first", "every"],
+        Meta(description="Learn from only the first visit to a pair in an episode, or from all."),
+    ] = "first"
+    step_size: Annotated[
+        StepSize,
+        Meta(
+            title="mean, adaptive or a number above 0 up to 1",
+            description="How far Q moves to a return: 1/N, less each time errors change sign, or a constant.",
+        ),
+    ] = "mean"
+    epsilon: Annotated[
+        Share,
+        Meta(
+            title="a number from 0 to 1", description="The chance of a random action, greedy ones included."
+        ),
+    ] = 0.0
+    temperature: Annotated[
+        Positive | None,
+        Meta(title="none or a number above 0", description="Act by softmax over Q; higher is more random."),
+    ] = None
+    decay: Annotated[
+        Positive | None,
+        Meta(
+            title="none or a number above 0",
+            description="With k here, epsilon or the temperature is multiplied by k / (k + t).",
+        ),
+    ] = None
+    decay_by: Annotated[
+        Literal["episodes", "visits"],
+        Meta(description="The t of the decay: episodes finished, or the state's summed N."),
+    ] = "episodes"
+    policy: Annotated[
+        str,
+        Meta(
+            title="greedy, random or a policy's name",
+            description="Follow Q (control), or hold a policy fixed and learn its values (prediction).",
+        ),
+    ] = "greedy"
+    off_policy: Annotated[
+        Literal["weighted", "ordinary"] | None,
+        Meta(
+            title="none, weighted or ordinary",
+            description="Explore, but learn the values of the policy without it, by importance sampling.",
+        ),
+    ] = None
+    initial_q: Annotated[
+        Value | None,
+        Meta(
+            title="none or a finite number",
+            description="Untried actions compete at this value; a high one gets everything tried.",
+        ),
+    ] = None
+    initial_policy: Annotated[
+        str,
+        Meta(title="random or a policy's name", description="What a state does until its first return."),
+    ] = "random"
+    max_steps: Annotated[
+        Steps | None,
+        Meta(
+            title=f"none or a whole number from 1 to {limits.EPISODE_STEPS:,}",
+            description="Episodes are cut after this many steps; none picks a cap to suit the world.",
+        ),
+    ] = None
+
+    @property
+    def is_control(self) -> bool:
+        return self.policy == "greedy"
+
+    @property
+    def learns_exploration(self) -> bool:
+        """Whether the values converge to those of the exploring policy."""
+        explores = self.epsilon > 0 or self.temperature is not None
+        return explores and self.decay is None and self.off_policy is None
+
+    def as_dict(self) -> dict[str, Any]:
+        return msgspec.structs.asdict(self)
+
+    def replace(self, options: Mapping[str, object]) -> Self:
+        """This method with the given options, typed or as text. They displace any that they conflict with."""
+        given = schema.keyed(options)
+        typed, default = schema.read(Method, given), Method()
+        method = msgspec.structs.replace(self, **{key: getattr(typed, key) for key in given})
+        for keys, clashes, _ in _CONFLICTS:
+            if clashes(method):
+                inherited = {key: getattr(default, key) for key in keys if key not in given}
+                method = msgspec.structs.replace(method, **inherited)
+        for _, clashes, reason in _CONFLICTS:
+            if clashes(method):
+                raise InputError(reason)
+        return method
+
+    def differences(self, other: "Method") -> dict[str, Any]:
+        """The options in which this method departs from the other."""
+        return {key: value for key, value in self.as_dict().items() if value != getattr(other, key)}
+
+    def summary(self) -> str:
+        """The method in a line, such as `first visit · sweep · γ 0.9`."""
+        step = self.step_size
+        parts = [
+            not self.is_control and f"predicting {self.policy}",
+            self.off_policy and f"off-policy {self.off_policy}",
+            f"{self.visits} visit",
+            "sweep" if self.starts == "sweep" else f"{self.starts} starts",
+            step != "mean" and ("adaptive step" if isinstance(step, str) else f"step {brief(step)}"),
+            self.epsilon > 0 and f"ε {brief(self.epsilon)}",
+            self.temperature is not None and f"softmax {brief(self.temperature)}",
+            self.decay is not None and f"decay {brief(self.decay)}",
+            self.initial_q is not None and f"initial Q {brief(self.initial_q)}",
+            f"γ {brief(self.gamma, 8)}",
+        ]
+        return " · ".join(part for part in parts if part)
+
+
+_CONFLICTS: list[tuple[tuple[str, str], Callable[[Method], bool], str]] = [
+    (
+        ("temperature", "epsilon"),
+        lambda method: method.temperature is not None and method.epsilon > 0,
+        "temperature and epsilon are two ways to explore. Give only one of them.",
+    ),
+    (
+        ("temperature", "policy"),
+        lambda method: method.temperature is not None and not method.is_control,
+        "temperature acts on Q, which a fixed policy ignores. Soften the policy with epsilon instead.",
+    ),
+    (
+        ("off_policy", "step_size"),
+        lambda method: method.off_policy is not None and method.step_size != "mean",
+        "off_policy takes its step size from the importance weights. Leave step_size at mean.",
+    ),
+    (
+        ("off_policy", "policy"),
+        lambda method: method.off_policy == "ordinary" and method.is_control,
+        "off_policy ordinary needs a fixed policy, as on costs it never finds the optimum. "
+        "Give a policy, or use weighted.",
+    ),
+]
+
+
+class Option(NamedTuple):
+    name: str
+    default: object
+    allowed: str
+    meaning: str
+
+    @property
+    def flag(self) -> str:
+        return "--" + self.name.replace("_", "-")
+
+
+def options() -> list[Option]:
+    described = []
+    for name, (_, field) in schema.fields(Method).items():
+        assert isinstance(field.type, inspect.Metadata)
+        meaning = (field.type.extra_json_schema or {})["description"]
+        described.append(Option(name, field.default, schema.allowed(field.type), meaning))
+    return described
+
+
+def spelled(value: object) -> str:
+    """An option's value as users type it."""
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    return "none" if value is None else str(value)

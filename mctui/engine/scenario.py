@@ -1,0 +1,73 @@
+"""A world together with the way to learn it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from mctui.engine.method import Method
+from mctui.engine.model import Floats, Model
+from mctui.engine.sampler import World, make_world
+from mctui.errors import unknown, within
+
+if TYPE_CHECKING:
+    from mctui.engine.snapshot import SavedRun
+
+DEFAULT_EPISODES = 10_000
+
+
+@dataclass(frozen=True)
+class Script:
+    """An episode that is given rather than played."""
+
+    pairs: Sequence[int]
+    rewards: Sequence[float]
+    outcomes: Sequence[int] | None = None  # where each step is known to be one of the model's
+    chances: Sequence[float] | None = None  # of each action under the behaviour, for off-policy learning
+    cut: bool = False
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Scenario:
+    name: str  # what the user typed to open it
+    model: Model
+    method: Method = field(default_factory=Method)
+    title: str = ""
+    about: str = ""
+    kind: str = "table"
+    episodes: int = DEFAULT_EPISODES
+    policies: Mapping[str, Floats] = field(default_factory=dict)  # each pair's chance
+    opening: Sequence[Script] = ()
+    pause_on_flip: bool = False
+    recorded: bool = False  # the opening is all there is: the lab plays it and stops
+    layout: object = None  # what the kind's picture needs
+    document: Mapping[str, Any] = field(default_factory=dict)  # builds it again, in a saved run
+    path: Path | None = None
+    saved: "SavedRun | None" = None  # where an agent goes on from
+
+    def __repr__(self) -> str:
+        model = self.model
+        return f"<Scenario {self.name!r}: {model.state_count:,} states, {model.pair_count:,} pairs>"
+
+    @property
+    def gamma(self) -> float:
+        return self.method.gamma
+
+    @cached_property
+    def world(self) -> World:
+        return make_world(self.model)
+
+    def fixed_policy(self, name: str) -> Floats:
+        """Each pair's chance under `random` or one of the scenario's policies."""
+        if name in self.policies:
+            return self.policies[name]
+        if name.lower() != "random":
+            raise unknown("policy", name, ["random", *self.policies])
+        return self.model.uniform_policy
+
+    def base_policy(self, method: Method) -> Floats:
+        """What the method follows where Q has no say: the fixed policy, or else the initial one."""
+        with within("initial_policy"):
+            initial = self.fixed_policy(method.initial_policy)
+        return initial if method.is_control else self.fixed_policy(method.policy)

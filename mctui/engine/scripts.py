@@ -1,0 +1,62 @@
+"""Turns episodes that are given by name into what the kernel learns from."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from mctui import limits, schema
+from mctui.engine import kernel
+from mctui.engine.kernel import Records
+from mctui.engine.model import END, Model
+from mctui.engine.scenario import Script
+from mctui.errors import InputError, quoted, within
+from mctui.notation import brief
+
+
+def read_script(model: Model, steps: Iterable[Sequence[Any]], cut: bool = False) -> Script:
+    """From steps `(state, action, reward)`, each with its behaviour chance as a fourth part or without."""
+    pairs, rewards, chances = [], [], []
+    for number, step in enumerate(steps, 1):
+        with within(f"step {number}"):
+            if not isinstance(step, list | tuple) or len(step) not in (3, 4):
+                raise InputError(f"expected (state, action, reward), not {quoted(step)}.")
+            pairs.append(model.find_pair(step[0], step[1]))
+            rewards.append(schema.number(step[2], "the reward"))
+            chances += [schema.number(chance, "the action's chance", 1e-100, 1) for chance in step[3:]]
+    if not pairs:
+        raise InputError("the episode has no steps.")
+    limits.at_most(len(pairs), limits.EPISODE_STEPS, "steps in an episode")
+    return Script(pairs, rewards, chances=chances if len(chances) == len(pairs) else None, cut=cut)
+
+
+def placed_in_world(model: Model, script: Script) -> Script:
+    """The script with the outcome of each step. Refuses a step that the world cannot produce."""
+    followers = [*(int(model.pair_state[pair]) for pair in script.pairs[1:]), None if script.cut else END]
+    outcomes = []
+    for number, (pair, reward, to) in enumerate(zip(script.pairs, script.rewards, followers, strict=True), 1):
+        span = model.outcomes_of(pair)
+        possible = (
+            outcome
+            for outcome in range(span.start, span.stop)
+            if to in (None, model.next_state[outcome])
+            and (model.noise[outcome] > 0 or math.isclose(model.reward[outcome], reward, abs_tol=1e-12))
+        )
+        if (outcome := next(possible, None)) is None:
+            state, action = model.pair_names(pair)
+            then = "" if to is None else " and ends" if to == END else f" and leads to {model.states[to]}"
+            raise InputError(
+                f"step {number}: {action} in {state} never pays {brief(reward)}{then}. "
+                "Give a step that the world allows."
+            )
+        outcomes.append(outcome)
+    return Script(script.pairs, script.rewards, outcomes, script.chances, script.cut)
+
+
+def script_path(script: Script) -> Records:
+    path = np.zeros(len(script.pairs), kernel.STEP)
+    path["pair"], path["reward"], path["why"] = script.pairs, script.rewards, kernel.SCRIPTED
+    path["outcome"] = kernel.NONE if script.outcomes is None else script.outcomes
+    path["chance"] = 1 if script.chances is None else script.chances
+    return path

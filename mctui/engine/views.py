@@ -1,0 +1,101 @@
+"""Arrays seen as read-only dictionaries by state name. `np.asarray(view)` gives the numbers back."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping
+from html import escape
+from itertools import islice
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mctui.engine.model import Model
+from mctui.notation import brief
+
+T = TypeVar("T")
+_MOST_PRINTED = 40
+
+
+def _or_none(value: Any) -> Any:
+    return None if math.isnan(value) else value
+
+
+class View(Mapping[str, T]):
+    def __init__(self, model: Model, array: NDArray[Any]) -> None:
+        self.model, self.array = model, array
+
+    @abstractmethod
+    def _at(self, state: int) -> T: ...
+
+    def __getitem__(self, state: str) -> T:
+        return self._at(self.model.state_index[str(state)])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.model.states)
+
+    def __len__(self) -> int:
+        return self.model.state_count
+
+    def as_dict(self) -> dict[str, T]:
+        return {name: self._at(state) for state, name in enumerate(self.model.states)}
+
+    def _printed_rows(self) -> list[tuple[str, str]]:
+        rows = [(state, _describe(value)) for state, value in islice(self.items(), _MOST_PRINTED)]
+        return rows + [("…", f"{len(self) - len(rows):,} more states")] * (len(self) > len(rows))
+
+    def __repr__(self) -> str:
+        rows = self._printed_rows()
+        width = max(len(state) for state, _ in rows)
+        return "\n".join(f"{state:<{width}}  {text}" for state, text in rows)
+
+    def _repr_html_(self) -> str:
+        cells = "<tr><th>{}</th><td style='text-align:left'>{}</td></tr>"
+        return f"<table>{''.join(cells.format(*map(escape, row)) for row in self._printed_rows())}</table>"
+
+
+def _describe(value: Any) -> str:
+    if isinstance(value, dict):
+        return ",  ".join(f"{action} = {_describe(one)}" for action, one in value.items())
+    if isinstance(value, list):
+        return ", ".join(value)
+    return str(value) if isinstance(value, int) else brief(value, 6)
+
+
+class StateView(View[Any]):
+    """`view[state]` is a number, or None where the array holds NaN."""
+
+    def _at(self, state: int) -> Any:
+        return _or_none(self.array[state].item())
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.array(self.array, dtype)
+
+
+class _ByPair(View[T]):
+    def _pairs(self, state: int) -> Iterator[tuple[str, Any]]:
+        model = self.model
+        span = slice(model.first_pair[state], model.first_pair[state + 1])
+        names = map(model.actions.__getitem__, model.pair_action[span].tolist())
+        return zip(names, self.array[span].tolist(), strict=True)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        """States by `model.actions`, with NaN or 0 where a state lacks the action."""
+        model, absent = self.model, np.nan if self.array.dtype.kind == "f" else 0
+        table = np.full((model.state_count, len(model.actions)), absent, dtype or self.array.dtype)
+        table[model.pair_state, model.pair_action] = self.array
+        return table
+
+
+class PairView(_ByPair[dict[str, Any]]):
+    """`view[state][action]` is a number, or None where the array holds NaN."""
+
+    def _at(self, state: int) -> dict[str, Any]:
+        return {action: _or_none(value) for action, value in self._pairs(state)}
+
+
+class PolicyView(_ByPair[list[str]]):
+    """`view[state]` lists the actions that a mask of pairs marks."""
+
+    def _at(self, state: int) -> list[str]:
+        return [action for action, chosen in self._pairs(state) if chosen]

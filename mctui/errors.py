@@ -1,0 +1,41 @@
+"""The one error that users see, and the pieces its messages are made of."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from itertools import islice
+
+_MOST_COMPARED = 5000
+_MOST_LISTED = 12
+
+
+class InputError(ValueError):
+    """Something that the user gave is wrong. The message says where, and what to do."""
+
+
+@contextmanager
+def within(place: str) -> Iterator[None]:
+    """Put a file or a place in it before the message of any InputError raised inside."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}" if place else str(error)) from None
+
+
+def quoted(value: object) -> str:
+    """A user's value for a message: short, and with control characters spelled out."""
+    text = repr(value)
+    return text if len(text) <= 60 else f"{text[:45]}…{text[-10:]}"
+
+
+def unknown(what: str, name: object, known: Collection[str]) -> InputError:
+    """The error for a mistyped name, with the nearest right one or else the choices."""
+    from difflib import get_close_matches
+
+    folded = {choice.casefold(): choice for choice in islice(known, _MOST_COMPARED)}
+    problem = f"unknown {what} {quoted(name)}."
+    if nearest := get_close_matches(str(name)[:200].casefold(), folded, n=1):
+        return InputError(f"{problem} Did you mean {quoted(folded[nearest[0]])}?")
+    if not known:
+        return InputError(f"{problem} There are none to choose from.")
+    more = ", …" if len(known) > _MOST_LISTED else "."
+    return InputError(f"{problem} Choose from {', '.join(islice(known, _MOST_LISTED))}{more}")

@@ -1,0 +1,54 @@
+"""Reads TOML, and finds the files that ship with mctui. Needs no NumPy, so that lists paint at once."""
+
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import tomli
+
+from mctui import limits
+from mctui.errors import InputError
+from mctui.files.disk import decode, read_bytes
+
+# The home screen and `mctui list` show them in this order.
+BUNDLED = ("safe-risky", "restaurant", "gridworld", "maze")
+
+
+class Entry(NamedTuple):
+    name: str
+    title: str
+    about: str
+    group: str
+
+
+def bundled_folder() -> Path:
+    return Path(str(files("mctui.scenarios")))
+
+
+def bundled_path(name: str) -> Path:
+    return bundled_folder() / f"{name}.toml"
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    text = decode(read_bytes(path, limits.SCENARIO_BYTES))
+    # Old Mac editors end lines with a lone carriage return, which TOML does not know.
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    try:
+        return tomli.loads(text)
+    except tomli.TOMLDecodeError as error:
+        line = "".join(text.split("\n")[error.lineno - 1 : error.lineno]).strip()
+        shown = "".join(mark if mark.isprintable() else "?" for mark in line[:70])
+        raise InputError(
+            f"line {error.lineno}, column {error.colno}: {error.msg}, in: {shown}\n"
+            'Mend the TOML there. Text, and names with spaces, go in "straight quotes"; decimals take a point.'
+        ) from None
+    except (RecursionError, ValueError):
+        raise InputError("it is nested too deeply, or holds too long a number, to be read.") from None
+
+
+def catalogue() -> list[Entry]:
+    documents = {name: read_toml(bundled_path(name)) for name in BUNDLED}
+    return [
+        Entry(name, document["title"], " ".join(document["about"].split()), document["group"])
+        for name, document in documents.items()
+    ]

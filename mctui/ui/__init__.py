@@ -1,0 +1,1 @@
+"""Textual screens and widgets: they draw frames and turn keys into commands."""
