@@ -37,11 +37,14 @@ class Tile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 @dataclass(frozen=True, eq=False)
 class GridLayout:
+    """Where states lie on a map. Their names, and the actions', say nothing: imported ones are numbers."""
+
     marks: NDArray[np.str_]  # the map's characters, by row and column
     tiles: dict[str, Tile]
-    state_at: Ints  # by row and column; -1 where the cell is no state
+    state_at: Ints  # by row and column, rising; -1 on a wall, an end or a restart
     label_cells: Ints  # by outcome label, the flat index of the end or restart tile that it names
-    wind: list[int]
+    wind: list[int]  # by column, or empty
+    directions: tuple[int, ...] = (0, 1, 2, 3, EXIT)  # by the model's action, its place in ACTIONS
 
     @cached_property
     def state_cells(self) -> Ints:
@@ -72,7 +75,13 @@ def compile_world(spec: Schema) -> Compiled:
     layout = GridLayout(marks, tiles, state_at, np.append(0, np.flatnonzero(leaving)), wind)
     step_reward = schema.number(spec.step_reward, "step_reward")
     model = _build(layout, step_reward, schema.number(spec.slip, "slip", 0, 1))
-    return Compiled(model, layout, read_drawing=partial(_read_drawing, layout, model))
+    return Compiled(model, layout, read_drawing=partial(read_drawing, layout, model))
+
+
+def cell_label_text(marks: NDArray[np.str_], cell: int) -> str:
+    """What an outcome that lands on an end or a restart is called."""
+    row, column = divmod(cell, marks.shape[1])
+    return f"{marks[row, column]} at {row},{column}"
 
 
 def _read_tiles(tables: dict[str, Any]) -> dict[str, Tile]:
@@ -164,7 +173,7 @@ def _build(layout: GridLayout, step_reward: float, slip: float) -> Model:
     return Model(
         states=[f"{row},{column}" for row, column in zip(rows.tolist(), columns.tolist(), strict=True)],
         actions=ACTIONS if exits.any() else ACTIONS[:EXIT],
-        labels=["", *(f"{marks[cell]} at {cell // width},{cell % width}" for cell in layout.label_cells[1:])],
+        labels=["", *(cell_label_text(layout.marks, cell) for cell in layout.label_cells[1:])],
         first_pair=first_pair,
         pair_action=actions[actions >= 0],
         first_outcome=np.append(first_outcome, len(cells) + len(starts)),
@@ -176,7 +185,7 @@ def _build(layout: GridLayout, step_reward: float, slip: float) -> Model:
     )
 
 
-def _read_drawing(layout: GridLayout, model: Model, text: str) -> Floats:
+def read_drawing(layout: GridLayout, model: Model, text: str) -> Floats:
     """A policy from a map of arrows. A cell that shows a dot, or its own tile, acts at random."""
     drawing = read_map(text)
     if drawing.shape != layout.marks.shape:
@@ -192,4 +201,5 @@ def _read_drawing(layout: GridLayout, model: Model, text: str) -> Floats:
     for mark, action in _DRAWN.items():
         drawn[drawing.ravel()[layout.state_cells] == mark] = action
     follows = model.by_pair((drawn >= 0) & (model.action_counts > 1))
-    return np.where(follows, model.pair_action == model.by_pair(drawn), model.uniform_policy)
+    direction = np.array(layout.directions)[model.pair_action]
+    return np.where(follows, direction == model.by_pair(drawn), model.uniform_policy)
