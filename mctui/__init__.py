@@ -5,8 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from mctui.engine.agent import Agent as Agent
+    from mctui.engine.compare import compare as compare
+    from mctui.engine.solver import solve as solve
     from mctui.errors import InputError as InputError
     from mctui.files.loading import load as load
+    from mctui.files.saved import save as save
+    from mctui.lab.homework import check as check
+    from mctui.lab.homework import estimate as estimate
 
 __version__ = "0.1.0"
 
@@ -14,7 +19,12 @@ __version__ = "0.1.0"
 _HOMES = {
     "Agent": "mctui.engine.agent",
     "InputError": "mctui.errors",
+    "check": "mctui.lab.homework",
+    "compare": "mctui.engine.compare",
+    "estimate": "mctui.lab.homework",
     "load": "mctui.files.loading",
+    "save": "mctui.files.saved",
+    "solve": "mctui.engine.solver",
 }
 __all__ = list(_HOMES)
 

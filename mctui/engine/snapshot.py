@@ -70,3 +70,4 @@ class SavedRun:
     snapshot: Snapshot
     origin: Origin | None  # None where episodes from outside went in, so that the past cannot be replayed
     events: tuple[Event, ...]
+    curve: tuple[tuple[float, float, float], ...] = ()  # episodes, policy value, error of Q

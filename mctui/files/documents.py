@@ -40,7 +40,7 @@ def read_toml(path: Path) -> dict[str, Any]:
         shown = "".join(mark if mark.isprintable() else "?" for mark in line[:70])
         raise InputError(
             f"line {error.lineno}, column {error.colno}: {error.msg}, in: {shown}\n"
-            'Mend the TOML there. Text, and names with spaces, go in "straight quotes"; decimals take a point.'
+            'Mend the TOML there. Text and names with spaces go in "straight quotes"; write 0.5, not 0,5.'
         ) from None
     except (RecursionError, ValueError):
         raise InputError("it is nested too deeply, or holds too long a number, to be read.") from None

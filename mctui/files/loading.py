@@ -6,6 +6,7 @@ from pathlib import Path
 from mctui.engine.scenario import Scenario
 from mctui.errors import unknown, within
 from mctui.files.documents import BUNDLED, bundled_path, read_toml
+from mctui.files.saved import SAVED_SUFFIX, read_saved
 from mctui.kinds.scenarios import compile_scenario
 
 
@@ -14,6 +15,8 @@ def load(source: str | os.PathLike[str]) -> Scenario:
     name = os.fspath(source)
     path = _locate(name)
     with within(name):
+        if path.suffix.lower() == SAVED_SUFFIX:
+            return read_saved(path)
         return compile_scenario(read_toml(path), name, path)
 
 

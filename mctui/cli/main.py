@@ -1,0 +1,93 @@
+"""The `mctui` command. Each subcommand is a module here, with `add_arguments(parser)` and `run(args)`.
+
+Those modules import the engine inside `run`, so that `--help` and the home screen need not wait for it.
+"""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from mctui import __version__
+from mctui.errors import InputError
+
+COMMANDS = {
+    "list": "show the bundled scenarios",
+    "run": "learn a scenario without a screen, and print the tables",
+    "solve": "print a scenario's exact values",
+    "estimate": "work out Q from recorded episodes, explain it, or check your answers",
+    "replay": "animate recorded episodes in the lab",
+    "compare": "race methods over many seeds",
+    "quiz": "make a worksheet of short episodes",
+    "new": "write a commented scenario to edit",
+    "learn": "take the lessons",
+    "play": "play the game",
+}
+BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        from difflib import get_close_matches
+
+        flags = [word.partition("=")[0] for word in message.split() if word.startswith("--")]
+        strange = message.startswith("unrecognized") and flags
+        nearest = get_close_matches(flags[0], self._option_string_actions, n=1) if strange else []
+        hint = f"Did you mean {nearest[0]}?" if nearest else f"See `{self.prog} --help`."
+        raise InputError(f"{message}. {hint}")
+
+
+def _front_parser() -> _Parser:
+    commands = "\n".join(f"  {name:<10}{summary}" for name, summary in COMMANDS.items())
+    parser = _Parser(
+        prog="mctui",
+        usage="mctui [SCENARIO] [options]\n       mctui COMMAND ...",
+        description="A lab and game for Monte Carlo reinforcement learning.\n"
+        f"Alone it opens the home screen, and with a scenario the lab.\n\ncommands:\n{commands}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"mctui {__version__}")
+    return parser
+
+
+def _dispatch(arguments: list[str]) -> int:
+    if arguments and arguments[0] in COMMANDS:
+        name = arguments.pop(0)
+        summary = COMMANDS[name]
+        description = f"{summary[0].upper()}{summary[1:]}."
+        parser = _Parser(prog=f"mctui {name}", description=description, allow_abbrev=False)
+    else:
+        name, parser = "lab", _front_parser()
+    command = import_module(f"mctui.cli.{name}")
+    command.add_arguments(parser)
+    status: int | None = command.run(parser.parse_args(arguments))
+    sys.stdout.flush()
+    return status or 0
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    # Arrows and users' names must survive a pipe on Windows, or the C locale.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    # BLAS threads take long to start, and spin while they wait; nothing here gains from them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        return _dispatch(list(sys.argv[1:] if arguments is None else arguments))
+    except InputError as error:
+        printable = "".join(mark if mark.isprintable() or mark == "\n" else "?" for mark in str(error))
+        print(f"mctui: {printable}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes once more on its way out, and would complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return CLOSED_PIPE
+    except (MemoryError, OSError) as error:
+        print(f"mctui: {getattr(error, 'strerror', None) or 'there is not enough memory'}.", file=sys.stderr)
+        return 1

@@ -1,0 +1,43 @@
+"""Arguments that several commands share."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Collection
+
+from mctui.engine.method import options
+
+
+def add_scenario(parser: ArgumentParser, optional: bool = False) -> None:
+    parser.add_argument(
+        "scenario",
+        metavar="SCENARIO",
+        nargs="?" if optional else None,
+        help="a bundled name (see `mctui list`), a scenario file, a model to import or a saved run",
+    )
+
+
+def add_seed(parser: ArgumentParser) -> None:
+    parser.add_argument("--seed", metavar="N", help="the same seed gives the same run (default: a fresh one)")
+
+
+def add_force(parser: ArgumentParser) -> None:
+    parser.add_argument("--force", action="store_true", help="replace files that exist")
+
+
+def add_formats(parser: ArgumentParser, *formats: str) -> None:
+    """Flags such as --json and --csv, of which one may be given."""
+    group = parser.add_mutually_exclusive_group()
+    for name in formats:
+        group.add_argument(f"--{name}", action="store_true", help=f"print {name.upper()}")
+
+
+def add_method_options(parser: ArgumentParser, only: Collection[str] | None = None) -> None:
+    group = parser.add_argument_group("method", None if only else "These override the scenario's own.")
+    for option in options():
+        if only is None or option.name in only:
+            group.add_argument(option.flag, metavar="X", help=f"{option.meaning} X is {option.allowed}.")
+
+
+def method_options(args: Namespace) -> dict[str, str]:
+    """The method options that were given, as typed."""
+    given = {option.name: getattr(args, option.name, None) for option in options()}
+    return {name: value for name, value in given.items() if value is not None}

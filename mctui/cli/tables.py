@@ -1,0 +1,68 @@
+"""Tables and policies as readable text."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from rich.cells import cell_len
+
+from mctui.engine.model import Floats, Mask, Model
+from mctui.engine.scenario import Scenario
+from mctui.kinds.grid import ARROWS, GridLayout
+from mctui.notation import fitted
+
+MOST_ROWS = 120
+_MOST_MAP_SIDE = 40
+
+
+def aligned(rows: Sequence[Sequence[str]], left: int = 1, gap: str = "  ") -> str:
+    """Columns padded to one width: the first `left` of them flush left, the others flush right."""
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+
+    def padded(column: int, cell: str) -> str:
+        padding = " " * (widths[column] - cell_len(cell))
+        return cell + padding if column < left else padding + cell
+
+    return "\n".join(gap.join(map(padded, range(len(row)), row)).rstrip() for row in rows)
+
+
+def pair_table(model: Model, chosen: Mask, columns: Mapping[str, NDArray[Any]]) -> str:
+    """A row for each pair, with a star on the policy's actions."""
+    rows = [["state", "  action", *columns]]
+    for pair in range(min(model.pair_count, MOST_ROWS)):
+        state, action = model.pair_names(pair)
+        is_first = pair == model.first_pair[model.pair_state[pair]]
+        numbers = [_number(column[pair].item()) for column in columns.values()]
+        rows.append([state * bool(is_first), f"{'★' if chosen[pair] else ' '} {action}", *numbers])
+    text = aligned(rows, left=2)
+    if model.pair_count > MOST_ROWS:
+        text += f"\n… and {model.pair_count - MOST_ROWS:,} more pairs, which --json lists."
+    return text
+
+
+def _number(value: float) -> str:
+    return f"{value:,}" if isinstance(value, int) else fitted(value, 12, decimals=4)
+
+
+def pictures(scenario: Scenario, chosen: Mask, v: Floats) -> list[str]:
+    """The policy and the values laid out as the world is, where it has a shape and that fits."""
+    model, layout = scenario.model, scenario.layout
+    if isinstance(layout, GridLayout) and max(layout.marks.shape) <= _MOST_MAP_SIDE:
+
+        def arrows(state: int) -> str:
+            pairs = model.pairs_of(state)
+            return "".join(f"{ARROWS}⏏"[model.pair_action[pair]] for pair in pairs if chosen[pair])
+
+        return [
+            "Policy\n" + _grid(layout, arrows),
+            "Value\n" + _grid(layout, lambda state: fitted(v[state].item(), 6)),
+        ]
+    return []
+
+
+def _grid(layout: GridLayout, describe: Callable[[int], str]) -> str:
+    cells = layout.marks.astype(object)
+    for place in map(tuple, np.argwhere(layout.state_at >= 0)):
+        cells[place] = describe(int(layout.state_at[place]))
+    return aligned(cells.tolist(), left=0)

@@ -1,0 +1,154 @@
+"""Saved runs: a zip of JSON and plain arrays that needs no other file. docs/saved-runs.md has the format."""
+
+import dataclasses
+import os
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from mctui import __version__, limits
+from mctui.engine.learner import Learner
+from mctui.engine.method import Method
+from mctui.engine.scenario import Scenario
+from mctui.engine.snapshot import Change, Counters, Event, Origin, SavedRun, Snapshot
+from mctui.errors import InputError
+from mctui.files.disk import plain_errors, refuse_to_replace, replacing
+from mctui.kinds.scenarios import compile_scenario
+from mctui.schema import name as checked_name
+
+FORMAT = 1
+SAVED_SUFFIX = ".mctui"
+_HEAD = "run.json"
+_TYPES = {
+    "q": "<f8",
+    "n": "<i8",
+    "m2": "<f8",
+    "sign": "<i4",
+    "tally": "<f8",
+    "rng": "<u8",
+    "met": "?",
+    "start_chances": "<f8",
+}
+_MOST_CURVE_POINTS = 10_000
+
+
+class _Version(msgspec.Struct):
+    format: int
+
+
+class _Head(_Version):
+    written_by: str
+    name: str
+    scenario: dict[str, Any]
+    method: Method
+    seed: int
+    counters: Counters
+    origin: Origin | None
+    events: list[Event]
+
+
+def save(agent: Learner, path: str | os.PathLike[str], force: bool = False) -> None:
+    """Write an agent's run to a `.mctui` file, from which `Agent(load(path))` goes on."""
+    check_saved_path(Path(path), force)
+    write_saved(Path(path), agent.scenario, agent.saved_run())
+
+
+def check_saved_path(path: Path, force: bool) -> None:
+    if path.suffix.lower() != SAVED_SUFFIX:
+        raise InputError(f"{path}: a saved run's name ends in {SAVED_SUFFIX}. Add that.")
+    refuse_to_replace(path, force)
+
+
+def write_saved(path: Path, scenario: Scenario, run: SavedRun) -> None:
+    if scenario.recorded or not scenario.document:
+        raise InputError(
+            "these episodes were read from a file, not learned here, so there is no run to save."
+        )
+    now = run.snapshot
+    head = _Head(
+        format=FORMAT,
+        written_by=f"mctui {__version__}",
+        name=scenario.name,
+        scenario=dict(scenario.document),
+        method=now.method,
+        seed=now.seed,
+        counters=now.counters,
+        origin=run.origin,
+        events=list(run.events),
+    )
+    with (
+        replacing(path) as file,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        archive.writestr(_HEAD, msgspec.json.encode(head))
+        for name, dtype in _TYPES.items():
+            archive.writestr(name, now.arrays[name].astype(dtype).tobytes())
+        archive.writestr("curve", np.array(run.curve, "<f8").tobytes())
+
+
+def read_saved(path: Path) -> Scenario:
+    with plain_errors("read it"):
+        file = path.open("rb")
+    try:
+        with file, zipfile.ZipFile(file) as archive:
+            return _unpack(archive, path)
+    except InputError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, OSError, EOFError, KeyError, ValueError, RuntimeError):
+        raise InputError("it is damaged, or not a saved run. Open another copy of it.") from None
+
+
+def _unpack(archive: zipfile.ZipFile, path: Path) -> Scenario:
+    text = _member(archive, _HEAD, 4 * limits.SCENARIO_BYTES)
+    if (version := msgspec.json.decode(text, type=_Version).format) > FORMAT:
+        raise InputError(f"it has format {version}, and this mctui reads up to {FORMAT}. Upgrade mctui.")
+    head = msgspec.json.decode(text, type=_Head)
+    scenario = compile_scenario(head.scenario, checked_name(head.name, "the scenario"), path)
+    pairs, outcomes = scenario.model.pair_count, len(scenario.model.chance)
+
+    arrays: dict[str, NDArray[Any]] = {}
+    for name, dtype in _TYPES.items():
+        length = {"rng": 4, "met": outcomes}.get(name, pairs)
+        arrays[name] = np.frombuffer(_member(archive, name, 8 * length), dtype)
+        _require(len(arrays[name]) == length or (name == "start_chances" and not len(arrays[name])))
+        _require(np.isfinite(arrays[name]).all())
+    curve = np.frombuffer(_member(archive, "curve", 24 * _MOST_CURVE_POINTS), "<f8").reshape(-1, 3)
+    _check_indices(head, arrays, scenario)
+    snapshot = Snapshot(head.method, head.seed, head.counters, arrays)
+    run = SavedRun(snapshot, head.origin, tuple(head.events), tuple(map(tuple, curve.tolist())))
+    return dataclasses.replace(scenario, saved=run)
+
+
+def _member(archive: zipfile.ZipFile, name: str, most_bytes: int) -> bytes:
+    _require(archive.getinfo(name).file_size <= most_bytes)
+    return archive.read(name)
+
+
+def _require(sound: object) -> None:
+    if not sound:
+        raise ValueError
+
+
+def _check_indices(head: _Head, arrays: dict[str, NDArray[Any]], scenario: Scenario) -> None:
+    """The compiled kernel checks no index, so none may come from a file unchecked."""
+    model, counters, chances = scenario.model, head.counters, arrays["start_chances"]
+    counts = (counters.episodes, counters.steps, counters.cut, counters.refocus_at)
+    _require(all(0 <= count < 2**62 for count in counts) and (arrays["n"] >= 0).all())
+    _require(0 <= counters.sweep < model.pair_count and 0 <= counters.opening_left <= len(scenario.opening))
+    _require(
+        abs(chances.sum() - 1) < 1e-6 and chances.min() >= 0 if len(chances) else not counters.refocus_at
+    )
+    _require(counters.events == len(head.events))
+    changes = [event for event in head.events if isinstance(event, Change)]
+    for setting in (head, *filter(None, [head.origin]), *changes):
+        scenario.base_policy(setting.method.replace({}))
+        _require(0 <= (setting.seed or 0) <= limits.SEED)
+    for event in head.events:
+        if not isinstance(event, Change):
+            _require(0 <= event.state < model.state_count)
+            _require(all(0 <= pair < model.pair_count for pair in event.pairs))

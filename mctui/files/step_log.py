@@ -1,0 +1,44 @@
+"""Writes episodes as they are learned, a row for each step."""
+
+from typing import BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mctui.engine.episode import Recording
+from mctui.engine.model import END, Model
+from mctui.files.exports import as_cell
+
+HEADER = b"episode,step,state,action,reward,next_state,terminated,truncated\n"
+_ROWS_AT_ONCE = 100_000
+
+
+def _cells(names: list[str]) -> NDArray[np.object_]:
+    cells = (as_cell(name) for name in names)
+    needs_quotes = lambda cell: "," in cell or '"' in cell or cell != cell.strip()  # noqa: E731
+    return np.array(['"' + it.replace('"', '""') + '"' if needs_quotes(it) else it for it in cells], object)
+
+
+class StepLog:
+    def __init__(self, file: BinaryIO, model: Model) -> None:
+        self._file, self._model = file, model
+        self._states = _cells([*model.states, ""])  # END indexes the empty one
+        self._actions = _cells(model.actions)
+        file.write(HEADER)
+
+    def add(self, recording: Recording) -> None:
+        model, pairs, episodes = self._model, recording.path["pair"], recording.trace["episode"]
+        is_last = np.append(episodes[1:] != episodes[:-1], True)
+        endings = np.array(["false,false", "false,true", "true,false"], object)
+        columns = (
+            episodes,
+            np.arange(len(episodes)) - np.searchsorted(episodes, episodes),
+            self._states[model.pair_state[pairs]],
+            self._actions[model.pair_action[pairs]],
+            recording.path["reward"],
+            self._states[recording.next_states],
+            endings[is_last * (1 + (recording.next_states == END))],
+        )
+        for begin in range(0, len(episodes), _ROWS_AT_ONCE):
+            rows = zip(*(column[begin : begin + _ROWS_AT_ONCE].tolist() for column in columns), strict=True)
+            self._file.write("".join(map("%d,%d,%s,%s,%r,%s,%s\n".__mod__, rows)).encode())
