@@ -2,22 +2,44 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
+from mctui import schema
 from mctui.engine.scenario import Scenario
 from mctui.errors import unknown, within
-from mctui.files.documents import BUNDLED, bundled_path, read_toml
+from mctui.files.documents import BUNDLED, bundled_path
+from mctui.files.importing import read_document
 from mctui.files.saved import SAVED_SUFFIX, read_saved
 from mctui.kinds.scenarios import compile_scenario
 
+_GYM_PREFIXES = ("gym:", "gymnasium:")
+
 
 def load(source: str | os.PathLike[str]) -> Scenario:
-    """Open a bundled scenario by name, or a file."""
+    """Open a bundled scenario by name, a Gymnasium environment as `gym:ID`, or a file."""
     name = os.fspath(source)
+    if name.lower().startswith(_GYM_PREFIXES):
+        with within(name):
+            return _compile(_gym_document(name.partition(":")[2]), name, None)
     path = _locate(name)
     with within(name):
         if path.suffix.lower() == SAVED_SUFFIX:
             return read_saved(path)
-        return compile_scenario(read_toml(path), name, path)
+        return _compile(read_document(path), name, path)
+
+
+def _gym_document(environment: str) -> dict[str, Any]:
+    about = "From Gymnasium's own table. Values leave out its time limit, which is no part of that table."
+    return {"kind": "gymnasium", "id": environment, "title": environment, "about": about}
+
+
+def _compile(document: dict[str, Any], name: str, path: Path | None) -> Scenario:
+    keys = schema.keyed(document)
+    if str(keys.get("kind")).strip().lower() == "gymnasium":
+        from mctui.kinds.gymnasium import with_capture
+
+        keys = with_capture(keys)
+    return compile_scenario(keys, name, path)
 
 
 def _locate(name: str) -> Path:

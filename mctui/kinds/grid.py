@@ -51,10 +51,10 @@ class GridLayout:
         return np.flatnonzero(self.state_at >= 0)
 
     def place_of(self, state: int) -> tuple[int, int]:
-        return divmod(int(self.state_cells[state]), self.marks.shape[1])
+        return divmod(int(self.state_cells[state]), len(self.marks[0]))
 
     def place_of_label(self, label: int) -> tuple[int, int]:
-        return divmod(int(self.label_cells[label]), self.marks.shape[1])
+        return divmod(int(self.label_cells[label]), len(self.marks[0]))
 
 
 def compile_world(spec: Schema) -> Compiled:

@@ -1,0 +1,100 @@
+"""A model as a sheet with a row for each outcome."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from mctui.engine.model import Floats
+from mctui.errors import InputError, quoted, within
+from mctui.files.cells import cell_text
+from mctui.files.sheets import Column, Sheet, find_header, missing_column, read_sheet
+from mctui.kinds.base import read_chance
+from mctui.kinds.transitions import States, plain_name, read_flag
+
+T = TypeVar("T")
+
+NAMES = {
+    "state": ("s", "from", "from_state", "state_from", "idstatefrom", "current_state", "source", "s_t"),
+    "action": ("a", "idaction", "a_t"),
+    "next_state": (
+        *("to", "next", "s'", "sp", "s_next", "next_s", "s_prime", "s_t+1", "new_state"),
+        *("to_state", "state_to", "idstateto", "target", "destination", "successor"),
+    ),
+    "probability": ("p", "prob", "chance", "transition_probability", "transition_prob"),
+    "reward": ("r", "rewards", "r_t+1"),
+    "done": ("terminated", "terminal", "is_done", "is_terminal", "end", "ends"),
+}
+_REQUIRED = ("state", "action", "next_state", "reward")
+
+
+def has_header(text: str) -> bool:
+    return bool(find_header(text, NAMES, _REQUIRED).places)
+
+
+def read_model_sheet(text: str) -> dict[str, Any]:
+    """A table scenario that starts in the first row's state. A state without rows is an end."""
+    sheet = read_sheet(text, NAMES, _REQUIRED)
+    origins = _read(sheet, "state", lambda cell: _name(cell, "state"))
+    actions = _read(sheet, "action", lambda cell: _name(cell, "action"))
+    targets = _read(sheet, "next_state", lambda cell: cell and plain_name(cell, "the next state"))
+    done = _read(sheet, "done", lambda cell: read_flag(cell or "no", "done"))
+    chances, rewards = _chances(sheet, origins, actions), sheet.numbers("reward").tolist()
+
+    states: States = {state: {} for state in origins}
+    ends: dict[str, int] = {}  # with the first row that leads there
+    for row, (state, action, to) in enumerate(zip(origins, actions, targets, strict=True)):
+        place = {} if not to else {"label": to} if done[row] else {"to": to}
+        states[state].setdefault(action, []).append({"p": chances[row], **place, "reward": rewards[row]})
+        if "to" in place and to not in states:
+            ends.setdefault(to, row)
+    _refuse_near_misses(sheet, states, ends)
+    about = f"Imported from {len(sheet):,} rows. Episodes start in the first row's state."
+    return {"about": about, "start": origins[0], "terminal": list(ends), "states": states}
+
+
+def _name(cell: str, what: str) -> str:
+    if not cell:
+        raise InputError(f"the {what} is empty. Give every row its {what}, or delete the row.")
+    return plain_name(cell, f"the {what}")
+
+
+def _read(sheet: Sheet, column: str, read: Callable[[str], T]) -> list[T]:
+    """Each distinct cell is read once. A column that is left out is as good as empty."""
+    found = sheet.columns.get(column) or Column([""], np.zeros(len(sheet), np.int32))
+    values = []
+    for index, cell in enumerate(found.cells):
+        try:
+            values.append(read(cell_text(cell)))
+        except InputError:
+            with within(sheet.place(found.first_row(index))):
+                raise
+    return [values[code] for code in found.codes.tolist()]
+
+
+def _chances(sheet: Sheet, origins: list[str], actions: list[str]) -> list[float]:
+    if not sheet.has("probability"):
+        if len(set(zip(origins, actions, strict=True))) < len(sheet):
+            raise missing_column("probability", NAMES, "some actions have several rows, but ")
+        return [1.0] * len(sheet)
+    chances: Floats = sheet.numbers("probability")
+    for row in (int(chances.argmin()), int(chances.argmax())):
+        with within(sheet.place(row)):
+            read_chance(chances[row].item(), "the probability")
+    listed: list[float] = chances.tolist()
+    return listed
+
+
+def _refuse_near_misses(sheet: Sheet, states: States, ends: dict[str, int]) -> None:
+    """A slip in a next state's name would otherwise end the episode, and nobody would know."""
+
+    def loosely(name: str) -> str:
+        return "".join(name.casefold().replace("_", " ").split()).lstrip("0")
+
+    alike = {loosely(state): state for state in states}
+    for end, row in ends.items():
+        if state := alike.get(loosely(end)):
+            raise InputError(
+                f"{sheet.place(row)}: the next state {quoted(end)} has no rows, but {quoted(state)} has. "
+                "Spell them alike, or give the end a name of its own."
+            )
