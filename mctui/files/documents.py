@@ -11,7 +11,24 @@ from mctui.errors import InputError
 from mctui.files.disk import decode, read_bytes
 
 # The home screen and `mctui list` show them in this order.
-BUNDLED = ("safe-risky", "restaurant", "gridworld", "maze")
+BUNDLED = (
+    "safe-risky",
+    "restaurant",
+    "gridworld",
+    "maze",
+    "four-by-three",
+    "book-grid",
+    "corner-grid",
+    "cliff",
+    "windy",
+    "frozen-lake",
+    "frozen-lake-8x8",
+    "random-walk",
+    "one-state-loop",
+    "blackjack",
+    "easy21",
+    "racetrack",
+)
 
 
 class Entry(NamedTuple):
