@@ -10,7 +10,7 @@ from scipy.sparse import diags_array
 
 from mctui.engine.linear import move_matrix
 from mctui.engine.model import Floats, Mask
-from mctui.engine.process import Process
+from mctui.engine.process import OVERFLOW, Process
 
 _TINY = 1e-300
 
@@ -33,7 +33,7 @@ def eliminate(chain: Process) -> Floats:
         for gone, onward, rewards in reversed(removed):
             known, values = values, np.empty(len(gone))
             values[~gone], values[gone] = known, rewards + onward @ known
-    return values
+    return np.clip(np.nan_to_num(values), -OVERFLOW, OVERFLOW)
 
 
 def _unconnected(moves: Any, tie_breaks: Floats) -> Mask:

@@ -12,7 +12,6 @@ from mctui.engine.lookahead import leap, swept
 from mctui.engine.model import Floats, Ints, Mask
 from mctui.engine.process import ROUNDING, Process
 
-_FIRST_SWEEPS, _LATER_SWEEPS = 600, 200
 _PLAIN_ROUNDS = 20
 
 
@@ -45,10 +44,10 @@ def _iterate(process: Process, stop_if_paying: bool) -> tuple[Plan, Mask]:
         if stop_if_paying and (paying := _paying(process.choosing(greedy))).any():
             return Plan(greedy, plan.values), paying
 
-        if (large or turn >= _PLAIN_ROUNDS) and turn % 3 == 1:
+        if (large or turn >= _PLAIN_ROUNDS) and turn % 3 == 2:
             plan = _best_of_both(process, plan, leap(process, gains, plan.choice))
-        elif large and turn % 3 == 2:
-            hint = swept(process, plan.values, _LATER_SWEEPS)
+        elif large and turn % 3 == 0:
+            hint = swept(process, plan.values)
             plan = _best_of_both(process, plan, _greedy_for(process, hint, greedy), hint)
         else:
             plan = _valued(process, greedy, plan)
@@ -64,7 +63,8 @@ def _first_plan(process: Process, large: bool) -> Plan:
     if process.ending.all():
         choice = process.argmax(process.reward)
         if large and len(process.owner) > process.state_count:
-            guess = swept(process, np.zeros(process.state_count), _FIRST_SWEEPS)
+            least = process.highest(process.reward / process.ending).min()
+            guess = swept(process, np.full(process.state_count, least))
             choice = process.argmax(process.advantage(guess))
     elif process.states_with(process.ending > 0).all():
         choice = process.argmax(process.ending)

@@ -97,16 +97,18 @@ def _iterated(chain: Process, matrix: Any, guess: Floats) -> Floats | None:
                 moves = solve(np.ones(count), 0.5 / count**0.5)
                 if not np.abs(moves).max() < 1e10:
                     return None
-            return _refined(chain, guess, solve)
+            # Under a real discount, errors of the last few bits cannot add up to anything.
+            return _refined(chain, guess, solve, ROUNDING / 4 if chain.ending.min() > 5e-4 else 0)
     except np.linalg.LinAlgError:
         return None
 
 
-def _refined(chain: Process, values: Floats, solve: Solver) -> Floats:
+def _refined(chain: Process, values: Floats, solve: Solver, negligible: float = 0) -> Floats:
     """Correct the values by solving for what is left of their error, until only rounding is."""
     before = np.inf
     for _ in range(_MOST_REFINEMENTS):
         errors = chain.advantage(values) / chain.leaving
+        errors[np.abs(errors) < negligible * (np.abs(values) + chain.unit)] = 0
         if not errors.any():
             break
         correction = solve(errors)

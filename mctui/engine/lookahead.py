@@ -1,43 +1,59 @@
 """Guesses at a good policy that see further than one greedy step. Policy iteration checks each of them."""
 
+import math
 from dataclasses import replace
-from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
 from mctui.engine import graph
 from mctui.engine.linear import move_matrix
 from mctui.engine.model import Floats, Ints
-from mctui.engine.process import Process
+from mctui.engine.process import ROUNDING, Process
 
-_SWEEPS_A_CHECK = 20
+_SWEEPS_A_CHECK = 10
+_LAYERS = 8
 
 
-def swept(process: Process, values: Floats, sweeps: int) -> Floats:
-    """The values after so many sweeps of value iteration, or fewer if nearly all have settled."""
-    count, idle = process.state_count, process.leaving == 0
+def swept(process: Process, values: Floats) -> Floats:
+    """The values after value iteration from below, until nearly all have settled or LU would be quicker.
+
+    States are updated in layers outward from the ends, so that one sweep carries news several steps.
+    """
+    count, exits = process.state_count, process.states_with(process.ending > process.ending.min())
+    hops = graph.distances(process, np.ones(len(process.owner), bool), exits)
+    depth = np.nan_to_num(hops, posinf=0) % _LAYERS
+    # Among states with equally many pairs, the maximum runs over whole arrays.
+    sizes = np.diff(process.first_pair, append=len(process.owner))
+    widths = np.minimum(2 ** np.ceil(np.log2(sizes)), sizes.max()).astype(int)
+    groups = depth * (widths.max() + 1) + widths
+    order = np.argsort(groups, kind="stable")
+    bounds = np.append(np.unique(groups[order], return_index=True)[1], count)
+
+    idle = process.leaving == 0
     scale = 1 / np.where(idle, 1, process.leaving)
-    moves, rewards = move_matrix(process, scale), np.where(idle, -np.inf, process.reward * scale)
-    sizes = np.diff(process.first_pair, append=len(scale))
-    highest = process.highest
-    if sizes.max() * count <= 2 * len(scale):
-        # With one block of rows for each action, the maximum runs over whole arrays.
-        rows = (process.first_pair + np.minimum(np.arange(sizes.max())[:, None], sizes - 1)).ravel()
-        moves, rewards, highest = moves[rows], rewards[rows], partial(_highest_of_blocks, count)
-    for sweep in range(1, sweeps + 1):
-        q = moves @ values
-        q += rewards
-        before, values = values, highest(q)
-        if sweep % _SWEEPS_A_CHECK == 0:
-            moving = np.abs(values - before) > 1e-13 * (np.abs(values) + process.unit)
-            if np.count_nonzero(moving) <= count // 2000:
-                break
-    return values
+    place = np.argsort(order).astype(np.int32)
+    moves = move_matrix(replace(process, target=place[process.target]), scale)
+    rewards = np.where(idle, -np.inf, process.reward * scale)
+    layers = []
+    for low, high in pairwise(bounds):
+        states = order[low:high]
+        rows = process.first_pair[states] + np.minimum(
+            np.arange(widths[states[0]])[:, None], sizes[states] - 1
+        )
+        layers.append((slice(low, high), moves[rows.ravel()], rewards[rows]))
 
-
-def _highest_of_blocks(count: int, of_pairs: Floats) -> Floats:
-    highest: Floats = of_pairs.reshape(-1, count).max(axis=0)
-    return highest
+    values = values[order]
+    for _ in range(max(100, 3 * math.isqrt(count)) // _SWEEPS_A_CHECK):
+        before = values.copy()
+        for span, onward, paid in layers * _SWEEPS_A_CHECK:
+            q = (onward @ values).reshape(paid.shape)
+            q += paid
+            q.max(axis=0, out=values[span])
+        moving = np.abs(values - before) > ROUNDING * (np.abs(values) + process.unit)
+        if np.count_nonzero(moving) <= count // 2000:
+            break
+    return values[place]
 
 
 def leap(process: Process, gains: Floats, choice: Ints) -> Ints:
@@ -62,6 +78,7 @@ def leap(process: Process, gains: Floats, choice: Ints) -> Ints:
         np.append(ways.source, sources),
         np.append(costs, top.max() - top[sources] + tiny),
     )
-    toward = dijkstra(backward, indices=count, return_predecessors=True)[1][:count]
+    # A way that gives up more than it gains is not taken.
+    toward = dijkstra(backward, indices=count, return_predecessors=True, limit=top.max())[1][:count]
     on_way = ways.pairs_with(ways.target == toward[ways.source]) | (toward == count)[process.owner]
     return np.where(toward >= 0, process.argmax(np.where(on_way, gains, -np.inf)), choice)

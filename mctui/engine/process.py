@@ -10,6 +10,8 @@ from mctui.engine.model import END, Floats, Ints, Mask, Model
 
 # Sums that differ by less than this share of their terms differ by rounding alone.
 ROUNDING = 1e-14
+# Values are held at this size while solving, so that their differences stay numbers.
+OVERFLOW = 1e280
 STOP = -1
 
 

@@ -9,7 +9,7 @@ from mctui.engine.chains import chain_values
 from mctui.engine.method import Method
 from mctui.engine.model import TIE, Floats, Mask, Model
 from mctui.engine.optimum import find_optimum
-from mctui.engine.process import ROUNDING, process_of
+from mctui.engine.process import OVERFLOW, ROUNDING, process_of
 from mctui.engine.scenario import Scenario
 from mctui.engine.views import PairView, PolicyView, StateView
 from mctui.errors import InputError, quoted
@@ -78,8 +78,7 @@ class Solution:
 
 def evaluate(model: Model, gamma: float, policy: Floats) -> Solution:
     """The values of a fixed policy, given as each pair's chance."""
-    # Adding 0 turns -0.0 into 0.0.
-    return Solution(model, gamma, chain_values(process_of(model, gamma).under(policy)) + 0.0, policy > 0)
+    return Solution(model, gamma, _tidied(chain_values(process_of(model, gamma).under(policy))), policy > 0)
 
 
 def optimal(model: Model, gamma: float, epsilon: float = 0.0) -> Solution:
@@ -89,7 +88,7 @@ def optimal(model: Model, gamma: float, epsilon: float = 0.0) -> Solution:
         return replace(aimless, taken=aimless.best)
     process = process_of(model, gamma)
     values, chosen = find_optimum(process.exploring(model.uniform_policy, epsilon) if epsilon else process)
-    return Solution(model, gamma, values[: model.state_count] + 0.0, chosen[: model.pair_count])
+    return Solution(model, gamma, _tidied(values[: model.state_count]), chosen[: model.pair_count])
 
 
 def solve(
@@ -115,3 +114,8 @@ def solve(
 def read_question(scenario: Scenario, **options: object) -> Method:
     """The checked options of `solve`. Only gamma comes from the scenario."""
     return Method(gamma=scenario.gamma).replace({key: one for key, one in options.items() if one is not None})
+
+
+def _tidied(values: Floats) -> Floats:
+    values[np.abs(values) >= OVERFLOW / 2] *= np.inf
+    return values + 0.0  # which turns -0.0 into 0.0
