@@ -58,8 +58,10 @@ def _read_json(text: str) -> dict[str, Any]:
     if isinstance(data, dict) and {key.strip().lower() for key in data} & {"states", "kind", "map"}:
         return schema.keyed(data)
     states = read_transitions(data)
+    if not states:
+        raise InputError("there is no state with an action. Add one.")
     about = "Imported from a P table, which names no start. Episodes start in its first state."
-    return {"about": about, "start": next(iter(states), None), "states": states}
+    return {"about": about, "start": next(iter(states)), "states": states}
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

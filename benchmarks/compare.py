@@ -1,0 +1,39 @@
+"""What `mctui compare` adds to the kernel's time, gains from a second core, and needs in memory."""
+
+import subprocess
+import sys
+from collections.abc import Iterator
+
+import mctui
+from benchmarks.common import MCTUI, Row, command_seconds, seconds
+
+SEEDS, EPISODES = 1000, 10_000
+_PEAK = """
+import resource, sys, mctui
+mctui.compare(mctui.load("frozen-lake"), seeds=4, seed=0, episodes=sys.argv[1], jobs=1)
+print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+"""
+
+
+def whole_command(scenario: str, seeds: int, episodes: int, jobs: int) -> float:
+    counts = f"--seeds {seeds} --seed 0 --episodes {episodes} --jobs {jobs}".split()
+    return command_seconds([*MCTUI, "compare", scenario, *counts], repeats=2)
+
+
+def peak_mebibytes(episodes: int) -> float:
+    return float(subprocess.check_output([sys.executable, "-c", _PEAK, str(episodes)]))
+
+
+def rows() -> Iterator[Row]:
+    lake = mctui.load("frozen-lake")
+    mctui.Agent(lake).run(100_000)  # loads the compiled kernel
+    kernel = sum(mctui.Agent(lake, seed).run(EPISODES).seconds for seed in range(SEEDS))
+    alone = seconds(lambda: mctui.compare(lake, seeds=SEEDS, seed=0, episodes=EPISODES, jobs=1).as_dict(), 2)
+    yield Row("1,000 seeds of 10,000 lake episodes, one worker", alone, kernel, "s", "the kernel", "<= 1.5")
+
+    for work in (("frozen-lake", SEEDS, EPISODES), ("blackjack", 100, 2_000_000)):
+        one, two = (work[1] / whole_command(*work, jobs) for jobs in (1, 2))
+        yield Row(f"whole command, {work[0]}, two workers", two, one, "seeds/s", "one worker", ">= 1.7")
+
+    long, short = peak_mebibytes(100 * EPISODES), peak_mebibytes(EPISODES)
+    yield Row("peak memory at 1,000,000 episodes", long, short, "MiB", "at 10,000", "<= 1.05")

@@ -1,0 +1,130 @@
+"""`mctui compare`: race methods over many seeds."""
+
+import math
+import string
+import textwrap
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mctui.cli import options
+from mctui.cli.main import INTERRUPTED
+from mctui.cli.output import interruption, progress, say
+from mctui.errors import InputError, quoted
+from mctui.files.disk import refuse_to_replace, replacing
+from mctui.notation import brief
+
+if TYPE_CHECKING:
+    from mctui.engine.compare import Comparison
+
+_LETTERS = string.ascii_uppercase + string.ascii_lowercase + string.digits + "ÅÖ"
+_PLOT_WIDTH, _PLOT_HEIGHT = 100, 11
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_scenario(parser)
+    parser.add_argument(
+        "--vary",
+        metavar="NAME=A,B",
+        action="append",
+        default=[],
+        help="a method option or gamma, and the values to try; given again, it tries all combinations",
+    )
+    parser.add_argument("--seeds", metavar="N", help="how many runs of each variant (default: 20)")
+    parser.add_argument(
+        "--seed", metavar="N", help="the first seed; the others follow it (default: a fresh one)"
+    )
+    parser.add_argument("--episodes", metavar="N", help="how many in each run (default: the scenario's)")
+    parser.add_argument("--jobs", metavar="N", help="how many cores to use (default: all)")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster instead")
+    options.add_formats(parser, "json", "csv")
+    parser.add_argument(
+        "--plot", metavar="FILE", type=Path, help="draw the curves to a .png, .svg or .pdf file"
+    )
+    options.add_force(parser)
+    options.add_method_options(parser)
+
+
+def run(args: Namespace) -> int:
+    from mctui.engine.compare import Race
+    from mctui.engine.compare_plan import make_plan
+    from mctui.files.loading import load
+
+    vary, fixed = _read_vary(args.vary), options.method_options(args)
+    plan = make_plan(load(args.scenario), vary, args.seeds, args.seed, args.episodes, fixed)
+    if args.plot:
+        _check_plot(args.plot, args.force)
+    with interruption() as stop, progress(plan.runs, "runs") as report:
+        comparison = Race(plan).run(stop, report, args.jobs, args.scheduler)
+    if not comparison.complete:
+        say(f"Stopped after {comparison.finished:,} of {plan.runs:,} runs. {comparison.failure}".strip())
+    if comparison.finished:
+        _print(comparison, args)
+        if args.plot:
+            _save_plot(comparison, args.plot)
+    return 0 if comparison.complete else 1 if comparison.failure else INTERRUPTED
+
+
+def _read_vary(arguments: list[str]) -> dict[str, str]:
+    vary: dict[str, str] = {}
+    for argument in arguments:
+        name, equals, values = argument.lstrip("-").partition("=")
+        if not equals:
+            raise InputError(
+                f"--vary {quoted(argument)} has no values. Give them as in --vary epsilon=0,0.1."
+            )
+        vary[name] = f"{vary.get(name, '')},{values}"
+    return vary
+
+
+def _check_plot(path: Path, force: bool) -> None:
+    from mctui.engine.compare_figure import figure_class
+
+    if path.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise InputError(f"--plot {path}: end its name in .png, .svg or .pdf.")
+    refuse_to_replace(path, force)
+    figure_class()
+
+
+def _save_plot(comparison: "Comparison", path: Path) -> None:
+    with replacing(path) as file:
+        comparison.figure().savefig(file, format=path.suffix[1:].lower(), dpi=100)
+
+
+def _print(comparison: "Comparison", args: Namespace) -> None:
+    from mctui.files import exports
+
+    if args.json:
+        print(exports.to_json(comparison.as_dict()), end="")
+    elif args.csv:
+        print(exports.to_csv(comparison.columns()), end="")
+    else:
+        _print_readable(comparison)
+
+
+def _print_readable(comparison: "Comparison") -> None:
+    from rich.console import Console
+    from rich.text import Text
+
+    from mctui.cli.chart import chart, colour
+    from mctui.cli.tables import aligned
+    from mctui.engine.compare_summary import shared_method, table, table_key
+
+    console, results, measure = Console(), comparison.variants, comparison.main_measure
+    letters = list(_LETTERS[: len(results)])
+    parts = [Text.assemble((comparison.heading, "bold"), "\n", shared_method(results))]
+    goal = comparison.optimal_value if measure.key == "policy_value" else math.nan
+    bands = [result.band(measure) for result in results]
+    width = min(console.width, _PLOT_WIDTH)
+    if picture := chart(comparison.plan.checkpoints, bands, letters, goal, width, _PLOT_HEIGHT):
+        key = f" (╌ optimum {brief(goal)})" if math.isfinite(goal) else ""
+        parts.append(Text.assemble((measure.title, "bold"), f", mean by episodes{key}\n", picture))
+
+    header, *rows = aligned(table(results)).split("\n")
+    lines = [Text(f"  {header}", "bold")]
+    lines += [Text.assemble((letters[at], f"bold {colour(at)}"), " ", row) for at, row in enumerate(rows)]
+    key = textwrap.fill(" ".join(table_key(results)), width)
+    parts += [Text("\n").join([*lines, Text(key, "dim")]), Text("\n".join(comparison.summary))]
+    with console.capture() as shown:
+        console.print(Text("\n\n").join(filter(None, parts)), soft_wrap=True)
+    print(shown.get(), end="")

@@ -1,0 +1,187 @@
+"""A comparison in words: a row for each variant, and which of them the seeds can tell apart."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mctui.engine.compare_results import VariantResult
+from mctui.engine.compare_statistics import CONFIDENCE, chance_of_lead, leads, mean_band, median_interval
+from mctui.engine.method import Method
+from mctui.engine.model import Floats
+from mctui.notation import NO_ESTIMATE, brief, compact, counted
+
+_MOST_NAMED = 6
+
+
+class Verdict(NamedTuple):
+    """How the best variant on a measure stands to its rivals. Variants go by their place in the list."""
+
+    measure: str
+    leader: int
+    ahead_of: list[int]
+    level_with: list[int]  # these cannot be told apart from it
+    text: str
+
+
+class _Contest(NamedTuple):
+    key: str
+    title: str
+    merit: Callable[[VariantResult], Floats]  # by seed; higher is better
+    league: Callable[[Method], Hashable]  # only variants of one league can be ranked; None is in none
+
+
+_CONTESTS = (
+    _Contest(
+        "policy_value",
+        "Policy value",
+        lambda result: result.final_policy_values,
+        lambda method: method.gamma if method.is_control else None,
+    ),
+    _Contest(
+        "episodes_to_optimum",
+        "Speed to the optimum",
+        lambda result: -np.log(result.episodes_to_optimum),
+        lambda method: method.is_control or None,
+    ),
+    _Contest("rms_error", "Error of Q", lambda result: -result.final_rms_errors, lambda method: method.gamma),
+    _Contest(
+        "reward",
+        "Return while learning",
+        lambda result: result.mean_rewards,
+        lambda method: (method.gamma, method.starts),
+    ),
+)
+
+
+def labels(results: Sequence[VariantResult]) -> list[str]:
+    """Short names: where only one option is varied, a word speaks for itself."""
+    varied = [list(result.variant.varied.values()) for result in results]
+    return [
+        values[0] if len(values) == 1 and isinstance(values[0], str) else result.name
+        for values, result in zip(varied, results, strict=True)
+    ]
+
+
+def shared_method(results: Sequence[VariantResult]) -> str:
+    """What the variants have in common, in a line."""
+    parts = [result.method.summary().split(" · ") for result in results]
+    return " · ".join(part for part in parts[0] if all(part in other for other in parts))
+
+
+def verdicts(results: Sequence[VariantResult]) -> list[Verdict]:
+    leagues: dict[tuple[_Contest, Hashable], list[int]] = defaultdict(list)
+    for contest in _CONTESTS:
+        for index, result in enumerate(results):
+            if result.trials and (league := contest.league(result.method)) is not None:
+                leagues[contest, league].append(index)
+    # Any variant might have come out ahead of any other, on any measure. All share one 5% chance of error.
+    claims = sum(len(members) * (len(members) - 1) for members in leagues.values())
+    return [
+        _verdict(results, contest, members, (1 - CONFIDENCE) / claims)
+        for (contest, _), members in leagues.items()
+        if len(members) > 1
+    ]
+
+
+def _verdict(
+    results: Sequence[VariantResult], contest: _Contest, members: list[int], doubt: float
+) -> Verdict:
+    seeds = sorted(set.intersection(*(set(results[index].seeds) for index in members)))
+    merits = {index: contest.merit(results[index])[np.isin(results[index].seeds, seeds)] for index in members}
+    leader = max(members, key=lambda index: _standing(merits[index]))
+    rivals = {index: leads(merits[leader], merits[index]) for index in members if index != leader}
+    behind = [index for index, lead in rivals.items() if chance_of_lead(lead) <= doubt]
+    level = [index for index in rivals if index not in behind]
+
+    names = labels(results)
+    parts = []
+    if behind:
+        wins = f" ({np.count_nonzero(rivals[behind[0]] > 0):,} of {len(seeds):,} seeds)" * (len(behind) == 1)
+        parts.append(f"{names[leader]} beats {_listing([names[index] for index in behind])}{wins}")
+    if level:
+        tied = _listing([names[index] for index in level])
+        if len(level) == 1 and not behind:
+            parts.append(f"{names[min(members)]} and {names[max(members)]} cannot be told apart")
+        else:
+            parts.append(f"{'but' if behind else names[leader]} cannot be told apart from {tied}")
+    text = f"{contest.title}: {', '.join(parts)}."
+    if seeds and not any(np.isfinite(merit).any() for merit in merits.values()):
+        lacks = "reached it" if contest.key == "episodes_to_optimum" else "has a finite one"
+        text = text if behind else f"{contest.title}: no seed {lacks}, so they cannot be told apart."
+    return Verdict(contest.key, leader, behind, level, text)
+
+
+def _standing(merit: Floats) -> tuple[int, float]:
+    finite = merit[np.isfinite(merit)]
+    return len(finite) + 2 * int(np.count_nonzero(merit == np.inf)), float(finite.mean()) if len(
+        finite
+    ) else 0.0
+
+
+def _listing(names: list[str]) -> str:
+    if len(names) > _MOST_NAMED:
+        return f"{len(names)} others"
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def caveats(results: Sequence[VariantResult]) -> Iterator[str]:
+    """What a reader could get wrong from the numbers alone."""
+    methods, seeds = [result.method for result in results], min(len(result.trials) for result in results)
+    if seeds < 10 and len(results) > 1:
+        yield f"{counted(seeds, 'seed')} can tell little apart. Use 10 or more."
+    if len({method.gamma for method in methods}) > 1:
+        yield "Values at different gammas are on different scales, so they are not ranked against each other."
+    if len({method.starts for method in methods}) > 1:
+        yield "Returns from different starts are not ranked against each other."
+    if any(method.learns_exploration for method in methods):
+        yield "With lasting exploration, error and optimum refer to the exploring policy's own values."
+    if any(method.off_policy == "ordinary" for method in methods):
+        yield "Ordinary importance sampling can have infinite variance, which makes intervals too narrow."
+    for name, result in zip(labels(results), results, strict=True):
+        if endless := np.count_nonzero(~np.isfinite(result.final_policy_values)):
+            share = f"{endless:,} of {counted(len(result.trials), 'seed')}"
+            yield f"{name}: in {share} the policy may never end, so it has no finite value."
+
+
+def table(results: Sequence[VariantResult]) -> list[list[str]]:
+    """A header and a row for each variant, at the last checkpoint. ± is half the 95% interval."""
+    control = any(result.method.is_control for result in results)
+    rows = [["variant", "policy value", "error of Q", "mean return", *["optimal", "after"] * control]]
+    for name, result in zip(labels(results), results, strict=True):
+        by_seed = result.final_policy_values, result.final_rms_errors, result.mean_rewards
+        rows.append([name, *map(_with_margin, by_seed), *_arrival(result) * control])
+    return rows
+
+
+def table_key(results: Sequence[VariantResult]) -> list[str]:
+    arrival = [
+        "optimal: seeds that end with only best actions, in every state.",
+        "after: episodes until half of all seeds are there to stay.",
+    ]
+    return ["± is a 95% interval.", *arrival * any(result.method.is_control for result in results)]
+
+
+def _with_margin(values: Floats) -> str:
+    """As many digits as the margin leaves standing."""
+    mean, _, high = (float(part[0]) for part in mean_band(values[:, None]))
+    margin = high - mean
+    if not math.isfinite(margin) or margin <= 1e-9 * abs(mean):
+        return brief(mean)
+    places = 1 - math.floor(math.log10(margin))
+    if places > 5 or abs(mean) + margin >= 1e7:
+        digits = math.floor(math.log10(max(abs(mean), margin))) + places
+        return f"{brief(mean, min(max(digits, 1), 6))} ± {brief(margin, 1)}"
+    return f"{mean:.{max(places, 0)}f} ± {margin:.{max(places, 0)}f}".replace("-", "−")
+
+
+def _arrival(result: VariantResult) -> list[str]:
+    """How many seeds end at the optimum, and the median of the episodes that they all need."""
+    if not result.method.is_control or not result.trials:
+        return [NO_ESTIMATE] * 2
+    needed = result.episodes_to_optimum
+    median = median_interval(needed)[0]
+    after = compact(median) if math.isfinite(median) else f"> {compact(result.episodes[-1])}"
+    return [f"{np.count_nonzero(np.isfinite(needed))}/{len(needed)}", after]
