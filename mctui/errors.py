@@ -27,6 +27,11 @@ def quoted(value: object) -> str:
     return text if len(text) <= 60 else f"{text[:45]}…{text[-10:]}"
 
 
+def printable(message: str) -> str:
+    """A message that cannot steer the terminal, whatever a file's name or line put into it."""
+    return "".join(mark if mark.isprintable() or mark == "\n" else "?" for mark in message)
+
+
 def unknown(what: str, name: object, known: Collection[str]) -> InputError:
     """The error for a mistyped name, with the nearest right one or else the choices."""
     from difflib import get_close_matches

@@ -1,8 +1,8 @@
 import pytest
 from hypothesis import HealthCheck, settings
-from mctui.cli.main import main
 
 import mctui
+from mctui.cli.main import main
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, max_examples=40, suppress_health_check=list(HealthCheck)

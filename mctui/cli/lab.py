@@ -39,4 +39,4 @@ def run(args: Namespace) -> int:
     require_terminal(f"mctui run {args.scenario}")
     from mctui.ui.app import launch
 
-    return launch(lambda app: app.watch_agent(agent, paused=args.paused, manual=args.manual))
+    return launch(lambda app: app.open_agent(agent, paused=args.paused, manual=args.manual))

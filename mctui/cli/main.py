@@ -12,7 +12,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from mctui import __version__
-from mctui.errors import InputError
+from mctui.errors import InputError, printable
 
 COMMANDS = {
     "list": "show the bundled scenarios",
@@ -79,8 +79,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         return _dispatch(list(sys.argv[1:] if arguments is None else arguments))
     except InputError as error:
-        printable = "".join(mark if mark.isprintable() or mark == "\n" else "?" for mark in str(error))
-        print(f"mctui: {printable}", file=sys.stderr)
+        print(f"mctui: {printable(str(error))}", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED

@@ -1,6 +1,7 @@
 """Tables and policies as readable text."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,9 @@ from rich.cells import cell_len
 
 from mctui.engine.model import Floats, Mask, Model
 from mctui.engine.scenario import Scenario
-from mctui.kinds.grid import ARROWS, GridLayout
+from mctui.kinds.arrows import arrows
+from mctui.kinds.cards import HIT, CardsLayout, Chart
+from mctui.kinds.grid import GridLayout
 from mctui.notation import fitted
 
 MOST_ROWS = 120
@@ -49,16 +52,23 @@ def pictures(scenario: Scenario, chosen: Mask, v: Floats) -> list[str]:
     """The policy and the values laid out as the world is, where it has a shape and that fits."""
     model, layout = scenario.model, scenario.layout
     if isinstance(layout, GridLayout) and max(layout.marks.shape) <= _MOST_MAP_SIDE:
-
-        def arrows(state: int) -> str:
-            pairs = model.pairs_of(state)
-            return "".join(f"{ARROWS}⏏"[model.pair_action[pair]] for pair in pairs if chosen[pair])
-
         return [
-            "Policy\n" + _grid(layout, arrows),
+            "Policy\n" + _grid(layout, partial(arrows, layout, model, chosen)),
             "Value\n" + _grid(layout, lambda state: fitted(v[state].item(), 6)),
         ]
+    if isinstance(layout, CardsLayout):
+        return [_chart(chart, model, chosen) for chart in layout.charts]
     return []
+
+
+def _chart(chart: Chart, model: Model, chosen: Mask) -> str:
+    def action(state: int) -> str:
+        names = [model.action_name(pair) for pair in model.pairs_of(state) if chosen[pair]]
+        return "=" if len(names) > 1 else "H" if names == [HIT] else "s"
+
+    rows = [[total, *map(action, states)] for total, states in zip(chart.rows, chart.state_at, strict=True)]
+    heading = f"{chart.title}: your sum by the dealer's card (H hit, s stick, = either)"
+    return f"{heading}\n{aligned([['', *chart.columns], *rows], left=0)}"
 
 
 def _grid(layout: GridLayout, describe: Callable[[int], str]) -> str:

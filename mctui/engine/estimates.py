@@ -66,6 +66,11 @@ class Estimates:
         policy = self.valued_policy
         return model.by_state(np.add, np.where(policy > 0, policy * self.q_array, 0))
 
+    def flips_since(self, before: "Estimates") -> Mask:
+        """The pairs that have joined or left the policy, in states where Q already had a say."""
+        flips: Mask = self.model.by_pair(before.follows_q) & (before.chosen != self.chosen)
+        return flips
+
     @property
     def q(self) -> PairView:
         return PairView(self.model, self.q_array)

@@ -1,5 +1,6 @@
 """Drives the kernel: owns its buffers, and keeps it to the opening and the focus schedule."""
 
+import threading
 import time
 from collections.abc import Sequence
 from functools import cached_property
@@ -148,6 +149,11 @@ class Learner:
             memory.reseed(self.memory, seed)
         memory.carry_over(self.memory, self.method, method)
         self._adopt(method)
+
+    def warm_up(self) -> None:
+        """Have the kernel compiled in the background, so that a long run need not wait for it later."""
+        arguments = (self.scenario.world, self.rules, self.memory, self._path, _NO_UPDATES, 0, 0, False)
+        threading.Thread(target=compiled, args=(kernel.run, arguments), name="compiler", daemon=True).start()
 
     # Stopping and going on
 

@@ -18,52 +18,75 @@ Steps = Annotated[int, Meta(ge=1, le=limits.EPISODE_STEPS)]
 
 
 class Method(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """How an agent explores and learns. Each title says what is allowed, each description what it means."""
+    """How an agent explores and learns. A title says what is allowed, where the examples are not all of it."""
 
     gamma: Annotated[
-        Share, Meta(title="a number from 0 to 1", description="What a reward is worth one step earlier.")
+        Share,
+        Meta(
+            title="a number from 0 to 1",
+            description="What a reward is worth one step earlier.",
+            examples=["1", "0.99", "0.9"],
+        ),
     ] = 1.0
     starts: Annotated[
         Literal["random", "sweep", "scenario", "focused"],
-        Meta(description="Start at any pair, at each in turn, at the scenario's start, or where in doubt."),
+        Meta(
+            description="Start at any pair, at each in turn, at the scenario's start, or where in doubt.",
+            examples=["random", "sweep", "scenario", "focused"],
+        ),
     ] = "random"
     visits: Annotated[
         Literal["first", "every"],
-        Meta(description="Learn from only the first visit to a pair in an episode, or from all."),
+        Meta(
+            description="Learn from only the first visit to a pair in an episode, or from all.",
+            examples=["first", "every"],
+        ),
     ] = "first"
     step_size: Annotated[
         StepSize,
         Meta(
             title="mean, adaptive or a number above 0 up to 1",
             description="How far Q moves to a return: 1/N, less each time errors change sign, or a constant.",
+            examples=["mean", "adaptive", "0.1", "0.01"],
         ),
     ] = "mean"
     epsilon: Annotated[
         Share,
         Meta(
-            title="a number from 0 to 1", description="The chance of a random action, greedy ones included."
+            title="a number from 0 to 1",
+            description="The chance of a random action, greedy ones included.",
+            examples=["0", "0.05", "0.1", "0.3"],
         ),
     ] = 0.0
     temperature: Annotated[
         Positive | None,
-        Meta(title="none or a number above 0", description="Act by softmax over Q; higher is more random."),
+        Meta(
+            title="none or a number above 0",
+            description="Act by softmax over Q; higher is more random.",
+            examples=["none", "0.1", "1"],
+        ),
     ] = None
     decay: Annotated[
         Positive | None,
         Meta(
             title="none or a number above 0",
             description="With k here, epsilon or the temperature is multiplied by k / (k + t).",
+            examples=["none", "100", "10000"],
         ),
     ] = None
     decay_by: Annotated[
         Literal["episodes", "visits"],
-        Meta(description="The t of the decay: episodes finished, or the state's summed N."),
+        Meta(
+            description="The t of the decay: episodes finished, or the state's summed N.",
+            examples=["episodes", "visits"],
+        ),
     ] = "episodes"
     policy: Annotated[
         str,
         Meta(
             title="greedy, random or a policy's name",
             description="Follow Q (control), or hold a policy fixed and learn its values (prediction).",
+            examples=["greedy", "random"],
         ),
     ] = "greedy"
     off_policy: Annotated[
@@ -71,6 +94,7 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         Meta(
             title="none, weighted or ordinary",
             description="Explore, but learn the values of the policy without it, by importance sampling.",
+            examples=["none", "weighted", "ordinary"],
         ),
     ] = None
     initial_q: Annotated[
@@ -78,17 +102,23 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         Meta(
             title="none or a finite number",
             description="Untried actions compete at this value; a high one gets everything tried.",
+            examples=["none", "0", "10"],
         ),
     ] = None
     initial_policy: Annotated[
         str,
-        Meta(title="random or a policy's name", description="What a state does until its first return."),
+        Meta(
+            title="random or a policy's name",
+            description="What a state does until its first return.",
+            examples=["random"],
+        ),
     ] = "random"
     max_steps: Annotated[
         Steps | None,
         Meta(
             title=f"none or a whole number from 1 to {limits.EPISODE_STEPS:,}",
             description="Episodes are cut after this many steps; none picks a cap to suit the world.",
+            examples=["none", "100"],
         ),
     ] = None
 
@@ -171,6 +201,7 @@ class Option(NamedTuple):
     default: object
     allowed: str
     meaning: str
+    examples: tuple[str, ...]  # values worth trying, the default first
 
     @property
     def flag(self) -> str:
@@ -181,8 +212,11 @@ def options() -> list[Option]:
     described = []
     for name, (_, field) in schema.fields(Method).items():
         assert isinstance(field.type, inspect.Metadata)
-        meaning = (field.type.extra_json_schema or {})["description"]
-        described.append(Option(name, field.default, schema.allowed(field.type), meaning))
+        texts = field.type.extra_json_schema or {}
+        allowed = texts.get("title") or "{} or {}".format(
+            ", ".join(texts["examples"][:-1]), texts["examples"][-1]
+        )
+        described.append(Option(name, field.default, allowed, texts["description"], tuple(texts["examples"])))
     return described
 
 

@@ -71,3 +71,10 @@ class SavedRun:
     origin: Origin | None  # None where episodes from outside went in, so that the past cannot be replayed
     events: tuple[Event, ...]
     curve: tuple[tuple[float, float, float], ...] = ()  # episodes, policy value, error of Q
+
+    def goes_on_from(self, earlier: "SavedRun | None") -> bool:
+        """Whether this run holds all that the earlier one did."""
+        if earlier is None or self.origin is None or self.origin != earlier.origin:
+            return False
+        past = tuple(event for event in self.events if event.episodes < earlier.snapshot.episodes)
+        return self.snapshot.episodes >= earlier.snapshot.episodes and past == earlier.events

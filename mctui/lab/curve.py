@@ -1,0 +1,60 @@
+"""The points of the learning curve. They fall at fixed episode counts and are solved later, elsewhere."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from mctui.engine.estimates import Estimates
+from mctui.engine.learner import Learner
+
+_WAITING_BYTES = 32 * 2**20
+
+
+@dataclass(eq=False)
+class Point:
+    episodes: int
+    tables: Estimates | None  # dropped once solved
+    policy_value: float = math.nan
+    rms_error: float = math.nan
+
+
+class Curve:
+    def __init__(self, pair_count: int, solved: Iterable[tuple[float, float, float]] = ()) -> None:
+        # A tuple, replaced whole, as other threads read it.
+        self.points = tuple(Point(int(episodes), None, *values) for episodes, *values in solved)
+        self._growth = 1.1 if pair_count < 10_000 else 1.6
+        self._bytes_each = 20 * pair_count
+        self._stops = [0]
+
+    def next_stop(self, episodes: int) -> int:
+        """The first point after so many episodes."""
+        while self._stops[-1] <= episodes:
+            self._stops.append(math.ceil(self._stops[-1] * self._growth) or 1)
+        return self._stops[bisect_right(self._stops, episodes)]
+
+    def note(self, learner: Learner) -> None:
+        episodes = learner.episodes
+        if self.next_stop(episodes - 1) != episodes or any(it.episodes == episodes for it in self.points):
+            return
+        self.give_up_waiting(keep=_WAITING_BYTES // self._bytes_each)
+        points = [*self.points, Point(episodes, learner.estimates)]
+        self.points = tuple(sorted(points, key=lambda point: point.episodes))
+
+    @property
+    def waiting_bytes(self) -> int:
+        return self._bytes_each * sum(point.tables is not None for point in self.points)
+
+    def give_up_waiting(self, keep: int = 0) -> None:
+        """Drop all but the latest points that are not solved yet: their tables take room."""
+        waiting = [point for point in self.points if point.tables is not None]
+        given_up = set(waiting[: max(0, len(waiting) - keep)])
+        self.points = tuple(point for point in self.points if point not in given_up)
+
+    def drop_after(self, episodes: int) -> None:
+        self.points = tuple(point for point in self.points if point.episodes <= episodes)
+
+
+def solved(points: Iterable[Point], up_to: int) -> tuple[tuple[float, float, float], ...]:
+    ready = (point for point in points if point.tables is None and point.episodes <= up_to)
+    return tuple((point.episodes, point.policy_value, point.rms_error) for point in ready)

@@ -1,0 +1,14 @@
+"""A run's tables as the text of a file."""
+
+from mctui.engine.learner import Learner
+from mctui.engine.truth import Truth
+from mctui.files import exports
+
+
+def tables_as(suffix: str, learner: Learner, with_exact: bool) -> str:
+    """CSV, JSON or Markdown, by the file's suffix."""
+    exact = Truth(learner.scenario, learner.method).assess(learner.estimates) if with_exact else None
+    if suffix == ".json":
+        return exports.to_json(exports.run_report(learner, exact))
+    columns = exports.table_columns(learner.estimates, learner.standard_errors(), exact)
+    return exports.to_csv(columns) if suffix == ".csv" else exports.to_markdown(columns)

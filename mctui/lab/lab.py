@@ -1,0 +1,370 @@
+"""The lab without a screen: commands in, frames out."""
+
+import time
+from collections.abc import Generator
+from dataclasses import dataclass, field
+
+from mctui import limits
+from mctui.engine.learner import Learner
+from mctui.engine.method import Method
+from mctui.engine.scenario import Scenario
+from mctui.engine.snapshot import Change, Origin, SavedRun
+from mctui.errors import InputError
+from mctui.lab.frame import Frame, Mode, Work
+from mctui.lab.goals import Goal
+from mctui.lab.pace import Pace
+from mctui.lab.player import Player
+from mctui.lab.shelf import Shelf
+from mctui.lab.timeline import Timeline
+
+# About a hundredth of a second, so that a command never waits long for its turn.
+SLICE_STEPS = 400_000
+
+Slices = Generator[None, None, None]
+
+
+@dataclass
+class _Job:
+    description: str
+    slices: Slices
+    target: int | None = None  # the episode that it is going to
+    backward: bool = False
+    readings: list[tuple[float, int, int]] = field(default_factory=list)  # time, episodes, steps
+
+
+class Lab:
+    """Call `tick` whenever `delay` has passed. Long commands return at once and go on in ticks."""
+
+    def __init__(self, learner: Learner, playing: bool = False, speed_level: int | None = None) -> None:
+        scenario = learner.scenario
+        self.player = Player(Timeline(learner))
+        self.mode, self.playing = Mode.WATCH, playing
+        tells_a_story = learner.episodes == 0 and (scenario.pause_on_flip or scenario.opening)
+        self.pace = Pace(scenario.episodes, None if tells_a_story else speed_level)
+        self.last_episode = len(scenario.opening) if scenario.recorded else limits.EPISODES
+        self._shelf = Shelf()
+        self._job: _Job | None = None
+        self._message, self._offer = "", False
+        self._awaits_flip = scenario.pause_on_flip and learner.episodes == 0
+
+    @property
+    def timeline(self) -> Timeline:
+        return self.player.timeline
+
+    @property
+    def learner(self) -> Learner:
+        return self.player.learner
+
+    @property
+    def is_working(self) -> bool:
+        return self._job is not None
+
+    @property
+    def is_going_back(self) -> bool:
+        return self._job is not None and self._job.backward
+
+    def frame(self) -> Frame:
+        learner, timeline = self.learner, self.timeline
+        return Frame(
+            scenario=learner.scenario,
+            scene=self.player.scene(),
+            seed=learner.seed,
+            steps=learner.steps,
+            cut=learner.cut,
+            mode=self.mode,
+            playing=self.playing,
+            at_rest=self.player.at_rest,
+            speed=self.pace.speed,
+            chosen_level=self.pace.level if self.pace.is_set else None,
+            work=self._job and self._progress(self._job),
+            message=self._message,
+            offer=self._offer,
+            points=timeline.curve.points,
+            changes=tuple(event.episodes for event in learner.events if isinstance(event, Change)),
+        )
+
+    # Time
+
+    @property
+    def delay(self) -> float | None:
+        """Seconds from one tick to the next, or None while nothing moves."""
+        if self._job:
+            return 0.0
+        playback = self.player.playback
+        return self.pace.delay(playback.turn if playback else 0) if self.playing else None
+
+    def tick(self) -> None:
+        if self._job:
+            if next(self._job.slices, self) is self:
+                self._job = None
+            return
+        player, batch = self.player, self.pace.episodes_a_tick
+        if self.mode == Mode.WATCH:
+            self.pace.spend(self.delay or 0, self.timeline.episodes - (not player.at_rest))
+        if not batch:
+            self._next_beat()
+            return
+        if player.at_rest:
+            last, steps = min(self.timeline.episodes + batch, self.last_episode), self.learner.steps
+            while self.timeline.episodes < last - 1 and self.learner.steps < steps + SLICE_STEPS:
+                player.skip(last - 1, SLICE_STEPS)
+        self._to_end()
+
+    def wait(self) -> None:
+        """Tick until the long command under way is done."""
+        while self._job:
+            self.tick()
+
+    # Forward
+
+    def toggle_play(self) -> None:
+        was_moving = self.playing or self._job is not None
+        self.pause()
+        if self.player.driven:
+            self.player.hand_over()
+        elif self.player.at_rest and not was_moving:
+            self.mode = Mode.WATCH
+        self.playing = not was_moving
+
+    def pause(self) -> None:
+        """Stop whatever moves, on an episode that can be looked at."""
+        self.playing, self._message, self._offer = False, "", False
+        job, self._job = self._job, None
+        if job and self.player.playback is None and self.timeline.episodes < self.last_episode:
+            self._to_end()
+
+    def step(self) -> None:
+        self.pause()
+        if self.player.driven:
+            self.player.hand_over()
+        self._next_beat()
+
+    def end_episode(self) -> None:
+        self.pause()
+        self._to_end()
+
+    def shift_speed(self, by: int) -> None:
+        self.pace.shift(by)
+
+    def toggle_full_speed(self) -> None:
+        if self._job:
+            self.pause()
+        else:
+            self.set_mode(Mode.WATCH)
+            self._begin_job("full speed", self._seek(self.last_episode, jump=False))
+
+    def run_until(self, goal: Goal) -> None:
+        self.set_mode(Mode.WATCH)
+        tables = self.learner.estimates
+        if goal.reached(tables, tables):
+            self._message = f"Already so: {goal.description}."
+        else:
+            self._begin_job(f"until {goal.description}", self._pursue(goal))
+
+    # Backward
+
+    def back(self) -> None:
+        player = self.player
+        if self._job and self._job.target is not None:
+            self.back_episode()
+            return
+        self.pause()
+        if player.driven:
+            player.driven.pop()
+        elif player.playback and player.beat > 1:
+            player.beat -= 1
+        elif player.playback is None and self.timeline.episodes > self.timeline.earliest:
+            self.go_to(self.timeline.episodes, beat=-1)
+        else:
+            self.back_episode()
+
+    def back_episode(self) -> None:
+        """To the end of the episode before, or from the very start to the run before a restart."""
+        if self._job is None or self._job.target is None:
+            self.pause()
+        shown = self.timeline.episodes if self._job is None else self._job.target or 0
+        if self.player.driven:
+            self.player.driven.clear()
+        elif shown > self.timeline.earliest:
+            self.go_to(shown - 1)
+        elif self._shelf:
+            timeline, episode, beat = self._shelf.take()
+            self.player = Player(timeline)
+            self._leave_drive_if_barred()
+            self.go_to(episode, beat)
+            self._message = "Back in the run from before the restart."
+        else:
+            self._message = "This is where the run begins."
+
+    def go_to(self, episode: int, beat: int | None = None, update_at: int | None = None) -> None:
+        """To the end of an episode, to a beat of it (from its end if below 0), or to one step's update."""
+        if not self.timeline.earliest <= episode <= self.last_episode:
+            raise InputError(f"Pick an episode from {self.timeline.earliest:,} to {self.last_episode:,}.")
+        slices = self._seek(episode, beat, update_at)
+        self._begin_job(f"going to episode {episode:,}", slices, target=episode)
+
+    # The user's own episodes
+
+    def set_mode(self, mode: Mode) -> None:
+        if mode != Mode.WATCH and self.learner.scenario.recorded:
+            raise InputError("These episodes are a recording, so there is no world to act in.")
+        if mode == Mode.DRIVE and (reason := self._why_no_driving()):
+            raise InputError(reason)
+        self._come_to_rest()
+        self.mode = mode
+
+    def take(self, pair: int) -> None:
+        """Start an episode with this pair or, in Drive, take it as the next action."""
+        if not self.player.driven:
+            self._come_to_rest()
+            if not self._may_begin():
+                return
+        if self.mode == Mode.DRIVE:
+            self.player.drive(pair)
+        else:
+            self.player.start(int(self.learner.model.pair_state[pair]), [pair])
+        self.playing = not self.player.driven
+
+    def hand_over(self, state: int) -> None:
+        """Let the policy play on from the last driven step, or from `state` if there is none."""
+        if self.player.driven:
+            self.player.hand_over()
+        else:
+            self._come_to_rest()
+            if not self._may_begin():
+                return
+            self.player.start(state, [])
+        self.playing = True
+
+    # Other runs
+
+    def change(self, method: Method, seed: int) -> None:
+        """Use another method, or another seed, from the next episode on."""
+        if self.learner.scenario.recorded:
+            raise InputError("A recording is learned with one method throughout. Restart to use another.")
+        self._come_to_rest()
+        if (method, seed) != (self.learner.method, self.learner.seed):
+            self.timeline.change(method, None if seed == self.learner.seed else seed)
+            self._message = f"The new settings apply from episode {self.timeline.episodes + 1:,}."
+            self._leave_drive_if_barred()
+
+    def restart(
+        self, seed: int | None = None, method: Method | None = None, world: Scenario | None = None
+    ) -> None:
+        """Begin again with empty tables. What is not given stays as it is."""
+        old, was_moving = self.learner, self.playing or self._job is not None
+        scenario, method = world or old.scenario, method or old.method
+        if scenario.recorded and method.off_policy:
+            raise InputError("A recording holds no chances of actions, which off-policy learning needs.")
+        own_method = not method.differences(scenario.method).keys() - {"gamma"}
+        same = old.origin is not None and method == old.origin.method and world is None
+        opening = scenario.recorded or (old.origin.opening if same and old.origin else own_method)
+        learner = Learner(scenario, Origin(method, old.seed if seed is None else seed, opening))
+        self.pause()
+        self._shelf.put(self.timeline, self.player.beat if self.player.playback else None)
+        self.player = Player(Timeline(learner))
+        self.pace = Pace(scenario.episodes, self.pace.level if self.pace.is_set else None)
+        self.playing, self._awaits_flip = was_moving and self.mode == Mode.WATCH, scenario.pause_on_flip
+        self._leave_drive_if_barred()
+
+    def reload(self, world: Scenario) -> None:
+        """Restart in a world that has been edited, keeping what the user had changed of the old method."""
+        learner = self.learner
+        try:
+            method = world.method.replace(learner.method.differences(learner.scenario.method))
+            world.base_policy(method)
+        except InputError:
+            method = world.method
+        self.restart(method=method, world=world)
+        self._message = "The file changed, so the run began again."
+
+    def finish_episode(self) -> None:
+        """Bring the screen level with the learner, without stopping play."""
+        if not self._job:
+            self.player.finish()
+            self.playing &= self.mode == Mode.WATCH
+
+    def saved_run(self) -> SavedRun:
+        self.finish_episode()
+        return self.timeline.saved_run()
+
+    # Inside
+
+    def _come_to_rest(self) -> None:
+        self.pause()
+        self.player.finish()
+
+    def _may_begin(self) -> bool:
+        if self.timeline.episodes >= self.last_episode:
+            self.playing, self._message = False, "That was the last episode."
+        return self.timeline.episodes < self.last_episode
+
+    def _next_beat(self) -> None:
+        if not self.player.at_rest:
+            self.player.beat += 1
+            self._after_beat()
+        elif self._may_begin():
+            self.player.begin()
+
+    def _to_end(self) -> None:
+        if self.player.at_rest and self._may_begin():
+            self.player.begin()
+        self.player.finish()
+        self._after_beat()
+
+    def _after_beat(self) -> None:
+        playback = self.player.playback
+        if playback is None or not self.player.at_rest:
+            return
+        if self.mode != Mode.WATCH:
+            self.playing = False
+        elif self._awaits_flip and playback.changed_policy():
+            self.playing, self._awaits_flip, self._offer = False, False, True
+
+    def _why_no_driving(self) -> str:
+        method = self.learner.method
+        if method.off_policy:
+            return "Drive is off: importance weights need the chance of each action, and yours have none."
+        return (
+            "" if method.is_control else "Drive is off: your returns would spoil the fixed policy's values."
+        )
+
+    def _leave_drive_if_barred(self) -> None:
+        if self.mode == Mode.DRIVE and (reason := self._why_no_driving()):
+            self.mode, self._message = Mode.START, reason
+
+    def _begin_job(self, description: str, slices: Slices, target: int | None = None) -> None:
+        self.playing = self._offer = self._awaits_flip = False
+        backward = target is not None and target <= self.timeline.episodes
+        self._message, self._job = "", _Job(description, slices, target, backward)
+
+    def _seek(
+        self, episode: int, beat: int | None = None, update_at: int | None = None, jump: bool = True
+    ) -> Slices:
+        player = self.player
+        while not jump and self.timeline.episodes < episode - 1:
+            player.skip(episode - 1, SLICE_STEPS)
+            yield
+        yield from player.approach(max(episode - 1, self.timeline.earliest), SLICE_STEPS)
+        if self.timeline.episodes < episode:
+            playback = player.begin(update_at)
+            beat = playback.beat_of_update(update_at) if update_at is not None else beat or playback.beats
+            player.beat = min(beat, playback.beats) if beat > 0 else playback.beats + beat
+
+    def _pursue(self, goal: Goal) -> Slices:
+        while self.timeline.episodes < self.last_episode:
+            before = self.learner.estimates
+            self.player.skip(self.last_episode, SLICE_STEPS, until_news=True)
+            if goal.reached(before, self.learner.estimates):
+                yield from self._seek(self.timeline.episodes)
+                self._message = f"In episode {self.timeline.episodes:,} {goal.description}."
+                return
+            yield
+        yield from self._seek(self.last_episode)
+
+    def _progress(self, job: _Job) -> Work:
+        now = (time.monotonic(), self.learner.episodes, self.learner.steps)
+        job.readings = [*job.readings[-9:], now]
+        seconds, episodes, steps = (late - early for late, early in zip(now, job.readings[0], strict=True))
+        rates = (max(0, count / seconds) if seconds else 0 for count in (episodes, steps))
+        return Work(job.description, *rates)

@@ -1,0 +1,138 @@
+"""Puts the kernel's steps and updates into words. Every number in them is one that the kernel recorded."""
+
+import numpy as np
+
+from mctui.engine import kernel
+from mctui.engine.episode import Episode
+from mctui.engine.estimates import Estimates
+from mctui.engine.model import END, Model
+from mctui.lab.scene import Row
+from mctui.notation import brief, counted, signed
+
+OFF_POLICY_MARK = "yours ≠ policy"
+_WHY = {
+    kernel.START: "start",
+    kernel.EXPLORING: "exploring",
+    kernel.GUESS: "initial",
+    kernel.YOURS: "yours",
+    kernel.SCRIPTED: "scripted",
+}
+
+
+def why(code: int, pair: int, tables: Estimates) -> str:
+    if code == kernel.POLICY:
+        return "greedy" if tables.method.is_control else "policy"
+    return OFF_POLICY_MARK if code == kernel.YOURS and not tables.chosen[pair] else _WHY[code]
+
+
+def acting(row: Row, tables: Estimates, cut_here: bool) -> tuple[str, str]:
+    """Why the action was taken, and what came of it."""
+    model = tables.model
+    result = (
+        f"{'They pay' if row.fold else 'It pays'} {signed(row.reward)} and {_result(model, row, cut_here)}."
+    )
+    if row.fold:
+        return f"The agent goes {'' if 'circle' in row.fold else 'on for '}{row.fold}.", result
+    state, action = model.pair_names(row.pair)
+    index = int(model.pair_state[row.pair])
+    others = np.count_nonzero(tables.chosen[model.pairs_of(index)]) - 1
+    rank = "is tied for" if others else "has"
+    reasons = {
+        "start": f"Exploring start: the episode is made to begin with {action} in {state}.",
+        "greedy": f"In {state}, {action} {rank} the highest Q, {brief(tables.q_array[row.pair])}.",
+        "policy": f"In {state} the fixed policy takes {action}{', by chance' if others else ''}.",
+        "exploring": f"In {state} the agent explores: {action}, by chance.",
+        "initial": f"{state} has had no return yet, so the initial policy picks {action}.",
+        "yours": f"You chose {action} in {state}.",
+        OFF_POLICY_MARK: f"You chose {action} in {state}, which the policy would not have.",
+        "scripted": f"This step is given: {action} in {state}.",
+    }
+    return reasons[row.why], result
+
+
+def _result(model: Model, row: Row, cut_here: bool) -> str:
+    if cut_here:
+        return f"the episode is cut, after {counted(row.t + row.steps, 'step')}"
+    label = model.labels[model.label[row.outcome]] if row.outcome >= 0 else ""
+    ending = "" if row.fold else "s"
+    where = "the episode" if row.next_state == END else f"to {model.states[row.next_state]}"
+    verb = "end" if row.next_state == END else "lead"
+    return f"{verb}{ending} {where}" + (f" ({label})" if label else "")
+
+
+def working(episode: Episode, t: int, steps: int) -> str:
+    """The return of a step, from its reward and the next step's return."""
+    g, weight = (float(episode.trace[t][field]) for field in ("g", "weight"))
+    text = f"G = {brief(g)}"
+    if steps == 1 and t + 1 < len(episode):
+        later = _operand(episode.trace[t + 1]["g"])
+        discounted = later if episode.method.gamma == 1 else f"{brief(episode.method.gamma, 8)} × {later}"
+        text = f"G = {brief(episode.path[t]['reward'])} + {discounted} = {brief(g)}"
+    return f"{text},  W = {brief(weight)}" if episode.method.off_policy else text
+
+
+def _operand(value: float) -> str:
+    return f"({brief(value)})" if value < 0 else brief(value)
+
+
+def evaluating(episode: Episode, t: int) -> str:
+    """The update of a step, or why there was none."""
+    method, update = episode.method, episode.update(t)
+    pair = f"({update.state}, {update.action})"
+    if update.step_size == 0:
+        if method.visits == "every" or episode.path[t]["first"]:
+            return f"Skipped {pair}: weight 0, as the target policy would not go on so."
+        first = int(np.argmax(episode.path["pair"] == episode.path[t]["pair"]))
+        return f"Skipped {pair}: only its first visit, at t = {first}, counts."
+
+    target = brief(update.g)
+    if method.off_policy == "ordinary":
+        target = f"{brief(update.weight)} × {_operand(update.g)}"
+    if method.off_policy == "weighted":
+        rate = f"{brief(update.weight)}/{brief(update.weight / update.step_size)}"
+    elif isinstance(method.step_size, str):
+        rate = f"1/{round(1 / update.step_size)}"
+    else:
+        rate = brief(update.step_size)
+    moved = f"{brief(update.q_before)} + {rate} × ({target} − {_operand(update.q_before)})"
+    visit = "First visit to" if method.visits == "first" else "Visit to"
+    return f"{visit} {pair}:  N = {update.n:,},  Q = {moved} = {brief(update.q)}"
+
+
+def folded(episode: Episode, row: Row) -> tuple[str, str]:
+    updates = int(np.count_nonzero(episode.trace["rate"][row.t : row.t + row.steps]))
+    lead = f"The return flows back through {counted(row.steps, 'step')} at once."
+    if updates:
+        return lead, f"They make {counted(updates, 'update')} to the table."
+    reason = "have weight 0 or repeat a visit" if episode.method.off_policy else "repeat an earlier visit"
+    return lead, f"All of them {reason}, so none counts."
+
+
+def improving(pair: int, before: Estimates, after: Estimates) -> tuple[str, bool]:
+    """What an update did to its state's actions, and whether they flipped from one belief to another."""
+    model = after.model
+    state = int(model.pair_state[pair])
+    name, pairs = model.states[state], model.pairs_of(state)
+    if not after.method.is_control:
+        return "The policy is fixed, so only the estimate moves.", False
+    old, new = ([it for it in pairs if tables.chosen[it]] for tables in (before, after))
+    best = _listed(model, new)
+    if len(pairs) == 1:
+        return f"{best} is the only action in {name}.", False
+    if before.follows_q[state] and old != new:
+        if len(new) > 1:
+            return f"Improve: {best} now tie in {name}.", True
+        return f"Improve: the policy flips in {name}, from {_listed(model, old)} to {best}.", True
+    untried = [it for it in pairs if after.n_array[it] == 0 and not after.chosen[it]]
+    if untried and len(new) == 1:
+        verb = "stays" if old == new else "is"
+        never = f"{_listed(model, untried)} {'has' if len(untried) == 1 else 'have'} never been tried"
+        return f"{never}, so {best} {verb} the best known.", False
+    return f"{best} {'stays best' if len(new) == 1 else 'are tied for best'} in {name}.", False
+
+
+def _listed(model: Model, pairs: list[int]) -> str:
+    if len(pairs) > 3:
+        return f"{len(pairs)} actions"
+    *others, last = (model.action_name(pair) for pair in pairs)
+    return f"{', '.join(others)} and {last}" if others else last

@@ -1,0 +1,95 @@
+"""Traces a pair's estimate back to its returns, by replaying the run with every step recorded."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from mctui.engine import kernel
+from mctui.engine.episode import Recording
+from mctui.engine.kernel import Records
+from mctui.engine.snapshot import Snapshot
+from mctui.lab.timeline import History, Replay
+
+RETURN = np.dtype([("episode", "i8"), ("t", "i8"), ("g", "f8"), ("weight", "f8"), ("q", "f8"), ("n", "i8")])
+MOST_RETURNS = 500_000
+AT_ONCE_STEPS = 2_000_000
+_RECORDED_STEPS = 50_000
+
+
+@dataclass(frozen=True, eq=False)
+class Returns:
+    """A pair's latest returns, in the order in which they were learned."""
+
+    rows: Records  # RETURN
+    n: int  # how many there are in all
+    since: int  # these came after so many episodes
+    has_older: bool  # whether replaying further back would add any
+
+    @property
+    def is_whole(self) -> bool:
+        return len(self.rows) == self.n
+
+    @property
+    def mean(self) -> float:
+        """Weighted by the importance weights, where there are any."""
+        weights = self.rows["weight"]
+        return float(np.average(self.rows["g"], weights=weights)) if weights.any() else math.nan
+
+    @property
+    def spread(self) -> float:
+        return float(self.rows["g"].std(ddof=1)) if len(self.rows) > 1 else math.nan
+
+
+class Tracer:
+    """Collects the `n` returns that a pair had within so many episodes, from the latest stretch backward."""
+
+    def __init__(self, history: History, pair: int, episodes: int, n: int) -> None:
+        self._history, self._pair, self._n = history, pair, n
+        self._since = episodes
+        self._starts: list[Snapshot | None] = [
+            None,
+            *(it for it in history.checkpoints if it.episodes < episodes),
+        ]
+        self._parts: list[Records] = []
+        self._count = 0
+        self.steps_replayed = 0
+
+    @property
+    def has_older(self) -> bool:
+        return bool(self._starts) and self._count < min(self._n, MOST_RETURNS)
+
+    def result(self) -> Returns:
+        rows = np.concatenate([np.zeros(0, RETURN), *reversed(self._parts)])[-MOST_RETURNS:]
+        since = int(rows[0]["episode"]) - 1 if self._count > MOST_RETURNS else self._since
+        return Returns(rows, self._n, since, self.has_older)
+
+    def replay(self, steps: float = math.inf) -> Iterator[int]:
+        """Go back by about so many steps, yielding the episode reached. Stopping midway loses one stretch."""
+        enough = self.steps_replayed + steps
+        while self.has_older and self.steps_replayed < enough:
+            replay = Replay(self._history.learner_at(self._starts[-1]), self._history.events)
+            began, found = replay.learner.episodes, [np.zeros(0, RETURN)]
+            while replay.learner.episodes < self._since:
+                recording = replay.record(self._since, _RECORDED_STEPS)
+                found.append(self._pick(recording))
+                while sum(map(len, found[1:])) > MOST_RETURNS:
+                    del found[0]
+                self.steps_replayed += len(recording)
+                yield began
+            self._starts.pop()
+            self._parts.append(np.concatenate(found))
+            self._count += len(self._parts[-1])
+            self._since = began
+
+    def _pick(self, recording: Recording) -> Records:
+        trace: Records = recording.trace
+        steps = np.flatnonzero(recording.path["pair"] == self._pair)
+        steps = steps[(trace["rate"][steps] > 0) & (trace["n"][steps] <= self._n)]
+        steps = steps[np.argsort(trace["n"][steps])]
+        rows = np.zeros(len(steps), RETURN)
+        for name in set(RETURN.names or ()) & set(kernel.UPDATE.names or ()):
+            rows[name] = trace[name][steps]
+        rows["t"] = steps - np.searchsorted(trace["episode"], rows["episode"])
+        return rows

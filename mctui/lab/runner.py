@@ -1,0 +1,94 @@
+"""Runs a lab in a thread of its own, so that no command, however slow, holds up a screen."""
+
+import queue
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any, Generic, TypeVar
+
+from mctui.lab.frame import Frame
+from mctui.lab.lab import Lab
+from mctui.lab.pace import FRAMES_A_SECOND
+
+T = TypeVar("T")
+L = TypeVar("L", bound=Lab)
+
+# A way back that takes no longer than this shows only where it ends.
+_UNSEEN_SECONDS = 0.05
+
+
+class Runner(Generic[L]):
+    def __init__(
+        self, lab: L, on_frame: Callable[[Frame], None], on_crash: Callable[[Exception], None]
+    ) -> None:
+        self._lab, self._on_frame, self._on_crash = lab, on_frame, on_crash
+        self._commands: queue.SimpleQueue[tuple[Callable[[L], Any], Future[Any]] | None] = queue.SimpleQueue()
+        self._thread = threading.Thread(target=self._guarded_loop, name="lab", daemon=True)
+        self._next_frame = 0.0
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def send(self, command: Callable[[L], T]) -> Future[T]:
+        """Have the lab's thread call `command(lab)`. A frame follows."""
+        result: Future[T] = Future()
+        self._commands.put((command, result))
+        return result
+
+    def stop(self) -> L:
+        """Wait for the commands sent so far, and hand the lab back."""
+        self._commands.put(None)
+        if self._thread.is_alive():
+            self._thread.join()
+        return self._lab
+
+    def _guarded_loop(self) -> None:
+        try:
+            self._loop()
+        except Exception as error:
+            self._on_crash(error)
+
+    def _loop(self) -> None:
+        lab, ticked = self._lab, time.monotonic()
+        while True:
+            delay = lab.delay
+            try:
+                timeout = None if delay is None else max(0, ticked + delay - time.monotonic())
+                item = self._commands.get(timeout=timeout)
+            except queue.Empty:
+                ticked = time.monotonic()
+                lab.tick()
+                if not lab.is_working or time.monotonic() >= self._next_frame:
+                    self._publish()
+                continue
+            if item is None:
+                return
+            self._obey(*item)
+            if delay is None:
+                ticked = time.monotonic()
+
+    def _obey(self, command: Callable[[L], Any], result: Future[Any]) -> None:
+        lab = self._lab
+        if not result.set_running_or_notify_cancel():
+            return
+        try:
+            value = command(lab)
+        except Exception as error:
+            self._publish()
+            result.set_exception(error)
+            return
+        deadline = time.monotonic() + _UNSEEN_SECONDS
+        while lab.is_going_back and time.monotonic() < deadline:
+            lab.tick()
+        self._publish()
+        result.set_result(value)
+
+    def _publish(self) -> None:
+        began = time.monotonic()
+        frame = self._lab.frame()
+        _ = frame.scene.tables.chosen, frame.scene.tables.v_array  # worked out here, to spare the screen
+        self._on_frame(frame)
+        now = time.monotonic()
+        # A large world gets fewer frames, so that learning keeps most of the time.
+        self._next_frame = now + max(1 / FRAMES_A_SECOND, 15 * (now - began))

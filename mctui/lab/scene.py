@@ -1,0 +1,70 @@
+"""What there is to see at one moment of a run."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from mctui.engine.estimates import Estimates
+from mctui.engine.model import Floats, Mask
+
+
+class Phase(StrEnum):
+    READY = "ready"
+    DRIVING = "driving"
+    ACTING = "acting"
+    LOOKING_BACK = "looking back"
+
+
+class Row(NamedTuple):
+    """One step of the episode, or a stretch of steps folded into one row."""
+
+    t: int
+    steps: int
+    pair: int
+    reward: float  # summed over a fold
+    why: str
+    outcome: int  # of the last step; -1 if it is none of the model's
+    next_state: int
+    fold: str = ""  # what a folded stretch was
+    working: str = ""  # the return's arithmetic, once the backward pass has been here
+    counted: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    tables: Estimates
+    met: Mask  # by outcome: has it happened yet?
+    number: int  # of the episode on show
+    finished: int  # episodes whose backward pass is over
+    phase: Phase = Phase.READY
+    rows: tuple[Row, ...] = ()
+    current: int = 0  # the row that has just been played or looked back on
+    lines: tuple[str, ...] = ()
+    flipped: bool = False  # the current row's update changed its state's actions
+    cut: bool = False
+    standard_errors: Floats | None = None  # of Q, between episodes and where the method has any
+
+    @property
+    def ended(self) -> bool:
+        """Whether the agent has just reached the end."""
+        return self.phase == Phase.ACTING and self.rows[self.current].next_state < 0
+
+    @property
+    def row(self) -> Row | None:
+        return self.rows[self.current] if self.rows else None
+
+    @property
+    def pair(self) -> int | None:
+        """The pair that the eye should be on."""
+        row = self.row
+        return row.pair if row and row.steps == 1 else None
+
+    @property
+    def state(self) -> int | None:
+        """Where the agent stands, or in the backward pass the state that is learning."""
+        row = self.row
+        if row is None:
+            return None
+        if self.phase == Phase.LOOKING_BACK or row.next_state < 0:
+            return int(self.tables.model.pair_state[row.pair])
+        return row.next_state

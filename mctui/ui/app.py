@@ -1,0 +1,184 @@
+"""The application: which screen is open, the theme, and leaving without losing anything."""
+
+import asyncio
+import gc
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from textual.app import App, SystemCommand
+from textual.screen import Screen
+from textual.theme import Theme
+
+from mctui.errors import InputError
+from mctui.files.user_data import read_preferences, remember
+from mctui.ui.bars import key_name
+from mctui.ui.screen import BaseScreen
+
+if TYPE_CHECKING:
+    from mctui.engine.agent import Agent
+    from mctui.engine.scenario import Scenario
+
+_SECONDS_TO_LEAVE = 3
+
+
+class MctuiApp(App[None]):
+    TITLE = "mctui"
+    CSS = "Toast { max-width: 90%; }"
+
+    def __init__(self, begin: Callable[["MctuiApp"], object]) -> None:
+        """`begin` opens the first screen."""
+        super().__init__()
+        self._begin = begin
+        self.preferences = read_preferences()
+        self.parting_words: list[str] = []
+        if self.preferences.theme in self.available_themes and "TEXTUAL_THEME" not in os.environ:
+            self.theme = self.preferences.theme
+        self._first_theme = self.theme
+
+    def on_mount(self) -> None:
+        self.theme_changed_signal.subscribe(self, self._remember_theme)
+        if not self.is_headless:
+            # Left alone, Textual would die without saving and leave the terminal broken.
+            for name in ("SIGTERM", "SIGHUP"):
+                with suppress(NotImplementedError, AttributeError):
+                    asyncio.get_running_loop().add_signal_handler(getattr(signal, name), self._end_by_signal)
+        self._begin(self)
+
+    def _remember_theme(self, theme: Theme) -> None:
+        if theme.name != self._first_theme:
+            self._first_theme = theme.name
+            remember(theme=theme.name)
+
+    def _end_by_signal(self) -> None:
+        for screen in self.screen_stack:
+            if isinstance(screen, BaseScreen):
+                screen.keep_work()
+        self.exit()
+        # Writing to a terminal that is gone may never return.
+        timer = threading.Timer(_SECONDS_TO_LEAVE, os._exit, [1])
+        timer.daemon = True
+        timer.start()
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        if isinstance(screen, BaseScreen):
+            bindings = screen.described_bindings()
+            for description in dict.fromkeys(binding.description for binding in bindings):
+                alike = [binding for binding in bindings if binding.description == description]
+                if len({binding.action for binding in alike}) == 1:
+                    run = partial(screen.call_later, screen.run_action, alike[0].action)
+                    yield SystemCommand(description, f"Key: {key_name(alike[0].key)}", run)
+        yield SystemCommand("Theme", "Change the colours", self.action_change_theme)
+
+    # Moving between screens
+
+    def open_home(self) -> None:
+        from mctui.ui.home import HomeScreen
+
+        self.push_screen(HomeScreen())
+
+    def open_lab(
+        self,
+        scenario: "Scenario",
+        seed: int | None = None,
+        options: Mapping[str, object] | None = None,
+        goto: int | None = None,
+        in_place: bool = False,
+    ) -> None:
+        """Open the lab over the current screen, or in its place. With `goto` it stands at that episode."""
+        from mctui.engine.agent import Agent
+
+        try:
+            agent = Agent(scenario, seed, **(options or {}))
+        except InputError as error:
+            self.show_error(error)
+        else:
+            self.open_agent(agent, paused=goto is not None, goto=goto, in_place=in_place)
+
+    def open_agent(
+        self,
+        agent: "Agent",
+        paused: bool = False,
+        manual: bool = False,
+        goto: int | None = None,
+        in_place: bool = False,
+    ) -> None:
+        from mctui.lab.frame import Mode
+        from mctui.lab.lab import Lab
+        from mctui.ui.lab_screen import LabScreen
+
+        lab = Lab(agent, playing=not paused, speed_level=self.preferences.speed)
+        if manual:
+            lab.set_mode(Mode.START)
+        if goto is not None:
+            lab.go_to(goto)
+        if in_place:
+            self.switch_screen(LabScreen(lab))
+        else:
+            self.push_screen(LabScreen(lab))
+
+    def open_source(self, source: str, in_place: bool = False) -> None:
+        """Load whatever a SCENARIO may be without holding up keys, then open it in the lab."""
+        asker = self.screen
+
+        async def load_and_open() -> None:
+            try:
+                scenario = await asyncio.to_thread(_load, source)
+            except InputError as error:
+                self.show_error(error)
+            else:
+                if self.screen is asker:
+                    self.open_lab(scenario, in_place=in_place)
+
+        self.run_worker(load_and_open(), group="open", exclusive=True)
+
+    def go_back(self) -> None:
+        """To the screen beneath, or home if this one was opened from the command line."""
+        from mctui.ui.home import HomeScreen
+
+        if len(self.screen_stack) > 2:
+            self.pop_screen()
+        elif not isinstance(self.screen, HomeScreen):
+            self.switch_screen(HomeScreen())
+
+    # Telling the user
+
+    def show_error(self, error: InputError, title: str = "That did not work") -> None:
+        from mctui.ui.dialogs import MessageDialog
+
+        self.push_screen(MessageDialog(title, str(error)))
+
+    def warn(self, problem: InputError | str) -> None:
+        self.clear_notifications()
+        self.notify(str(problem), severity="warning", markup=False)
+
+    def tell(self, news: str) -> None:
+        self.clear_notifications()
+        self.notify(news, markup=False, timeout=4)
+
+
+def _load(source: str) -> "Scenario":
+    from mctui.files.loading import load
+
+    return load(source)
+
+
+def launch(begin: Callable[[MctuiApp], object]) -> int:
+    """Run the app in the terminal, and give its exit status."""
+    # The screen shares the interpreter with the lab's thread: neither should wait long for the other.
+    sys.setswitchinterval(0.0005)
+    gc.set_threshold(50_000, 20, 100)
+    app = MctuiApp(begin)
+    app.run()
+    with suppress(OSError):
+        for words in app.parting_words:
+            print(f"mctui: {words}", file=sys.stderr, flush=True)
+    status = app.return_code or 0
+    if any(thread.name == "compiler" for thread in threading.enumerate()):
+        os._exit(status)  # a normal exit would pull LLVM's state from under that thread
+    return status

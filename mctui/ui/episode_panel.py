@@ -1,0 +1,126 @@
+"""The episode step by step, with the backward pass and its arithmetic."""
+
+from rich.cells import cell_len
+from textual import events
+
+from mctui.lab.frame import Work
+from mctui.lab.scene import Phase, Row
+from mctui.notation import compact, counted, signed
+from mctui.ui.canvas import Page, clip, pad, scrolled, wrapped
+from mctui.ui.panel import Panel
+from mctui.ui.view import View
+
+_REWARD = 7
+
+
+class EpisodePanel(Panel):
+    DEFAULT_CSS = "EpisodePanel { border-subtitle-color: $text-warning; border-subtitle-align: left; }"
+
+    def __init__(self, view: View) -> None:
+        self._top, self._is_scrolled = 0, False
+        super().__init__(view)
+
+    def show(self, view: View) -> None:
+        self._is_scrolled &= view.scene is self.view.scene
+        super().show(view)
+
+    def titles(self) -> tuple[str, str]:
+        scene, work = self.view.scene, self.view.frame.work
+        if work:
+            return work.description[0].upper() + work.description[1:], self.view.note
+        if not scene.rows:
+            return "Episode", self.view.note
+        remarks = ["scripted"] * (scene.rows[0].why == "scripted") + ["cut"] * scene.cut
+        return " · ".join([f"Episode {scene.number:,}", *remarks]), self.view.note
+
+    def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
+        self.scroll_rows(1)
+
+    def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
+        self.scroll_rows(-1)
+
+    def scroll_rows(self, rows: int) -> None:
+        self._top, self._is_scrolled = self._top + rows, True
+        self.redraw()
+
+    def paint(self, page: Page) -> None:
+        view, colours = self.view, page.colours
+        if view.frame.work:
+            self._paint_work(page, view.frame.work)
+            return
+        scene = view.scene
+        if not scene.rows:
+            lines = wrapped(view.frame.scenario.about or "No episode has been played yet.", page.width - 4)
+            lines = [f"{counted(scene.finished, 'episode')} learned so far."] if scene.finished else lines
+            for y, line in enumerate(lines, max(0, (page.height - len(lines)) // 2)):
+                page.put(2, y, line, colours.muted)
+            return
+
+        styles = (colours.strong, colours.accent if scene.flipped else colours.muted)
+        texts = zip(scene.lines, styles, strict=False)
+        story = [(line, style) for text, style in texts for line in wrapped(text, page.width - 2) or [""]]
+        story = story[: max(2, page.height - 3)]
+        room = max(1, page.height - len(story) - (page.height > 8))
+        header = int(room > 3)
+        wanted = None if self._is_scrolled else scene.current
+        self._top = scrolled(self._top, wanted, room - header, len(scene.rows))
+        self._paint_rows(page, header, room - header)
+        for y, (line, style) in enumerate(story, max(room, page.height - len(story))):
+            page.put(1, y, line, style)
+
+    def _paint_rows(self, page: Page, header: int, room: int) -> None:
+        scene, colours, model = self.view.scene, page.colours, self.view.model
+        names = [model.pair_names(row.pair) for row in scene.rows]
+        longest = max(6, (page.width - 46) // 2)
+        state_width, action_width = (
+            min(longest, max(len(head), *map(cell_len, column)))
+            for head, column in zip(("state", "action"), zip(*names, strict=True), strict=True)
+        )
+        t_width, why_width = len(str(scene.rows[-1].t)) + 1, max(9, *(len(row.why) for row in scene.rows))
+        if page.width < state_width + action_width + why_width + 46 and scene.phase == Phase.LOOKING_BACK:
+            why_width = 0
+        step_width = state_width + action_width + why_width + 4
+        if header:
+            heads = f"{pad('state', state_width)}  {pad('action', action_width)}  {pad('why', why_width)}"
+            page.put(1, 0, f"{'t':>{t_width}}  {heads}{'reward':>{_REWARD}}   return", colours.muted)
+
+        for y, index in enumerate(range(self._top, min(self._top + room, len(scene.rows))), header):
+            row, (state, action), is_current = scene.rows[index], names[index], index == scene.current
+            if is_current:
+                page.bands[y] = colours.band
+                page.put(0, y, "▸", colours.accent)
+            x = page.put(1, y, f"{row.t:>{t_width}}  ", colours.muted)
+            if row.fold:
+                x = page.put(x, y, pad(_fold(row, step_width), step_width), colours.muted)
+            else:
+                x = page.put(x, y, f"{pad(state, state_width)}  {pad(action, action_width)}  ")
+                stands_out = row.why not in ("greedy", "policy", "initial")
+                x = page.put(x, y, pad(row.why, why_width), colours.bar if stands_out else colours.muted)
+            tone = colours.good if row.reward > 0 else colours.bad if row.reward < 0 else colours.muted
+            x = page.put(x, y, f"{signed(row.reward):>{_REWARD}}", tone)
+            if row.working:
+                style = colours.muted if not row.counted else colours.accent if is_current else colours.plain
+                page.write(x + 3, y, [(row.working, style), ("  skipped" * (not row.counted), colours.muted)])
+
+    def _paint_work(self, page: Page, work: Work) -> None:
+        frame, colours = self.view.frame, page.colours
+        figures = [
+            (f"{frame.scene.finished:,}", "episodes"),
+            (compact(work.episodes_a_second), "episodes a second"),
+            (compact(work.steps_a_second), "steps a second"),
+            (f"{frame.cut:,}", "cut at the cap"),
+        ]
+        if not work.steps_a_second:
+            figures[1:] = [
+                ("", "Warming up. The very first time, the kernel takes a few seconds to compile.")
+            ]
+        width = max(len(figure) for figure, _ in figures)
+        for y, (figure, meaning) in enumerate(figures, max(0, (page.height - len(figures)) // 2)):
+            x = page.put(2, y, f"{figure:>{width}}", colours.accent)
+            page.put(x + 1, y, clip(meaning, page.width - x - 1), colours.muted)
+
+
+def _fold(row: Row, width: int) -> str:
+    if "circle" not in row.fold:
+        return f"⋮ {row.fold}"
+    return text if len(text := f"↻ {row.fold}") <= width else f"↻ {row.steps:,} steps circling"

@@ -1,0 +1,143 @@
+"""The lab's dealings with files: saving, exporting, keeping the run for Continue, and reloading on edit."""
+
+import asyncio
+import re
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mctui.engine.scenario import Scenario
+from mctui.errors import InputError
+from mctui.files import user_data
+from mctui.files.disk import write_text
+from mctui.files.documents import BUNDLED
+from mctui.files.saved import SAVED_SUFFIX, write_saved
+from mctui.lab.lab import Lab
+
+if TYPE_CHECKING:
+    from mctui.ui.lab_screen import LabScreen
+
+_SECONDS_BETWEEN_LOOKS = 0.4
+_EXPORTS = {
+    ".csv": "The tables as CSV",
+    ".json": "The tables as JSON",
+    ".md": "The tables as Markdown",
+    ".svg": "The screen as SVG",
+}
+
+
+class LabFiles:
+    def __init__(self, screen: "LabScreen") -> None:
+        self._screen = screen
+        scenario = screen.view.frame.scenario
+        is_users = scenario.saved and scenario.path and not user_data.is_kept(scenario.path)
+        self._saved_to = scenario.path if is_users else None
+        self._is_kept = False
+        self._stamp = _stamp(scenario.path)
+
+    def _stem(self) -> str:
+        return re.sub(r"[^\w.-]+", "-", Path(self._screen.view.frame.scenario.name).stem)[:60] or "run"
+
+    def _report(self, path: Path, write: Callable[[Lab], None]) -> None:
+        """Write a file in the lab's thread, and say how it went."""
+        app = self._screen.app
+
+        def attempt(lab: Lab) -> InputError | None:
+            try:
+                write(lab)
+            except InputError as error:
+                return error
+            return None
+
+        self._screen.send(
+            attempt, lambda error: app.show_error(error) if error else app.tell(f"Wrote {path}")
+        )
+
+    def open(self) -> None:
+        from mctui.ui.file_dialogs import ask_to_open
+
+        ask_to_open(self._screen.app, in_place=True)
+
+    def save(self) -> None:
+        from mctui.ui.file_dialogs import ask_to_write
+
+        def write(path: Path, lab: Lab) -> None:
+            write_saved(path, lab.learner.scenario, lab.saved_run())
+            self._saved_to = path
+
+        name = str(self._saved_to or self._stem() + SAVED_SUFFIX)
+        app = self._screen.app
+        ask_to_write(
+            app, "Save the run", name, lambda to: self._report(to, partial(write, to)), self._saved_to
+        )
+
+    def export(self) -> None:
+        from mctui.lab.export import tables_as
+        from mctui.ui.dialogs import MenuDialog
+        from mctui.ui.file_dialogs import ask_to_write
+
+        app, with_exact = self._screen.app, self._screen.view.reveal
+        picture = app.export_screenshot(simplify=True)
+
+        def write(path: Path, lab: Lab) -> None:
+            suffix = path.suffix.lower()
+            if suffix != ".svg":
+                lab.finish_episode()
+            write_text(path, picture if suffix == ".svg" else tables_as(suffix, lab.learner, with_exact))
+
+        def chosen(suffix: str | None) -> None:
+            if suffix:
+                ask_to_write(
+                    app, "Export", self._stem() + suffix, lambda to: self._report(to, partial(write, to))
+                )
+
+        app.push_screen(MenuDialog("Export", [(label, suffix) for suffix, label in _EXPORTS.items()]), chosen)
+
+    def keep(self, lab: Lab) -> None:
+        """Keep the run for Continue. The lab's thread has stopped."""
+        scenario = lab.learner.scenario
+        if self._is_kept or scenario.recorded:
+            return
+        self._is_kept = True
+        run = lab.saved_run()
+        if not run.snapshot.episodes:
+            return
+        try:
+            write_saved(user_data.new_kept_path(), scenario, run)
+        except InputError as error:
+            self._screen.app.parting_words.append(f"the run could not be kept for Continue: {error}")
+        else:
+            user_data.tidy_kept(scenario.path if run.goes_on_from(scenario.saved) else None)
+
+    def watch(self) -> None:
+        scenario = self._screen.view.frame.scenario
+        if scenario.path and not scenario.saved and not scenario.recorded and scenario.name not in BUNDLED:
+            self._screen.set_interval(_SECONDS_BETWEEN_LOOKS, self._look_at_file)
+
+    def _look_at_file(self) -> None:
+        scenario = self._screen.view.frame.scenario
+        # Editors replace a file in two moves, so for a moment there may be none.
+        if (stamp := _stamp(scenario.path)) not in (None, self._stamp):
+            self._stamp = stamp
+            self._screen.run_worker(self._reload(scenario), group="reload", exclusive=True)
+
+    async def _reload(self, old: Scenario) -> None:
+        from mctui.files.loading import load
+
+        try:
+            new = await asyncio.to_thread(load, old.name)
+        except InputError as error:
+            self._screen.broken_file(str(error))
+            return
+        self._screen.broken_file("")
+        if new.document != old.document:
+            self._screen.send(lambda lab: lab.reload(new))
+
+
+def _stamp(path: Path | None) -> tuple[int, int] | None:
+    try:
+        status = path and path.stat()
+    except OSError:
+        return None
+    return status and (status.st_mtime_ns, status.st_size)

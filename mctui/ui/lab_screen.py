@@ -1,0 +1,284 @@
+"""The lab with everything: the exact answer, time travel, the inspector, settings and saving."""
+
+import importlib
+import threading
+from dataclasses import replace
+from functools import partial
+
+from rich.text import Text
+from textual.binding import Binding
+
+from mctui import limits, schema
+from mctui.engine.agent import fresh_seed
+from mctui.errors import printable
+from mctui.files.documents import BUNDLED
+from mctui.files.user_data import remember
+from mctui.lab import goals
+from mctui.lab.frame import Mode
+from mctui.lab.lab import Lab
+from mctui.lab.notes import note
+from mctui.lab.oracle import Oracle, Verdict
+from mctui.ui.lab_files import LabFiles
+from mctui.ui.stage_screen import Keys, StageScreen
+from mctui.ui.view import Shading, View
+
+# Larger worlds are solved only when the user asks to see the result.
+_SOLVED_UNASKED_PAIRS = 50_000
+
+
+class LabScreen(StageScreen[Lab]):
+    DEFAULT_CSS = (
+        "LabScreen .broken { max-height: 4; padding: 0 1; color: $text-error; background: $error-muted; }"
+    )
+    BINDINGS = [
+        Binding("f", "send('toggle_full_speed')", "Full speed, or stop"),
+        Binding("u", "until", "Run until something happens"),
+        Binding("b,pageup,backspace", "send('back')", "Back a step"),
+        Binding("B", "send('back_episode')", "Back an episode"),
+        Binding("g", "go_to", "Go to an episode"),
+        Binding("m", "mode('start')", "Pick the starts yourself"),
+        Binding("d", "mode('drive')", "Drive: pick every action"),
+        Binding("t", "reveal", "Exact answer on or off"),
+        Binding("v", "shade", "Shade by value, visits or error"),
+        Binding("c", "swap", "Swap the table and the curve"),
+        Binding("i", "inspect", "Inspect the pair's returns"),
+        Binding("s", "settings", "Settings"),
+        Binding("r", "restart(False)", "Restart"),
+        Binding("R", "restart(True)", "Restart with a new seed"),
+        Binding("x", "race", "Race variants of this run"),
+        Binding("y", "repeat", "Command that repeats the run"),
+        Binding("ctrl+s", "files('save')", "Save the run"),
+        Binding("ctrl+e", "files('export')", "Export tables or the screen"),
+        Binding("o", "files('open')", "Open a file"),
+        Binding("N", "next_scenario", "Next scenario"),
+    ]
+    HAS_CURVE = True
+    LEGEND = (
+        "★ greedy   ☆ initial or fixed policy   – no estimate   ? not tried or not met yet\n"
+        "@ the agent   • its trail   ■ the end   ✗ not a best action   ✓ a best one"
+    )
+
+    def __init__(self, lab: Lab) -> None:
+        super().__init__(lab)
+        self.oracle = Oracle(partial(self.call_later, self._judge), self.crash)
+        self.files = LabFiles(self)
+        self._may_solve = False
+        self._noted = (-1, "")
+
+    def on_mount(self) -> None:
+        self.call_after_refresh(self._after_first_frame)
+
+    def _after_first_frame(self) -> None:
+        self._may_solve = True
+        self.files.watch()
+        self.look()
+        if self.stage.shows_curve:
+            threading.Thread(target=importlib.import_module, args=["mctui.ui.plot"], daemon=True).start()
+
+    def on_unmount(self) -> None:
+        self.oracle.stop()
+        self.keep_work()
+
+    def keep_work(self) -> None:
+        self.files.keep(self.runner.stop())
+
+    def footer_keys(self) -> Keys:
+        view, frame = self.view, self.view.frame
+        last = [("question_mark", "help"), ("q", "quit")]
+        if view.is_manual:
+            leave = [("m" if frame.mode == Mode.START else "d", "stop"), ("b", "back"), ("t", "exact")]
+            return [*self.manual_keys(), *([] if view.cursor.on_actions else leave), *last]
+        extra = [
+            ("b", "back"),
+            ("i", "inspect"),
+            ("s", "settings"),
+            ("u", "until"),
+            ("r", "restart"),
+            ("x", "race"),
+        ]
+        if frame.work:
+            return [("f", "stop"), ("t", "exact"), ("v", "shade"), ("c", "curve"), ("i", "inspect"), *last]
+        play = ("space", "pause" if frame.playing else "play")
+        return [
+            play,
+            ("n", "step"),
+            ("e", "episode"),
+            ("f", "fast"),
+            ("m", "manual"),
+            ("t", "exact"),
+            *extra,
+            *last,
+        ]
+
+    def adjusted(self, view: View) -> View:
+        frame = view.frame
+        verdict = view.verdict if view.verdict and view.verdict.fits(frame) else None
+        is_asked = view.reveal or view.shading == Shading.ERROR or self.stage.shows_curve
+        is_cheap = view.model.pair_count <= _SOLVED_UNASKED_PAIRS
+        if not self._may_solve or (frame.scenario.recorded and not frame.scenario.document):
+            verdict = None
+        elif is_cheap or is_asked:
+            self.oracle.ask(frame)
+        else:
+            verdict = None
+        # A note is worked out afresh only as the run grows, so that it can be read.
+        episodes = frame.scene.finished
+        if not self._noted[0] <= episodes <= 1.2 * self._noted[0] or verdict is None is not self.view.verdict:
+            self._noted = episodes if verdict or not is_cheap else -1, note(frame, verdict)
+        return replace(view, verdict=verdict, note=self._noted[1])
+
+    def broken_file(self, problem: str) -> None:
+        """Show what is wrong with the edited file until it is mended. The last good world runs on."""
+        from textual.widgets import Static
+
+        self.query(".broken").remove()
+        if problem:
+            text = Text(f"{printable(problem)}\nThe lab goes on with the last good version.")
+            self.mount(Static(text, classes="broken"), before=self.stage)
+
+    def _judge(self, verdict: Verdict) -> None:
+        if self.view.frame.work and self.view.verdict:  # the next frame is near: draw both at once
+            self.view = replace(self.view, verdict=verdict)
+        else:
+            self.look(verdict=verdict)
+
+    # Keys
+
+    def action_speed(self, by: int) -> None:
+        def shift(lab: Lab) -> int:
+            lab.shift_speed(by)
+            return lab.pace.level
+
+        self.send(shift, self._remember_speed)
+
+    def _remember_speed(self, level: int) -> None:
+        self.app.preferences.speed = level
+        self.run_worker(partial(remember, speed=self.app.preferences.speed), thread=True)
+
+    def leave(self) -> None:
+        if self.view.frame.work:
+            self.send(Lab.pause)
+        elif self.view.is_manual:
+            self.send(lambda lab: lab.set_mode(Mode.WATCH))
+        else:
+            super().leave()
+
+    def action_mode(self, name: str) -> None:
+        self.send(lambda lab: lab.set_mode(Mode.WATCH if lab.mode == name else Mode(name)))
+
+    def _has_model(self) -> bool:
+        scenario = self.view.frame.scenario
+        if scenario.recorded and not scenario.document:
+            self.app.warn("A recording has no model to be exact about. Replay it with --scenario for that.")
+            return False
+        return True
+
+    def action_reveal(self) -> None:
+        if self._has_model():
+            self.look(reveal=not self.view.reveal)
+
+    def action_shade(self) -> None:
+        order = list(Shading)
+        if self.stage.world.picture.has_shading:
+            self.look(shading=order[(order.index(self.view.shading) + 1) % len(order)])
+        else:
+            self.app.warn("This world is drawn as a tree, which has no cells to shade.")
+
+    def action_swap(self) -> None:
+        if self._has_model():
+            self.stage.swap()
+            self.look()
+
+    def action_restart(self, reseed: bool) -> None:
+        seed = fresh_seed() if reseed else None
+        self.send(lambda lab: lab.restart(seed))
+
+    def action_go_to(self) -> None:
+        from mctui.ui.dialogs import PromptDialog
+
+        def go(episode: int | None) -> None:
+            if episode is not None:
+                self.send(lambda lab: lab.go_to(episode))
+
+        read = partial(schema.whole_number, what="The episode", low=0, high=limits.EPISODES)
+        hint = f"Earlier or later, such as 12 or 1e6. This is episode {self.view.scene.number:,}."
+        self.app.push_screen(PromptDialog("Go to an episode", hint, read), go)
+
+    def action_until(self) -> None:
+        from mctui.ui.dialogs import MenuDialog
+
+        state = int(self.view.model.pair_state[self.cursor_pair()])
+        choices: list[tuple[str, goals.Maker]] = [
+            ("an arrow flips, anywhere", goals.flip),
+            (f"the arrow flips in {self.view.model.states[state]}", partial(goals.flip, state=state)),
+            ("every pair has been tried", goals.all_tried),
+            ("the policy is optimal", goals.optimal),
+        ]
+
+        def run(make: goals.Maker | None) -> None:
+            if make and (make is not goals.optimal or self._has_model()):
+                self.send(lambda lab: lab.run_until(make(lab.learner)))
+
+        self.app.push_screen(MenuDialog("Run until", choices), run)
+
+    def action_inspect(self) -> None:
+        self.opened(self.cursor_pair())
+
+    def opened(self, pair: int) -> None:
+        from mctui.ui.inspector import InspectorScreen, Subject
+
+        def hold(lab: Lab) -> Subject:
+            lab.pause()
+            return Subject(lab.timeline.history(), lab.timeline.episodes, lab.player.scene().tables)
+
+        def show_update(episode: int, t: int) -> None:
+            self.send(lambda lab: lab.go_to(episode, update_at=t))
+
+        def inspect(subject: Subject) -> None:
+            if self.is_active and subject.tables.model is self.view.model:
+                self.app.push_screen(InspectorScreen(subject, pair, show_update))
+
+        self.send(hold, inspect)
+
+    def action_settings(self) -> None:
+        from mctui.ui.settings import Settings, SettingsDialog
+
+        def apply(chosen: Settings | None) -> None:
+            if chosen:
+                method, seed, restart = chosen
+                self.send(lambda lab: lab.restart(seed, method) if restart else lab.change(method, seed))
+
+        frame = self.view.frame
+        self.app.push_screen(SettingsDialog(frame.scenario, frame.method, frame.seed), apply)
+
+    def action_race(self) -> None:
+        from mctui.ui.race import RaceScreen
+
+        frame = self.view.frame
+        if frame.scenario.recorded:
+            self.app.warn("A recording is one fixed set of episodes, so there is nothing to race.")
+            return
+        self.send(Lab.pause)
+        self.app.push_screen(RaceScreen(replace(frame.scenario, saved=None), frame.method, frame.seed))
+
+    def action_repeat(self) -> None:
+        from mctui.lab.repeat import command_for
+        from mctui.ui.dialogs import MessageDialog
+
+        def show(command: str | None) -> None:
+            text = "No options can say what happened in this run. Save it with ctrl+s: the file repeats it."
+            if command:
+                self.app.copy_to_clipboard(command)
+                text = f"{command}\n\nIt is on the clipboard too, if your terminal allows that."
+            self.app.push_screen(MessageDialog("Repeat this run", text))
+
+        self.send(lambda lab: command_for(lab.learner), show)
+
+    def action_files(self, job: str) -> None:
+        getattr(self.files, job)()
+
+    def action_next_scenario(self) -> None:
+        name = self.view.frame.scenario.name
+        self.app.open_source(
+            BUNDLED[(BUNDLED.index(name) + 1) % len(BUNDLED) if name in BUNDLED else 0], True
+        )

@@ -1,0 +1,57 @@
+"""What every picture can do."""
+
+from typing import Protocol
+
+from rich.style import Style
+
+from mctui.engine.model import Model
+from mctui.lab.scene import Phase
+from mctui.ui.canvas import Page
+from mctui.ui.palette import Palette
+from mctui.ui.view import View
+
+UP, RIGHT, DOWN, LEFT = range(4)
+MOVES = [(-1, 0), (0, 1), (1, 0), (0, -1)]
+
+
+class Clicks(Protocol):
+    def clicked_state(self, state: int) -> None: ...
+
+    def clicked_pair(self, pair: int) -> None: ...
+
+
+class Picture:
+    has_shading = True
+    actions_are_arrows = False
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+
+    def paint(self, page: Page, view: View, clicks: Clicks) -> None:
+        raise NotImplementedError
+
+    def wanted_size(self) -> tuple[int, int]:
+        """The columns and lines that it needs at least to show the whole world well."""
+        raise NotImplementedError
+
+    def neighbour(self, state: int, direction: int) -> int:
+        """The state that an arrow key moves the cursor to."""
+        return (state + (1 if direction in (RIGHT, DOWN) else -1)) % self.model.state_count
+
+    def pair_toward(self, state: int, direction: int) -> int | None:
+        """The action that an arrow key stands for, where actions are arrows."""
+        return None
+
+
+def emphasis(view: View, state: int, colours: Palette) -> Style | None:
+    """The style of a state that the episode or the cursor is on."""
+    is_live, is_picked = state == view.live_state, state == view.picked_state
+    if is_picked and not view.is_driving and not (is_live and view.frame.playing):
+        return colours.cursor
+    if is_live and not view.scene.ended:
+        return colours.lit
+    return None
+
+
+def holds_agent(view: View, state: int) -> bool:
+    return state == view.live_state and view.scene.phase != Phase.LOOKING_BACK and not view.scene.ended

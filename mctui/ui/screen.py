@@ -1,0 +1,54 @@
+"""What every full screen has: help from its own bindings, a way back, and a way out."""
+
+from typing import TYPE_CHECKING
+
+from textual.binding import Binding
+from textual.screen import Screen
+
+if TYPE_CHECKING:
+    from mctui.ui.app import MctuiApp
+
+
+class BaseScreen(Screen[None]):
+    """A binding's description is its line in the help and its entry in the command palette."""
+
+    BINDINGS = [
+        Binding("question_mark,f1", "help", "Help"),
+        Binding("escape", "back", "Back"),
+        Binding("q", "app.quit", "Quit"),
+    ]
+    AUTO_FOCUS = ""
+    LEGEND = ""  # what the screen's signs mean, for the help
+
+    if TYPE_CHECKING:
+
+        @property
+        def app(self) -> "MctuiApp": ...
+
+    def described_bindings(self) -> list[Binding]:
+        """The bindings that work just now, this screen's own first."""
+        active = {id(it.binding): it.binding for it in self.active_bindings.values() if it.node is self}
+        return [
+            binding
+            for binding in active.values()
+            if binding.description and not binding.system and binding.show
+        ]
+
+    def action_help(self) -> None:
+        from mctui.ui.help import HelpDialog
+
+        self.app.push_screen(HelpDialog(self.described_bindings(), self.LEGEND))
+
+    def action_back(self) -> None:
+        self.app.go_back()
+
+    def keep_work(self) -> None:
+        """Save what the user would not want to lose, as the program is about to end."""
+
+    def crash(self, error: Exception) -> None:
+        """Raise an error from another thread here, so that it is reported and not lost."""
+
+        def throw() -> None:
+            raise error
+
+        self.call_later(throw)

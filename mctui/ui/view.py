@@ -1,0 +1,147 @@
+"""A frame together with how the user is looking at it."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from mctui.engine.estimates import Estimates
+from mctui.engine.model import Floats, Ints, Model
+from mctui.lab.frame import Frame, Mode
+from mctui.lab.oracle import Verdict
+from mctui.lab.scene import Phase, Scene
+from mctui.notation import compact, fitted
+from mctui.ui.palette import SHADES
+
+if TYPE_CHECKING:
+    from mctui.engine.solver import Solution
+
+
+class Shading(StrEnum):
+    VALUE = "value"
+    VISITS = "visits"
+    ERROR = "error"
+
+
+@dataclass(frozen=True)
+class Cursor:
+    pair: int = 0
+    visible: bool = False
+    on_actions: bool = False  # the state is settled, and an action is being picked
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    frame: Frame
+    verdict: Verdict | None = None
+    reveal: bool = False
+    shading: Shading = Shading.VALUE
+    cursor: Cursor = Cursor()
+    note: str = ""
+
+    @property
+    def scene(self) -> Scene:
+        return self.frame.scene
+
+    @property
+    def tables(self) -> Estimates:
+        return self.frame.scene.tables
+
+    @property
+    def model(self) -> Model:
+        return self.frame.scenario.model
+
+    @property
+    def exact(self) -> "Solution | None":
+        """The exact values, where they are solved and the user has asked to see them."""
+        return self.verdict.assessment.values if self.reveal and self.verdict else None
+
+    @property
+    def is_manual(self) -> bool:
+        return self.frame.mode != Mode.WATCH
+
+    @property
+    def is_driving(self) -> bool:
+        return self.scene.phase == Phase.DRIVING
+
+    @cached_property
+    def picked_state(self) -> int | None:
+        """The state under the cursor."""
+        return int(self.model.pair_state[self.cursor.pair]) if self.cursor.visible else None
+
+    @cached_property
+    def live_state(self) -> int | None:
+        """Where the episode is, unless it is over and the user is picking the next."""
+        return None if self.frame.asks and not self.is_driving else self.scene.state
+
+    @property
+    def focus_state(self) -> int | None:
+        """What a picture that scrolls should keep in sight."""
+        watching = self.frame.playing or self.picked_state is None
+        return self.live_state if watching and self.live_state is not None else self.picked_state
+
+    @property
+    def focus_pair(self) -> int | None:
+        return self.cursor.pair if self.cursor.visible and not self.frame.playing else self.scene.pair
+
+    @cached_property
+    def trail(self) -> set[int]:
+        """The pairs that the episode has taken and the backward pass has not yet reached."""
+        scene = self.scene
+        rows = scene.rows[: scene.current] if scene.phase == Phase.LOOKING_BACK else scene.rows
+        if self.frame.at_rest and self.frame.playing and self.frame.speed.unit == "episode":
+            rows = scene.rows
+        return {row.pair for row in rows}
+
+    @cached_property
+    def trail_states(self) -> set[int]:
+        return {int(self.model.pair_state[pair]) for pair in self.trail}
+
+    def is_wrong(self, state: int) -> bool:
+        """Whether the user has asked for the truth, and the state takes an action that is not best."""
+        exact, tables = self.exact, self.tables
+        if exact is None or not tables.follows_q[state]:
+            return False
+        return any(tables.chosen[pair] and not exact.best[pair] for pair in self.model.pairs_of(state))
+
+    @cached_property
+    def pair_numbers(self) -> Floats:
+        """What the shading measures, for each pair."""
+        if self.shading == Shading.VALUE:
+            return self.tables.q_array
+        if self.shading == Shading.VISITS:
+            return self.tables.n_array.astype(float)
+        exact = self.verdict.assessment.values.q_array if self.verdict else np.nan
+        return np.abs(self.tables.q_array - exact)
+
+    @cached_property
+    def state_numbers(self) -> Floats:
+        """A state's value, the N of its least tried action, or its largest error."""
+        if self.shading == Shading.VALUE:
+            return self.tables.v_array
+        return self.model.by_state(
+            np.minimum if self.shading == Shading.VISITS else np.fmax, self.pair_numbers
+        )
+
+    def written(self, number: float, width: int) -> str:
+        if self.shading == Shading.VISITS:
+            return text if len(text := compact(number)) <= width else fitted(number, width, decimals=0)
+        return fitted(number, width)
+
+    def shade_levels(self, states: Ints) -> Ints:
+        """For each state a level of the palette's shades. Few visits and large errors are the bright end."""
+        numbers = self.state_numbers
+        sample, shown = numbers[:: max(1, len(numbers) // 2000)], numbers[states]
+        if self.shading == Shading.VISITS:
+            sample, shown = -np.log1p(sample), -np.log1p(shown)
+        sample = np.sort(sample[np.isfinite(sample)])
+        # A few disastrous values must not flatten all the others.
+        low, high = (sample[len(sample) // 20], sample[-1]) if len(sample) else (0, 0)
+        shares = (
+            np.clip((shown - low) / (high - low), 0, 1)
+            if high > low
+            else np.where(np.isnan(shown), shown, 0.5)
+        )
+        return np.where(np.isnan(shares), SHADES, shares * (SHADES - 1) + 0.5).astype(int)
