@@ -25,7 +25,7 @@ def fitted(value: float | None, width: int, decimals: int = 2) -> str:
     """For a column: fixed decimals where they fit and say something, else fewer digits."""
     if value is None or not math.isfinite(value):
         return brief(value)
-    sign, size = "−" * (value < 0), abs(value)
+    sign, size = "−" if value < 0 else "", abs(value)
     fixed = [f"{size:.{places}f}" for places in range(decimals, -1, -1)]
     short = [
         f"{size:.{places}e}".replace("e+0", "e").replace("e+", "e").replace("e-0", "e-") for places in (1, 0)

@@ -384,7 +384,7 @@ def gaussian(rng: Any) -> float:
 
 
 def draw_slot(rng: Any, slots: Records, first: Index, count: Index) -> Index:
-    """The alias method: the whole part of one scaled draw picks a slot, and the fraction keeps or swaps it."""
+    """The alias method: the whole part of one scaled draw picks a slot, and the rest keeps or swaps it."""
     if count == 1:
         return U(first)
     scaled = (random_bits(rng) >> U(24)) * U(count)

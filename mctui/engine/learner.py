@@ -134,7 +134,7 @@ class Learner:
         return self._as_episode(Recording(self.model, path, trace), script.cut)
 
     def learn_paths(self, path: Records, ends: Ints, cuts: Mask, trace: Records = _NO_UPDATES) -> None:
-        """Learn from given episodes that stand one after another in `path`, each up to its place in `ends`."""
+        """Learn from episodes that stand one after another in `path`, each up to its place in `ends`."""
         self._call(kernel.learn_given, len(path), self.rules, self.memory, path, trace, ends, cuts)
         self._clock["begin"] = self._clock["end"] = 0
 

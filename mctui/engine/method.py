@@ -18,7 +18,7 @@ Steps = Annotated[int, Meta(ge=1, le=limits.EPISODE_STEPS)]
 
 
 class Method(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """How an agent explores and learns. A title says what is allowed, where the examples are not all of it."""
+    """How an agent explores and learns. A title says what is allowed, if the examples do not."""
 
     gamma: Annotated[
         Share,

@@ -41,7 +41,7 @@ def _describe(begin: int, end: int, entry: int, lap: int) -> str:
 
 
 def _circle(pairs: Ints) -> tuple[int, int]:
-    """The step from which the episode repeats itself to its end, and the length of a lap: 0 if it does not."""
+    """The step from which the episode repeats itself to its end, and a lap's length: 0 if it does not."""
     earlier = np.flatnonzero(pairs[:-1] == pairs[-1])
     if not len(earlier):
         return len(pairs), 0

@@ -99,7 +99,7 @@ class Playback:
 
 
 class _TablesFrom:
-    """The tables once the backward pass has come to a step: the old ones, with the recorded updates put in."""
+    """The tables once the backward pass has come to a step: the old ones with its recorded updates."""
 
     def __init__(self, episode: Episode, before: Estimates) -> None:
         self._episode, self._before = episode, before

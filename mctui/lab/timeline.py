@@ -1,4 +1,4 @@
-"""A run with its past and its future. Runs are deterministic, so a checkpoint and the events replay any part."""
+"""A run with its past and its future. It is deterministic, so checkpoints and events replay any part."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

@@ -71,5 +71,5 @@ class KeyBar(Canvas):
         x = 1
         for key, name, label in keys:
             end = page.write(x, 0, [(name, page.colours.accent), (f" {label}", page.colours.plain)])
-            page.on_click(x, 0, end - x, 1, lambda *_, key=key: self.app.simulate_key(key))  # type: ignore[misc]
+            page.on_click(x, 0, end - x, 1, lambda *_, key=key: self.app.simulate_key(key))
             x = end + 2

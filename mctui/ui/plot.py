@@ -19,7 +19,7 @@ class Line(NamedTuple):
     colour: str
 
 
-class _Labels(AxisFormatter):  # type: ignore[misc]
+class _Labels(AxisFormatter):
     """Writes the labels of ticks that the plot sets itself."""
 
     def __init__(self, powers_of_ten: bool) -> None:
@@ -34,7 +34,7 @@ class _Labels(AxisFormatter):  # type: ignore[misc]
         return [fitted(tick, _LABEL_WIDTH, decimals=3 if max(map(abs, ticks)) < 1 else 2) for tick in ticks]
 
 
-class Plot(PlotWidget):  # type: ignore[misc]
+class Plot(PlotWidget):
     """Each redraw costs tens of milliseconds, so call `draw` a few times a second at most."""
 
     DEFAULT_CSS = """
@@ -53,7 +53,7 @@ class Plot(PlotWidget):  # type: ignore[misc]
         self.set_y_formatter(_Labels(powers_of_ten=False))
 
     def draw(self, lines: Sequence[Line], marks: Sequence[int] = (), floor: float | None = None) -> None:
-        """Later lines cover earlier ones. `marks` are counts to draw upright lines at; `floor` fixes the foot."""
+        """Later lines cover earlier ones. Upright lines stand at `marks`; `floor` fixes the lowest value."""
         self.clear()
         drawn = []
         for counts, values, colour in lines:

@@ -35,7 +35,7 @@ class SettingsDialog(Dialog[Settings]):
         .name { width: 16; }
         Input { width: 18; background: $panel; }
         Input:focus { background: $primary 40%; }
-        .allowed { width: 1fr; padding-left: 2; color: $foreground 70%; text-wrap: nowrap; text-overflow: ellipsis; }
+        .allowed { width: 1fr; padding-left: 2; color: $foreground 70%; text-wrap: nowrap; }
         #meaning { height: 2; margin-top: 1; }
         .problem { height: 2; }
         KeyBar { margin-top: 0; }

@@ -32,8 +32,8 @@ class Window(NamedTuple):
 
 
 class Board:
-    def __init__(self, rows: int, columns: int, largest: tuple[int, int]) -> None:
-        self.rows, self.columns, self._largest = rows, columns, largest
+    def __init__(self, shape: tuple[int, ...], largest: tuple[int, int]) -> None:
+        (self.rows, self.columns), self._largest = shape, largest
         self._top = self._left = 0
 
     def window(self, width: int, height: int, focus: tuple[int, int] | None) -> Window:

@@ -27,7 +27,7 @@ class WorldPicture(Picture):
     def __init__(self, model: Model, layout: GridLayout) -> None:
         super().__init__(model)
         self.layout = layout
-        self._board = Board(*layout.marks.shape, largest=(19, 5))
+        self._board = Board(layout.marks.shape, largest=(19, 5))
         self._directions = np.array(layout.directions)
 
     def wanted_size(self) -> tuple[int, int]:
@@ -47,7 +47,10 @@ class WorldPicture(Picture):
         focus = None if view.focus_state is None else layout.place_of(view.focus_state)
         window = self._board.window(page.width, page.height - bool(layout.wind), focus)
         width, height = window.cell_width, window.cell_height
-        states, marks = (it[window.rows, window.columns] for it in (layout.state_at, layout.marks))
+        states, marks = (
+            layout.state_at[window.rows, window.columns],
+            layout.marks[window.rows, window.columns],
+        )
         levels, signs = view.shade_levels(states).tolist(), self._signs(view, states)
         special = {view.live_state, view.picked_state, *view.trail_states}
         is_bare, ending = width < 4, self._ending(view)
@@ -186,10 +189,8 @@ class WorldPicture(Picture):
         values = dict.fromkeys(range(4), "")
         for pair in self.model.pairs_of(state):
             values[self._direction(pair)] = view.written(view.pair_numbers[pair], side)
-        top = f" {badge}"[:side].ljust(side) + centre(values[UP], width - 2 * side) + " " * side
-        if len(values[UP]) > width - 2 * side:
-            top = f" {badge}"[:3].ljust(3) + centre(values[UP], width - 6) + "   "
-        middle = f"{values[LEFT]:>{side}} {core:^{1 if len(core) == 1 else 2}}{' ' * (len(core) == 1)}{values[RIGHT]:<{side}}"
+        top = f"{badge[:3]:<3}{centre(values[UP], width - 6)}   "
+        middle = f"{values[LEFT]:>{side}} {core:<2}{values[RIGHT]:<{side}}"
         return _boxed([top, middle, values[DOWN]], window)
 
     def _paint_wind(self, page: Page, window: Window) -> None:

@@ -1,4 +1,4 @@
-"""A racetrack: the track, the car and its speed. A cell stands for all the speeds that it can be reached at."""
+"""A racetrack: the track, the car and its speed. A cell stands for all the speeds that it is reached at."""
 
 from functools import partial
 
@@ -16,7 +16,7 @@ class WorldPicture(Picture):
     def __init__(self, model: Model, layout: TrackLayout) -> None:
         super().__init__(model)
         self.layout = layout
-        self._board = Board(*layout.marks.shape, largest=(7, 3))
+        self._board = Board(layout.marks.shape, largest=(7, 3))
         # States come cell by cell, so each cell owns a run of them.
         cells = np.ravel_multi_index(tuple(layout.cars[:, :2].T), layout.marks.shape)
         self._firsts = np.flatnonzero(np.diff(cells, prepend=-1))
@@ -28,7 +28,8 @@ class WorldPicture(Picture):
         return 4 * columns, rows + 1
 
     def neighbour(self, state: int, direction: int) -> int:
-        run = next_filled(self._run_at, *self.layout.cars[state, :2].tolist(), direction)
+        row, column, _, _ = self.layout.cars[state].tolist()
+        run = next_filled(self._run_at, row, column, direction)
         if run is None:
             return state
         states = self._states_of(run)
