@@ -115,7 +115,7 @@ def _readable(agent: "Agent", exact: "Assessment | None", exact_name: str) -> st
         "Q": tables.q_array,
         "± s.e.": agent.standard_errors(),
         "N": tables.n_array,
-        f"exact ({exact_name})": exact and exact.values.q_array,
+        f"exact ({exact_name})": exact.values.q_array if exact else None,
     }
     parts = [
         f"{agent.scenario.title}: {counts}, seed {agent.seed}\n{agent.method.summary()}",

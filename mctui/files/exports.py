@@ -90,7 +90,7 @@ def table_columns(tables: "Estimates", errors: "Floats | None", exact: "Assessme
         "n": tables.n_array,
         "policy": tables.chosen,
         "standard_error": errors,
-        "exact_q": exact and exact.values.q_array,
+        "exact_q": exact.values.q_array if exact else None,
     }
     return pair_columns(tables.model) | {key: it.tolist() for key, it in numbers.items() if it is not None}
 

@@ -144,8 +144,8 @@ def _check_indices(head: _Head, arrays: dict[str, NDArray[Any]], scenario: Scena
         abs(chances.sum() - 1) < 1e-6 and chances.min() >= 0 if len(chances) else not counters.refocus_at
     )
     _require(counters.events == len(head.events))
-    changes = [event for event in head.events if isinstance(event, Change)]
-    for setting in (head, *filter(None, [head.origin]), *changes):
+    settings: list[_Head | Origin | Change] = [head, head.origin or head]
+    for setting in settings + [event for event in head.events if isinstance(event, Change)]:
         scenario.base_policy(setting.method.replace({}))
         _require(0 <= (setting.seed or 0) <= limits.SEED)
     for event in head.events:

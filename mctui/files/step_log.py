@@ -1,6 +1,6 @@
 """Writes episodes as they are learned, a row for each step."""
 
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,10 +13,12 @@ HEADER = b"episode,step,state,action,reward,next_state,terminated,truncated\n"
 _ROWS_AT_ONCE = 100_000
 
 
-def _cells(names: list[str]) -> NDArray[np.object_]:
-    cells = (as_cell(name) for name in names)
-    needs_quotes = lambda cell: "," in cell or '"' in cell or cell != cell.strip()  # noqa: E731
-    return np.array(['"' + it.replace('"', '""') + '"' if needs_quotes(it) else it for it in cells], object)
+def _cells(names: list[str]) -> NDArray[Any]:
+    return np.array([_quoted(as_cell(name)) for name in names], object)
+
+
+def _quoted(cell: str) -> str:
+    return '"' + cell.replace('"', '""') + '"' if "," in cell or '"' in cell or cell != cell.strip() else cell
 
 
 class StepLog:

@@ -76,7 +76,7 @@ class Lab:
             at_rest=self.player.at_rest,
             speed=self.pace.speed,
             chosen_level=self.pace.level if self.pace.is_set else None,
-            work=self._job and self._progress(self._job),
+            work=self._progress(self._job) if self._job else None,
             message=self._message,
             offer=self._offer,
             points=timeline.curve.points,

@@ -35,7 +35,9 @@ def _truth(scenario: Scenario, method: Method) -> "Truth":
 class Oracle:
     """Assesses the latest frame that it was asked about, and fills in that frame's curve points."""
 
-    def __init__(self, on_verdict: Callable[[Verdict], None], on_crash: Callable[[Exception], None]) -> None:
+    def __init__(
+        self, on_verdict: Callable[[Verdict], object], on_crash: Callable[[Exception], None]
+    ) -> None:
         self._on_verdict, self._on_crash = on_verdict, on_crash
         self._truth = lru_cache(2)(_truth)
         self._frame: Frame | None = None

@@ -52,6 +52,12 @@ def wrapped(text: str, width: int) -> list[str]:
     return [line.plain for line in Text(text).wrap(get_console(), max(1, width))]
 
 
+def bar(share: float, width: int) -> str:
+    """A bar that leaves a gap to the ones above and below."""
+    whole, half = divmod(round(share * width * 2), 2)
+    return "━" * whole + "╸" * half
+
+
 def spans_width(spans: list[Span]) -> int:
     return sum(cell_len(text) for text, _ in spans)
 

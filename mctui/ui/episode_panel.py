@@ -57,7 +57,14 @@ class EpisodePanel(Panel):
             return
 
         styles = (colours.strong, colours.accent if scene.flipped else colours.muted)
-        texts = zip(scene.lines, styles, strict=False)
+        texts = [
+            (part, style)
+            for text, style in zip(scene.lines, styles, strict=False)
+            # Arithmetic that is too long for a line is best read whole, on the next.
+            for part in (
+                text.replace(",  Q =", ",\nQ =").split("\n") if cell_len(text) > page.width - 2 else [text]
+            )
+        ]
         story = [(line, style) for text, style in texts for line in wrapped(text, page.width - 2) or [""]]
         story = story[: max(2, page.height - 3)]
         room = max(1, page.height - len(story) - (page.height > 8))
@@ -77,7 +84,7 @@ class EpisodePanel(Panel):
             for head, column in zip(("state", "action"), zip(*names, strict=True), strict=True)
         )
         t_width, why_width = len(str(scene.rows[-1].t)) + 1, max(9, *(len(row.why) for row in scene.rows))
-        if page.width < state_width + action_width + why_width + 46 and scene.phase == Phase.LOOKING_BACK:
+        if page.width < state_width + action_width + why_width + 42 and scene.phase == Phase.LOOKING_BACK:
             why_width = 0
         step_width = state_width + action_width + why_width + 4
         if header:

@@ -194,12 +194,12 @@ class HomeScreen(BaseScreen):
         self.app.push_screen(PasteScreen())
 
     def action_lessons(self) -> None:
-        from mctui.ui.lessons import LessonsScreen
+        from mctui.ui.play.lessons import LessonsScreen
 
         self.app.push_screen(LessonsScreen())
 
     def action_game(self) -> None:
-        from mctui.ui.levels import LevelsScreen
+        from mctui.ui.play.levels import LevelsScreen
 
         self.app.push_screen(LevelsScreen())
 

@@ -20,10 +20,9 @@ from mctui.lab.returns import AT_ONCE_STEPS, RETURN, Returns, Tracer
 from mctui.lab.timeline import History
 from mctui.notation import brief, compact, counted, fitted
 from mctui.ui.bars import KeyBar, TitleBar
-from mctui.ui.canvas import FRAME_CSS, Canvas, Page, scrolled
+from mctui.ui.canvas import FRAME_CSS, Canvas, Page, bar, scrolled
 from mctui.ui.plot import Line, Plot
 from mctui.ui.screen import BaseScreen
-from mctui.ui.table_panel import bar
 
 
 class Subject(NamedTuple):

@@ -137,7 +137,6 @@ class LabFiles:
 
 def _stamp(path: Path | None) -> tuple[int, int] | None:
     try:
-        status = path and path.stat()
+        return ((status := path.stat()).st_mtime_ns, status.st_size) if path else None
     except OSError:
         return None
-    return status and (status.st_mtime_ns, status.st_size)

@@ -19,11 +19,7 @@ class BaseScreen(Screen[None]):
     ]
     AUTO_FOCUS = ""
     LEGEND = ""  # what the screen's signs mean, for the help
-
-    if TYPE_CHECKING:
-
-        @property
-        def app(self) -> "MctuiApp": ...
+    app: "MctuiApp"
 
     def described_bindings(self) -> list[Binding]:
         """The bindings that work just now, this screen's own first."""

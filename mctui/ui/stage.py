@@ -69,11 +69,9 @@ class Stage(Widget):
         bottom -= height - bottom < world_height <= height - bottom + 1
         if not self.world.picture.has_shading and self.view.model.pair_count + 3 < height - bottom:
             bottom = max(bottom, min(height // 2, height - max(world_height, self.view.model.pair_count) - 6))
-        least = self.table.wanted_width() + _BORDERS
-        side = max(least, min(least + 24, width - max(world_width, width * 3 // 5)))
-        side = min(side, max(width // 2, width - world_width), width - 20)
-        if self.world.picture.has_shading and width - side < world_width <= width - 31:
-            side = width - world_width
+        least, fullest = (side + _BORDERS for side in self.table.wanted_widths())
+        spare = width - max(world_width, width * 3 // 5)
+        side = min(max(least, min(fullest, spare)), width - 20)
 
         top, under = size.region.split_horizontal(height - bottom)
         places: dict[Widget, Region] = dict(

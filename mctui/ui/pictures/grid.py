@@ -17,7 +17,7 @@ from mctui.ui.pictures.board import Board, Window, next_filled
 from mctui.ui.view import Shading, View
 
 # One sign for each set of tied directions, by the bits up = 1, right = 2, down = 4, left = 8.
-_TIED = "·↑→↗↓↕↘├←↖↔┴↙┤┬┼"
+_TIED = "·↑→↗↓↕↘⊢←↖↔⊥↙⊣⊤+"
 _FOUR_VALUES = (13, 3)
 
 

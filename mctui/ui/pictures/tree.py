@@ -58,7 +58,8 @@ class WorldPicture(Picture):
         starts = self.model.next_state[self.model.start_outcomes][:_SMALL_PAIRS].tolist()
         first = starts if self.model.pair_count <= _SMALL_PAIRS or focus is None else [focus]
         most = 200 if self.model.pair_count <= _SMALL_PAIRS else page.height
-        drawing = _Drawing(view, page.colours, page.width - 1, most)
+        airy = page.height >= 2 * len(self.model.chance) + self.model.state_count
+        drawing = _Drawing(view, page.colours, page.width - 1, most, airy)
         blocks = list(drawing.blocks([state for state in first if state != END]))
 
         lines = [line for block in blocks for line in block]
@@ -89,9 +90,9 @@ def _click(react: object, target: int, *_: int) -> None:
 class _Drawing:
     """A state's actions hang to its right while there is room. Else it starts a block of its own below."""
 
-    def __init__(self, view: View, colours: Palette, width: int, most_lines: int) -> None:
+    def __init__(self, view: View, colours: Palette, width: int, most_lines: int, airy: bool) -> None:
         self._view, self._model, self._colours = view, view.model, colours
-        self._width, self._lines_left = width, most_lines
+        self._width, self._lines_left, self._airy = width, most_lines, airy
         self._name_width = max(6, width // 3)
         self._drawn: set[int] = set()
         self._waiting: deque[int] = deque()
@@ -126,7 +127,9 @@ class _Drawing:
             known = [it for it in range(span.start, span.stop)[:50] if view.reveal or view.scene.met[it]]
             known.sort(key=lambda outcome: len(known) > _MOST_OUTCOMES and outcome not in self._taken)
             number = f"{pair - pairs.start + 1} " * (view.is_manual and state == view.picked_state)
-            star = "★" if view.tables.chosen[pair] and view.tables.follows_q[state] and len(pairs) > 1 else ""
+            star = (
+                "★ " if view.tables.chosen[pair] and view.tables.follows_q[state] and len(pairs) > 1 else ""
+            )
             name = number + star + clip(model.action_name(pair), self._name_width)
             for outcome in known[:_MOST_OUTCOMES] or [_UNMET]:
                 edges.append(_Edge(pair, outcome, name, self._result(outcome)))
@@ -175,6 +178,7 @@ class _Drawing:
             lines.append(line + (below[0] if below else [self._tip(edge)]))
             rail = " " * indent + (" " if is_last else "│")
             lines += [[_Piece(rail.ljust(_width(line)), self._colours.faint), *it] for it in below[1:]]
+            lines += [[_Piece(rail, self._colours.faint)]] * (self._airy and not is_last)
         return lines
 
     def _subtree(self, edge: _Edge, room: int) -> list[_Line]:
@@ -199,7 +203,7 @@ class _Drawing:
         spare = wire * (_label_width(edges) - cell_len(label))
         before, after = ("", spare) if edge.name else (spare, "")
         return [
-            _Piece(joint, colours.faint),
+            _Piece(wire if joint == "─" else joint, line_style),
             _Piece(wire + before, line_style),
             _Piece(f" {label} ", style, pair=edge.pair),
             _Piece(f"{after}{wire}▶", line_style),
