@@ -126,20 +126,22 @@ def test_the_optimum_counts_as_reached_only_when_it_is_kept(world):
 
 def test_the_summary_tells_apart_only_what_differs(cli):
     _, alike, _ = cli("compare", *shlex.split("restaurant --vary visits=first,every --seed 1 --episodes 200"))
-    assert "Policy value: first and every cannot be told apart." in alike
+    assert "Policy value: first and every cannot be told apart (equal in every seed)." in alike
     assert "beats" not in alike
     _, unlike, _ = cli(
         "compare", *shlex.split("maze --vary step_size=mean,adaptive --seed 1 --episodes 3000")
     )
-    assert "Error of Q: adaptive beats mean (20 of 20 seeds)." in unlike
+    assert "Error of Q: adaptive beats mean (20 seeds to 0)." in unlike
     assert "Exact value of the policy" in unlike
     assert max(map(len, unlike.splitlines())) <= 80
 
 
-def test_values_at_different_gammas_are_not_ranked():
+def test_only_like_is_ranked_against_like():
     comparison = mctui.compare(mctui.load("restaurant"), vary={"gamma": [0.1, 1]}, seed=1, episodes=50)
-    assert [verdict.measure for verdict in comparison.verdicts] == ["episodes_to_optimum"]
+    assert comparison.verdicts == []
     assert "different scales" in repr(comparison)
+    comparison = mctui.compare(mctui.load("restaurant"), vary={"epsilon": [0, 0.5]}, seed=1, episodes=50)
+    assert [verdict.measure for verdict in comparison.verdicts] == ["policy_value", "reward"]
 
 
 def test_csv_is_tidy_and_names_stay_text(cli, write):

@@ -83,8 +83,8 @@ def test_verdicts_in_words():
     noise = np.random.default_rng(2).normal(0, 0.01, (3, 20))
     results = [result("a", noise[0]), result("b", noise[1] + 1.001), result("c", noise[1, ::-1] + 1)]
     value, speed, *_ = verdicts(results)
-    assert value.text == "Policy value: b beats a (20 of 20 seeds), but cannot be told apart from c."
-    assert speed.text == "Speed to the optimum: no seed reached it, so they cannot be told apart."
+    assert value.text == "Policy value: b beats a (20 seeds to 0), but cannot be told apart from c."
+    assert speed.text == "Speed to the optimum: a cannot be told apart from b and c (no seed got there)."
     # Five seeds all fall one way once in sixteen tries.
     assert verdicts([result("a", noise[0, :5]), result("b", noise[1, :5] + 9)])[0].ahead_of == []
 

@@ -54,12 +54,24 @@ def test_outcomes_average_by_their_chances(tmp_path_factory, outcomes, as_json):
     assert q_of(path)["0"]["0"] == pytest.approx(sum(w * r for w, r in outcomes) / total, abs=1e-9)
 
 
+def test_a_dump_starts_in_its_lowest_state(write):
+    dump = {"10": {"0": [[1, 2, 5, True]]}, "2": {"0": [[1, 10, 1, False]]}}
+    assert mctui.solve(mctui.load(write(json.dumps(dump), "m.json"))).start_value == 1 + 5
+
+
+def test_names_that_only_look_alike(write):
+    rows = "1_11,go,a,1,1\na,go,A,1,2\nA,go,caf\u00e9,1,4\ncafe\u0301,go,11_1,1,8\n"
+    assert q_of(write(HEADER + rows, "m.csv"))["1_11"] == {"go": 15}
+
+
 def test_gymnasiums_own_dump(write):
     path = write(json.dumps(gymnasium.make("CliffWalking-v1").unwrapped.P, default=int), "cliff.json")
     assert mctui.solve(mctui.load(path)).v["36"] == pytest.approx(-13)
 
 
-@pytest.mark.parametrize("text", ["2,3\r\nF##\r\nS##\r\n", "F##\nS##", "\ufeff2, 3\n\nF # #\nS # #\n\n"])
+@pytest.mark.parametrize(
+    "text", ["2,3\r\nF##\r\nS##\r\n", "F##\nS##", "2\t3\t\nF##\nS##", "\ufeff2, 3\n\nF # #\nS # #\n\n"]
+)
 def test_a_track_one_move_long(write, text):
     assert mctui.solve(mctui.load(write(text, "t.txt"))).start_value == pytest.approx(-1 / 0.9)
 
@@ -72,13 +84,16 @@ def test_a_track_one_move_long(write, text):
         ("m.csv", "s,a,sp,p,cost\n" + ROWS, "no reward column"),
         ("m.csv", "s,a,sp,odds,r\n" + ROWS, "no probability column"),
         ("m.csv", HEADER + ROWS + "1,0,2,1,4\n", "state 1, action 0: the chances sum to 2"),
+        ("m.csv", HEADER + "a,go,a,1,1\nA,stop,,1,5\n", "line 3: the state 'A' is never entered"),
         ("m.csv", HEADER + "a,go,b,50,1\na,go,c,50,1\n", "line 2: the probability must be from 0 to"),
+        ("m.csv", HEADER + "a,go,a,1,1\nA,stop,,1,5\n", "line 3: the state 'A' is never entered"),
         ("m.csv", HEADER + "a,go,b,1,1\n,stay,a,1,0\n", "line 3: the state is empty"),
         (
             "m.csv",
             HEADER + "s0,go,S1,1,1\ns1,go,,1,5\n",
-            "line 2: the next state 'S1' has no rows, but 's1' has",
+            "line 2: the state 'S1' has no rows, and looks like 's1'",
         ),
+        ("m.csv", HEADER + "a,go,a,1,1\nA,stop,,1,5\n", "line 3: the state 'A' is never entered"),
         ("m.csv", HEADER + "a,g\x1bo,b,1,1\n", "line 2: the action .* control character"),
         ("m.csv", "s,a,sp,r,done\na,go,a,1,maybe\n", "line 2: done must be true or false"),
         ("m.json", "{0: {0: [(1.0, 0, 0, True)]}}", "line 1, column 2: this is not JSON"),

@@ -1,7 +1,7 @@
 """A comparison's curves as a Matplotlib figure."""
 
 import math
-from itertools import cycle, product
+from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -56,11 +56,12 @@ def _draw_panel(panel: Any, comparison: "Comparison", measure: Measure) -> list[
     from matplotlib.ticker import LogLocator
 
     lines, episodes = [], comparison.plan.checkpoints
-    for result, (dash, colour) in zip(comparison.variants, cycle(product(_DASHES, _COLOURS)), strict=False):
+    # Dashes let a curve show through another that covers it.
+    for result, dash, colour in zip(comparison.variants, cycle(_DASHES), cycle(_COLOURS), strict=False):
         shown = result.method.is_control or measure.key != "optimal"
         mean, low, high = np.where(np.isfinite(result.band(measure)) & shown, result.band(measure), np.nan)
         panel.fill_between(episodes, low, high, color=colour, alpha=0.18, linewidth=0)
-        lines += panel.plot(episodes, mean, dash, color=colour, marker=".", markersize=4)
+        lines += panel.plot(episodes, mean, dash, color=colour, marker="." if len(episodes) < 10 else "")
         if 1 < len(comparison.plan.seeds) <= _MOST_SINGLE_SEEDS and measure.key != "optimal":
             panel.plot(episodes, result.scores[measure.key].T, color=colour, alpha=0.4, linewidth=0.6)
 
@@ -70,8 +71,9 @@ def _draw_panel(panel: Any, comparison: "Comparison", measure: Measure) -> list[
         panel.legend(handles=[optimum], loc="lower right", frameon=False)
     elif measure.key == "optimal":
         panel.set_ylim(-0.03, 1.03)
+    elif measure.key == "rms_error" and any(line.get_ydata()[-1] < 1e-12 for line in lines):
+        panel.set_ylim(bottom=-0.03 * panel.get_ylim()[1])  # a log scale has no place for 0
     elif measure.key == "rms_error" and (drawn > 0).any():
-        # Errors of exactly 0, or of rounding alone, fall off the bottom.
         top = np.nanmax(drawn)
         bottom = drawn[drawn > top * 1e-9].min()
         panel.set_yscale("log")

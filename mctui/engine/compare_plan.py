@@ -89,6 +89,12 @@ def checkpoints(episodes: int, states: int) -> tuple[int, ...]:
     return (*sorted(count for count in counts if count < episodes), episodes)
 
 
+def goal_of(method: Method) -> Method:
+    """Only the options that decide what a method converges to."""
+    soft: dict[str, Any] = {"epsilon": method.epsilon, "temperature": method.temperature}
+    return Method(gamma=method.gamma, policy=method.policy, **(soft if method.learns_exploration else {}))
+
+
 def _typed(name: str, value: object) -> Any:
     return getattr(schema.read(Method, {name: value}), name)
 

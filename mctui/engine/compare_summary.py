@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mctui.engine.compare_plan import goal_of
 from mctui.engine.compare_results import VariantResult
 from mctui.engine.compare_statistics import CONFIDENCE, chance_of_lead, leads, mean_band, median_interval
 from mctui.engine.method import Method
@@ -44,9 +45,9 @@ _CONTESTS = (
         "episodes_to_optimum",
         "Speed to the optimum",
         lambda result: -np.log(result.episodes_to_optimum),
-        lambda method: method.is_control or None,
+        lambda method: goal_of(method) if method.is_control else None,
     ),
-    _Contest("rms_error", "Error of Q", lambda result: -result.final_rms_errors, lambda method: method.gamma),
+    _Contest("rms_error", "Error of Q", lambda result: -result.final_rms_errors, goal_of),
     _Contest(
         "reward",
         "Return while learning",
@@ -97,21 +98,20 @@ def _verdict(
     level = [index for index in rivals if index not in behind]
 
     names = labels(results)
-    parts = []
+    beaten, tied = ([names[index] for index in group] for group in (behind, level))
     if behind:
-        wins = f" ({np.count_nonzero(rivals[behind[0]] > 0):,} of {len(seeds):,} seeds)" * (len(behind) == 1)
-        parts.append(f"{names[leader]} beats {_listing([names[index] for index in behind])}{wins}")
-    if level:
-        tied = _listing([names[index] for index in level])
-        if len(level) == 1 and not behind:
-            parts.append(f"{names[min(members)]} and {names[max(members)]} cannot be told apart")
-        else:
-            parts.append(f"{'but' if behind else names[leader]} cannot be told apart from {tied}")
-    text = f"{contest.title}: {', '.join(parts)}."
-    if seeds and not any(np.isfinite(merit).any() for merit in merits.values()):
-        lacks = "reached it" if contest.key == "episodes_to_optimum" else "has a finite one"
-        text = text if behind else f"{contest.title}: no seed {lacks}, so they cannot be told apart."
-    return Verdict(contest.key, leader, behind, level, text)
+        lead = rivals[behind[0]]
+        score = f" ({counted(int((lead > 0).sum()), 'seed')} to {(lead < 0).sum():,})" * (len(behind) == 1)
+        text = f"{names[leader]} beats {_listing(beaten)}{score}"
+        text += f", but cannot be told apart from {_listing(tied)}" if tied else ""
+    elif len(members) == 2:
+        text = f"{names[members[0]]} and {names[members[1]]} cannot be told apart"
+    else:
+        text = f"{names[leader]} cannot be told apart from {_listing(tied)}"
+    if seeds and not any(lead.any() for lead in rivals.values()):
+        never = contest.key == "episodes_to_optimum" and np.isinf(merits[leader]).all()
+        text += " (no seed got there)" if never else " (equal in every seed)"
+    return Verdict(contest.key, leader, behind, level, f"{contest.title}: {text}.")
 
 
 def _standing(merit: Floats) -> tuple[int, float]:
@@ -133,13 +133,15 @@ def caveats(results: Sequence[VariantResult]) -> Iterator[str]:
     if seeds < 10 and len(results) > 1:
         yield f"{counted(seeds, 'seed')} can tell little apart. Use 10 or more."
     if len({method.gamma for method in methods}) > 1:
-        yield "Values at different gammas are on different scales, so they are not ranked against each other."
+        yield "Values at different gammas are on different scales, so they are not ranked."
+    if len({(goal.policy, goal.epsilon, goal.temperature) for goal in map(goal_of, methods)}) > 1:
+        yield "Variants that converge to different values are not ranked on error or speed."
     if len({method.starts for method in methods}) > 1:
-        yield "Returns from different starts are not ranked against each other."
+        yield "Returns from different starts are not ranked."
     if any(method.learns_exploration for method in methods):
-        yield "With lasting exploration, error and optimum refer to the exploring policy's own values."
+        yield "With lasting exploration, error and optimum are those of the exploring policy."
     if any(method.off_policy == "ordinary" for method in methods):
-        yield "Ordinary importance sampling can have infinite variance, which makes intervals too narrow."
+        yield "Ordinary sampling can have infinite variance, which makes intervals too narrow."
     for name, result in zip(labels(results), results, strict=True):
         if endless := np.count_nonzero(~np.isfinite(result.final_policy_values)):
             share = f"{endless:,} of {counted(len(result.trials), 'seed')}"
@@ -171,7 +173,7 @@ def _with_margin(values: Floats) -> str:
     if not math.isfinite(margin) or margin <= 1e-9 * abs(mean):
         return brief(mean)
     places = 1 - math.floor(math.log10(margin))
-    if places > 5 or abs(mean) + margin >= 1e7:
+    if places > 6 or abs(mean) + margin >= 1e7:
         digits = math.floor(math.log10(max(abs(mean), margin))) + places
         return f"{brief(mean, min(max(digits, 1), 6))} ± {brief(margin, 1)}"
     return f"{mean:.{max(places, 0)}f} ± {margin:.{max(places, 0)}f}".replace("-", "−")

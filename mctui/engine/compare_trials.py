@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from mctui.engine import kernel
 from mctui.engine.agent import BATCH_STEPS, Agent
-from mctui.engine.compare_plan import Plan
+from mctui.engine.compare_plan import Plan, goal_of
 from mctui.engine.compiled import PLAIN_STEPS, is_loaded
 from mctui.engine.estimates import Estimates
 from mctui.engine.learner import NO_LIMIT, Learner
@@ -44,7 +44,7 @@ class Trials:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
         judges: dict[Method, _Judge] = {}
-        goals = [_goal(variant.method) for variant in plan.variants]
+        goals = [goal_of(variant.method) for variant in plan.variants]
         self._judges = [judges.setdefault(goal, _Judge(Truth(plan.scenario, goal))) for goal in goals]
 
     def load_kernel(self) -> None:
@@ -79,12 +79,6 @@ class Trials:
             judge.score_together(waiting, scores[:-1])
         scores["reward"] = np.diff(earned) / np.diff((0, *checkpoints))
         return Trial(variant, seed, scores, agent.cut - cut, judge.truth.optimal.start_value)
-
-
-def _goal(method: Method) -> Method:
-    """Only the options that decide what a method converges to."""
-    soft: dict[str, Any] = {"epsilon": method.epsilon, "temperature": method.temperature}
-    return Method(gamma=method.gamma, policy=method.policy, **(soft if method.learns_exploration else {}))
 
 
 class _SideBySide(Model):

@@ -13,7 +13,7 @@ from mctui.files.documents import read_toml
 
 _SHEET_SUFFIXES = (".csv", ".tsv")
 _WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers")
-_TRACK_SIZE = re.compile(r"\s*(\d{1,9})\s*[,;x ]\s*(\d{1,9})[ \t]*[\r\n]")
+_TRACK_SIZE = re.compile(r'"?(\d{1,9})"?[,;x\s]+"?(\d{1,9})"?[,;\s]*')
 
 
 def is_toml(path: Path) -> bool:
@@ -73,13 +73,16 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _read_track(text: str) -> dict[str, Any]:
-    size = _TRACK_SIZE.match(text)
-    rows = [row for line in text[size.end() if size else 0 :].splitlines() if (row := "".join(line.split()))]
-    if not any(set(row) <= set("#.SF") for row in rows):
-        raise InputError(
-            "a .txt file must be a racetrack map of #, ., S and F. "
-            "For recorded episodes, use `mctui estimate` or `mctui replay`."
-        )
+    lines = {number: line.strip() for number, line in enumerate(text.splitlines(), 1) if line.strip()}
+    if size := _TRACK_SIZE.fullmatch(lines[min(lines)]):
+        del lines[min(lines)]
+    rows = ["".join(line.split()) for line in lines.values()] or [""]
+    for (number, line), row in zip(lines.items(), rows, strict=False):
+        if set(row) - set("#.SF"):
+            raise InputError(
+                f"line {number}: a racetrack's map has only #, ., S and F, not {quoted(line)}. Mend that "
+                "line or, if these are recorded episodes, use `mctui estimate` or `mctui replay`."
+            )
     if size and (int(size[1]), int(size[2])) != (len(rows), len(rows[0])):
         raise InputError(
             f"the first line says {size[1]} rows of {size[2]}, but the map has {len(rows)} rows of "

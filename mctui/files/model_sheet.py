@@ -1,5 +1,6 @@
 """A model as a sheet with a row for each outcome."""
 
+import unicodedata
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -48,7 +49,7 @@ def read_model_sheet(text: str) -> dict[str, Any]:
         states[state].setdefault(action, []).append({"p": chances[row], **place, "reward": rewards[row]})
         if "to" in place and to not in states:
             ends.setdefault(to, row)
-    _refuse_near_misses(sheet, states, ends)
+    _refuse_near_misses(sheet, origins, targets, ends)
     about = f"Imported from {len(sheet):,} rows. Episodes start in the first row's state."
     return {"about": about, "start": origins[0], "terminal": list(ends), "states": states}
 
@@ -85,16 +86,21 @@ def _chances(sheet: Sheet, origins: list[str], actions: list[str]) -> list[float
     return listed
 
 
-def _refuse_near_misses(sheet: Sheet, states: States, ends: dict[str, int]) -> None:
-    """A slip in a next state's name would otherwise end the episode, and nobody would know."""
+def _refuse_near_misses(sheet: Sheet, origins: list[str], targets: list[str], ends: dict[str, int]) -> None:
+    """A slip in a name would otherwise make a new end, or take rows from a state, and nobody would know."""
 
     def loosely(name: str) -> str:
-        return "".join(name.casefold().replace("_", " ").split()).lstrip("0")
+        return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
 
-    alike = {loosely(state): state for state in states}
-    for end, row in ends.items():
-        if state := alike.get(loosely(end)):
+    alike: dict[str, list[str]] = {}
+    for state in dict.fromkeys(origins):
+        alike.setdefault(loosely(state), []).append(state)
+    entered = {origins[0], *targets}
+    strays = {state: row for row, state in enumerate(origins) if state not in entered}
+    for name, row in (ends | strays).items():
+        if others := [state for state in alike.get(loosely(name), ()) if state != name]:
+            problem = "has no rows" if name in ends else "is never entered"
             raise InputError(
-                f"{sheet.place(row)}: the next state {quoted(end)} has no rows, but {quoted(state)} has. "
-                "Spell them alike, or give the end a name of its own."
+                f"{sheet.place(row)}: the state {quoted(name)} {problem}, and looks like {quoted(others[0])}. "
+                "Spell them alike, or give it a name of its own."
             )

@@ -1,5 +1,6 @@
 """Turns Gymnasium's `P`, `{state: {action: [(chance, next, reward, done), …]}}`, into a table's states."""
 
+import unicodedata
 from collections.abc import Mapping
 from typing import Any
 
@@ -32,7 +33,7 @@ def read_transitions(table: object) -> States:
 
 def plain_name(value: object, what: str) -> str:
     """A name from another tool, where 3 may have become 3.0 on the way."""
-    text = str(value).strip() if isinstance(value, str | float) else value
+    text = unicodedata.normalize("NFC", str(value).strip()) if isinstance(value, str | float) else value
     if isinstance(text, str):
         whole, _, zeros = text.partition(".")
         if whole.removeprefix("-").isdecimal() and not zeros.strip("0"):
@@ -54,7 +55,9 @@ def _numbered(given: object, what: str) -> dict[str, Any]:
     named = {plain_name(key, f"the {what}"): value for key, value in entries}
     if len(named) < len(given):
         raise InputError(f"two keys name the same {what}, such as 1 and 1.0. Keep one.")
-    return named
+    # The first state is the start, so it must not depend on the order in which a tool wrote the keys.
+    numbers = all(name.isdecimal() for name in named)
+    return dict(sorted(named.items(), key=lambda entry: int(entry[0]))) if numbers else named
 
 
 def _read_outcome(outcome: object, known: dict[str, Any]) -> dict[str, Any]:
