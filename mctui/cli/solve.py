@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_scenario(parser)
     options.add_formats(parser, "json")
-    options.add_method_options(parser, only=("gamma", "policy", "epsilon"))
+    parser.add_argument("--gamma", metavar="X", help="the discount, from 0 to 1 (default: the scenario's)")
+    parser.add_argument("--policy", metavar="NAME", help="value this policy, or random, instead of the best")
+    parser.add_argument("--epsilon", metavar="X", help="with this chance of a random action at every step")
 
 
 def run(args: Namespace) -> None:

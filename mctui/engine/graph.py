@@ -116,7 +116,8 @@ def circles(process: Process, pairs: Mask) -> Mask:
         if not straying.any():
             break
         pairs = pairs & ~straying
-    return pairs | idle
+    circling: Mask = pairs | idle
+    return circling
 
 
 def sure_to_arrive(process: Process, goals: Mask) -> Mask:

@@ -26,7 +26,7 @@ def best_plan(process: Process) -> Plan:
 
 
 def paying_circles(process: Process) -> tuple[Plan, Mask]:
-    """A policy and the states where it circles at a profit; if no circle pays, the best plan and no states."""
+    """A policy and the states where it circles at a profit; else the best plan and no states."""
     return _iterate(process, stop_if_paying=True)
 
 

@@ -79,6 +79,6 @@ def leap(process: Process, gains: Floats, choice: Ints) -> Ints:
         np.append(costs, top.max() - top[sources] + tiny),
     )
     # A way that gives up more than it gains is not taken.
-    toward = dijkstra(backward, indices=count, return_predecessors=True, limit=top.max())[1][:count]
+    toward = dijkstra(backward, indices=[count], return_predecessors=True, limit=top.max())[1][0, :count]
     on_way = ways.pairs_with(ways.target == toward[ways.source]) | (toward == count)[process.owner]
     return np.where(toward >= 0, process.argmax(np.where(on_way, gains, -np.inf)), choice)

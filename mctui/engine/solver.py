@@ -1,4 +1,4 @@
-"""Exact values, from the model alone. Nothing here shares arithmetic with the kernel, so each checks the other."""
+"""Exact values, from the model alone. They share no arithmetic with the kernel, so each checks the other."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -7,7 +7,7 @@ import numpy as np
 
 from mctui.engine.chains import chain_values
 from mctui.engine.method import Method
-from mctui.engine.model import TIE, Floats, Mask, Model
+from mctui.engine.model import TIE, Floats, Ints, Mask, Model
 from mctui.engine.optimum import find_optimum
 from mctui.engine.process import OVERFLOW, ROUNDING, process_of
 from mctui.engine.scenario import Scenario
@@ -66,7 +66,7 @@ class Solution:
     def policy(self) -> PolicyView:
         return PolicyView(self.model, self.chosen)
 
-    def _expected(self, bounds: np.ndarray, gamma: float) -> Floats:
+    def _expected(self, bounds: Ints, gamma: float) -> Floats:
         """The expected return of each row of outcomes between the bounds."""
         model, rows = self.model, slice(bounds[0], bounds[-1])
         returns = np.append(gamma * self.v_array, 0.0)[model.next_state[rows]]  # END is the last

@@ -93,7 +93,8 @@ class Truth:
 
     def _right(self, estimates: Estimates, goal: Solution) -> Mask:
         wrong = self.model.by_state(np.logical_or, estimates.chosen & ~goal.best)
-        return (estimates.visits > 0) & ~wrong
+        right: Mask = (estimates.visits > 0) & ~wrong
+        return right
 
 
 def values_name(method: Method) -> str:

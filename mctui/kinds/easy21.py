@@ -8,7 +8,7 @@ from mctui.kinds.base import Compiled, Spec
 from mctui.kinds.cards import BUST, DEALER_STICKS, HIT, LIMIT, STICK, Hand
 
 FACES = range(1, 11)
-DECK = {face: 2 / 30 for face in FACES} | {-face: 1 / 30 for face in FACES}
+DECK = dict.fromkeys(FACES, 2 / 30) | {-face: 1 / 30 for face in FACES}
 
 
 class Schema(Spec, kw_only=True):
