@@ -8,9 +8,9 @@ import numpy as np
 from mctui import limits, schema
 from mctui.engine.model import Floats
 from mctui.errors import InputError, quoted, within
+from mctui.files.exports import from_cell
 
-_GUARDED = re.compile(r"'+[=+\-@]")
-_MINUSES = str.maketrans("−–‐‑", "----")
+MINUSES = str.maketrans("−–‐‑", "----")
 _SPACED_THOUSANDS = re.compile(r"(?<![^+-])\d{1,3}(?:[\s'’]\d{3})+(?![\d/])")
 _TWO_READINGS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = {
@@ -21,8 +21,7 @@ _GROUPED = {
 
 def cell_text(cell: str) -> str:
     """Without the spaces around it, or the apostrophe that keeps a spreadsheet from running it."""
-    cell = cell.strip()
-    return cell[1:] if _GUARDED.match(cell) else cell
+    return from_cell(cell.strip())
 
 
 def cell_numbers(cells: Sequence[str], what: str, place: Callable[[int], str], separator: str) -> Floats:
@@ -49,7 +48,7 @@ def cell_numbers(cells: Sequence[str], what: str, place: Callable[[int], str], s
 
 
 def _tidied(cell: str) -> str:
-    text = cell.strip().removeprefix("'").translate(_MINUSES)
+    text = cell.strip().removeprefix("'").translate(MINUSES)
     return _SPACED_THOUSANDS.sub(lambda found: re.sub(r"\D", "", found[0]), text)
 
 

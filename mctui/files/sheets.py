@@ -3,44 +3,31 @@
 import csv
 import io
 import re
+from array import array
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from mctui.engine.model import Floats, Ints
+from mctui.engine.model import Floats
 from mctui.errors import InputError, quoted
 from mctui.files.cells import cell_numbers, cell_text
+from mctui.files.columns import Column, join_columns, split_columns
 
 Names = Mapping[str, Sequence[str]]
 
 _SEPARATORS = ",;\t| "
 _HEADER_WITHIN = 100  # lines
+_TITLE_WITHIN = 10  # lines above the header, where a title may name columns too
+_ROWS_AT_ONCE = 500  # more would keep the garbage collector busy
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|\Z)")
 _RULE = re.compile(r"[-:=+\s]*")  # an empty row, or the line under a Markdown table's header
-
-
-class Column(NamedTuple):
-    """Each distinct cell once, in order of appearance, and for each row which of them it holds."""
-
-    cells: Sequence[str]
-    codes: Ints
-
-    @classmethod
-    def of(cls, cells: Sequence[str]) -> "Column":
-        distinct = {cell: code for code, cell in enumerate(dict.fromkeys(cells))}
-        return cls(list(distinct), np.fromiter(map(distinct.__getitem__, cells), np.int32, len(cells)))
-
-    def first_row(self, cell: int) -> int:
-        return int(np.argmax(self.codes == cell))
 
 
 class Header(NamedTuple):
     separator: str
     places: dict[str, int]  # of the columns that were found
-    width: int
+    headings: list[str]
     line: int
     end: int  # where in the text the rows begin
 
@@ -65,26 +52,46 @@ class Sheet:
         cells, codes = self.columns[column]
         return list(map([cell_text(cell) for cell in cells].__getitem__, codes.tolist()))
 
-    def numbers(self, column: str) -> Floats:
+    def numbers(self, column: str, blank: str = "") -> Floats:
+        """An empty cell is refused, unless `blank` gives the text that stands in for it."""
         found, what = self.columns[column], column.replace("_", " ")
-        distinct = cell_numbers(found.cells, what, lambda at: self.place(found.first_row(at)), self.separator)
+        cells = [cell.strip() or blank for cell in found.cells] if blank else found.cells
+        distinct = cell_numbers(cells, what, lambda at: self.place(found.first_row(at)), self.separator)
         return distinct[found.codes]
 
 
 def read_sheet(text: str, names: Names, required: Collection[str]) -> Sheet:
     """The columns of `names` that the text has. Each goes by its own name or by one of those listed."""
     header = find_header(text, names, required)
+    place = f"line {header.line}: " if header.places else ""
     if missing := [column for column in required if column not in header.places]:
-        raise missing_column(missing[0], names, f"line {header.line}: " if header.places else "")
-    lines: list[int] = []
-    cells: dict[str, list[str]] = {column: [] for column in header.places}
-    for line, row in _rows(text, header):
-        lines.append(line)
-        for column, place in header.places.items():
-            cells[column].append(row[place] if place < len(row) else "")
+        raise missing_column(missing[0], names, place)
+    header = header._replace(places=find_columns(header.headings, names, place))
+    return _read_regular(text, header) or _read_any(text, header)
+
+
+def _read_regular(text: str, header: Header) -> Sheet | None:
+    """The quick way, for what programs write: a full row on every line."""
+    columns = split_columns(text, header.end, header.separator, len(header.headings), header.places)
+    if columns is None:
+        return None
+    # An empty row, or a comment, leaves a blank in every column but the first.
+    later = sorted((columns[name].cells for name, at in header.places.items() if at), key=len)
+    if all(any(map(_RULE.fullmatch, cells)) for cells in later):
+        return None
+    return Sheet(columns, lambda row: header.line + 1 + row, header.separator)
+
+
+def _read_any(text: str, header: Header) -> Sheet:
+    lines, rows = array("q"), _rows(text, header)
+    parts: dict[str, list[Column]] = {column: [] for column in header.places}
+    while batch := list(islice(rows, _ROWS_AT_ONCE)):
+        lines.extend(line for line, _ in batch)
+        for column, at in header.places.items():
+            parts[column].append(Column.of([row[at] if at < len(row) else "" for _, row in batch]))
     if not lines:
         raise InputError(f"there are no rows under the header in line {header.line}. Add some.")
-    return Sheet({column: Column.of(cells[column]) for column in cells}, lines.__getitem__, header.separator)
+    return Sheet({name: join_columns(parts[name]) for name in parts}, lines.__getitem__, header.separator)
 
 
 def missing_column(column: str, names: Names, place: str = "") -> InputError:
@@ -93,29 +100,30 @@ def missing_column(column: str, names: Names, place: str = "") -> InputError:
 
 
 def find_header(text: str, names: Names, required: Collection[str]) -> Header:
-    """The first line that names the required columns, or else the one that comes nearest."""
-    lines = list(islice(_LINE.finditer(text, 0, 2**20), _HEADER_WITHIN))
+    """The line near the top that names the most columns, the required ones above all."""
     stated = re.match(r'\ufeff?"?sep=(.)', text, re.IGNORECASE)
-    nearest = Header(",", {}, 0, 1, 0)
-    for number, line in enumerate(lines, 1):
+    meanings = _meanings(names)
+    best, best_score = Header(",", {}, [], 1, 0), (False, 1)
+    for number, line in enumerate(islice(_LINE.finditer(text, 0, 2**18), _HEADER_WITHIN), 1):
+        if best_score[0] and number > best.line + _TITLE_WITHIN:
+            break
         for separator in stated[1] if stated else _SEPARATORS:
             try:
-                cells = next(_reader([line[0]], separator), [])
+                cells: list[str] = next(_reader([line[0].lstrip("\ufeff")], separator), [])
             except (csv.Error, ValueError):
                 continue
-            found = _matches(cells, names)
-            header = Header(separator, dict.fromkeys(found, 0), len(cells), number, line.end())
-            if all(column in found for column in required) and len(found) > 1:
-                return header._replace(places=find_columns(cells, names, f"line {number}: "))
-            if len(found) > max(1, len(nearest.places)):
-                nearest = header
-    return nearest
+            found = {column: places[0] for column, places in _matches(cells, meanings).items()}
+            is_prose = separator == " " and 2 * len(found) <= len(cells)
+            score = (len(found) > 1 and all(column in found for column in required), len(found))
+            if score > best_score and not is_prose:
+                best, best_score = Header(separator, found, cells, number, line.end()), score
+    return best
 
 
 def find_columns(headings: Sequence[str], names: Names, place: str = "") -> dict[str, int]:
     """Where each column stands. Its own name wins over the others; any other rivalry is refused."""
     places = {}
-    for column, found in _matches(headings, names).items():
+    for column, found in _matches(headings, _meanings(names)).items():
         rivals = [at for at in found if _spelling(headings[at]) == _spelling(column)] or found
         if len(rivals) > 1:
             first, second = (quoted(headings[at]) for at in rivals[:2])
@@ -124,8 +132,11 @@ def find_columns(headings: Sequence[str], names: Names, place: str = "") -> dict
     return places
 
 
-def _matches(headings: Sequence[str], names: Names) -> dict[str, list[int]]:
-    meanings = {_spelling(name): column for column, usual in names.items() for name in (column, *usual)}
+def _meanings(names: Names) -> dict[str, str]:
+    return {_spelling(name): column for column, usual in names.items() for name in (column, *usual)}
+
+
+def _matches(headings: Sequence[str], meanings: Mapping[str, str]) -> dict[str, list[int]]:
     found: dict[str, list[int]] = {}
     for at, heading in enumerate(headings[:10_000]):
         if column := meanings.get(_spelling(heading)):
@@ -146,14 +157,14 @@ def _reader(lines: Iterable[str], separator: str) -> Any:
 def _rows(text: str, header: Header) -> Iterator[tuple[int, list[str]]]:
     """The rows that hold something, each with its line."""
     reader = _reader(io.StringIO(text[header.end :], newline=""), header.separator)
-    line = header.line + 1
+    line, width = header.line + 1, len(header.headings)
     try:
         for row in reader:
             comment = row and row[0].startswith("#") and not "".join(row[1:]).strip()
             if not comment and not _RULE.fullmatch("".join(row)):
-                if len(row) > header.width and "".join(row[header.width :]).strip():
+                if len(row) > width and "".join(row[width:]).strip():
                     raise InputError(
-                        f"line {line} has {len(row)} cells, but the header has {header.width}. "
+                        f"line {line} has {len(row)} cells, but the header has {width}. "
                         f"Put quotes around any cell that holds {quoted(header.separator)}."
                     )
                 yield line, row

@@ -1,0 +1,32 @@
+"""`mctui replay`: recorded episodes, animated in the lab."""
+
+from argparse import ArgumentParser, Namespace
+
+from mctui.cli import options
+from mctui.cli.estimate import add_episodes
+from mctui.cli.output import require_terminal
+from mctui.errors import InputError, within
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_episodes(parser)
+    parser.add_argument("--scenario", metavar="SCENARIO", help="the world to draw them in; also gives gamma")
+    parser.add_argument("--paused", action="store_true", help="wait for a key before playing")
+
+
+def run(args: Namespace) -> int:
+    from mctui.engine.agent import Agent
+    from mctui.files.episodes import load_episodes
+    from mctui.files.loading import load
+    from mctui.lab.replay import replay_scenario
+
+    if args.file == "-":
+        raise InputError("the lab needs standard input for its keys. Put the episodes in a file.")
+    recorded = load_episodes(args.file, args.layout)
+    world = load(args.scenario) if args.scenario else None
+    with within(args.file):
+        agent = Agent(replay_scenario(recorded, args.file, options.method_options(args), world), seed=0)
+    require_terminal(f"mctui estimate {args.file} --explain")
+    from mctui.ui.app import launch
+
+    return launch(lambda app: app.watch_agent(agent, paused=args.paused, manual=False))

@@ -1,0 +1,206 @@
+"""Checks answers, and names the mistakes that would have given them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any, NamedTuple
+
+from mctui import schema
+from mctui.engine.estimate import Estimate
+from mctui.engine.method import Method
+from mctui.files.answers import Answer, Key, label, rounding_slack
+from mctui.lab.working import EXACT_STEPS, Episodes, Number, Row, equals, values_of, working, written
+from mctui.notation import counted
+
+MISTAKES = {
+    "last-visit": "kept the last visit, by marking visits during the backward pass",
+    "every-visit": "counted every visit, where only the first was asked for",
+    "first-visit": "counted only first visits, where every visit was asked for",
+    "visit-by-state": "tested first visits on the state instead of the pair",
+    "start-only": "updated only each episode's first step",
+    "no-discount": "left gamma out",
+    "discount-from-start": "counted the powers of gamma from the episode's start",
+    "first-reward-discounted": "discounted the step's own reward too",
+    "reward-shift": "used the next step's return as this one's",
+    "forward-order": "applied the step size from the first step onward (some courses do teach this order)",
+    "sum-not-mean": "did not divide by N",
+    "count-from-one": "divided by N + 1",
+}
+SEARCHED_STEPS = 200_000
+_MOST_LISTED = 20
+_NOISE = 1e-9
+
+
+class Mark(NamedTuple):
+    answer: Answer
+    right: Number
+
+    @property
+    def correct(self) -> bool:
+        return _fits(self.answer, self.right)
+
+    def __str__(self) -> str:
+        name, given = label(self.answer.key), self.answer.text
+        if self.correct:
+            return f"✓ {name} {equals(self.right)}"
+        return f"✗ {name} {equals(self.right)}, not {given.replace('-', '−')}"
+
+
+class Finding(NamedTuple):
+    """A mistake, and the first step of the backward pass at which it spoils a wrong answer."""
+
+    name: str
+    episode: int
+    t: int
+    departure: str
+
+    def __str__(self) -> str:
+        place = f"First in episode {self.episode} at t = {self.t}"
+        return f"{self.name}: {MISTAKES[self.name]}.\n  {place}: {self.departure}"
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict:
+    """True where all the answers are right."""
+
+    marks: Sequence[Mark]
+    findings: Sequence[Finding]
+    unanswered: int
+    searched: bool = True
+
+    @property
+    def correct(self) -> bool:
+        return all(mark.correct for mark in self.marks)
+
+    @property
+    def mistakes(self) -> list[str]:
+        return [finding.name for finding in self.findings]
+
+    def __bool__(self) -> bool:
+        return self.correct
+
+    def as_dict(self) -> dict[str, Any]:
+        wrong = [mark for mark in self.marks if not mark.correct]
+        return {
+            "correct": self.correct,
+            "mistakes": self.mistakes,
+            "checked": len(self.marks),
+            "unanswered": self.unanswered,
+            "wrong": [
+                {"state": it.key[0], "action": it.key[1], "given": it.value, "right": float(right)}
+                for it, right in wrong
+            ],
+            "departures": [finding._asdict() for finding in self.findings],
+        }
+
+    def headline(self) -> str:
+        count, wrong = len(self.marks), sum(not mark.correct for mark in self.marks)
+        if count == 1:
+            text = f"Your answer is {'wrong' if wrong else 'right'}."
+        elif wrong:
+            text = f"{wrong:,} of your {count:,} answers {'is' if wrong == 1 else 'are'} wrong."
+        else:
+            text = (
+                "Both your answers are right." if count == 2 else f"All {count:,} of your answers are right."
+            )
+        return text + f" {counted(self.unanswered, 'value')} not answered." * bool(self.unanswered)
+
+    def listed_marks(self) -> list[str]:
+        """The wrong ones first."""
+        marks = sorted(self.marks, key=lambda mark: mark.correct)
+        rest = len(marks) - _MOST_LISTED
+        return [*map(str, marks[:_MOST_LISTED]), *[f"… and {rest:,} more"] * (rest > 0)]
+
+    def diagnosis(self) -> list[str]:
+        if self.correct:
+            return []
+        if not self.searched:
+            return [f"To have the mistake named, check again on at most {SEARCHED_STEPS:,} steps."]
+        if not self.findings:
+            return ["No single known mistake gives all your answers. Compare them with the worked solution."]
+        lead = "This mistake gives" if len(self.findings) == 1 else "Each of these mistakes gives"
+        return [f"{lead} all your answers:", *map(str, self.findings)]
+
+    def __repr__(self) -> str:
+        return "\n".join([self.headline(), *self.listed_marks(), *self.diagnosis()])
+
+
+def check_answers(result: Estimate, answers: Sequence[Answer]) -> Verdict:
+    method, searched = result.method, result.steps <= SEARCHED_STEPS
+    tables = sorted({answer.key[1] is None for answer in answers})
+    episodes = list(result.recorded.episodes()) if searched else []
+
+    def rows(mistake: str = "") -> Iterator[Row]:
+        return chain.from_iterable(working(episodes, method, by_state, mistake) for by_state in tables)
+
+    exact = values_of(rows()) if result.steps <= EXACT_STEPS else {}
+    marks = [Mark(it, exact[it.key] if exact else _learned(result, it.key)) for it in answers]
+    wrong = {mark.answer.key for mark in marks if not mark.correct}
+    findings = []
+    for name in _possible(method) if wrong and searched else []:
+        values = values_of(rows(name))
+        if all(_fits(it, values[it.key]) for it in answers) and (
+            found := _first(name, rows(), rows(name), wrong)
+        ):
+            findings.append(found)
+    sizes = {
+        True: result.by_state.model.pair_count,
+        False: result.by_pair.model.pair_count if result.by_pair else 0,
+    }
+    return Verdict(marks, findings, sum(sizes[table] for table in tables) - len(answers), searched)
+
+
+def likely_mistakes(episodes: Episodes, method: Method, answer: str, t: int, of_return: bool) -> list[str]:
+    """The mistakes behind a wrong return, or new Q, typed for step `t` of the last episode."""
+    given = Answer(("", None), schema.number(answer, "the answer"), rounding_slack(answer), answer)
+
+    def gives_it(mistake: str) -> bool:
+        rows = working(episodes, method, False, mistake)
+        row = next(row for row in rows if (row.episode, row.t) == (len(episodes), t))
+        return _fits(given, row.g if of_return else row.value)
+
+    return [] if gives_it("") else [name for name in _possible(method) if gives_it(name)]
+
+
+def _learned(result: Estimate, key: Key) -> Number:
+    state, action = key
+    return result.v[state] if action is None else result.q[state][action]
+
+
+def _fits(answer: Answer, value: Number) -> bool:
+    return bool(abs(answer.value - float(value)) <= answer.slack + _NOISE * max(1, abs(answer.value)))
+
+
+def _possible(method: Method) -> list[str]:
+    ruled_out = {f"{method.visits}-visit"}
+    ruled_out |= {"forward-order"} if method.step_size == "mean" else {"sum-not-mean", "count-from-one"}
+    if method.gamma == 1:
+        ruled_out |= {"no-discount", "discount-from-start", "first-reward-discounted"}
+    return [name for name in MISTAKES if name not in ruled_out]
+
+
+def _first(name: str, right: Iterable[Row], mistaken: Iterable[Row], wrong: set[Key]) -> Finding | None:
+    # Side by side for each key, as forward order meets the keys in another order.
+    rows: dict[Key, list[Row]] = {key: [] for key in wrong}
+    for row in reversed([row for row in mistaken if row.key in wrong]):
+        rows[row.key].append(row)
+    for row in right:
+        if row.key in wrong and (departure := _departure(row, rows[row.key].pop())):
+            return Finding(name, row.episode, row.t, departure)
+    return None
+
+
+def _departure(right: Row, yours: Row) -> str:
+    name = label(right.key)
+    if yours.t != right.t:
+        return f"{name} should take this return, {written(right.g)}, before that of t = {yours.t}."
+    if right.counts and not yours.counts:
+        return f"its return, {written(right.g)}, should count for {name}, but is skipped."
+    if yours.counts and not right.counts:
+        first = f"the first visit was at t = {right.first_t}"
+        return f"its return, {written(yours.g)}, is counted for {name}, but {first}."
+    if right.counts and right.g != yours.g:
+        return f"the return for {name} should be {written(right.g)}, not {written(yours.g)}."
+    if abs(right.value - yours.value) > _NOISE * abs(right.value):
+        return f"{name} should become {written(right.value)}, not {written(yours.value)}."
+    return ""

@@ -1,0 +1,176 @@
+"""Logs with a row for each step, and the reader of spreadsheets under them."""
+
+import csv
+import io
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mctui import InputError
+from mctui.files import columns
+from mctui.files.episodes import parse_episodes
+from mctui.files.exports import as_cell
+from mctui.files.sheets import read_sheet
+
+TWO = [[("A", "x", 1.5), ("B", "y", -4)], [("B", "y", 2)]]
+ROWS = [
+    {"state": "A", "action": "x", "reward": 1.5, "done": False},
+    {"state": "B", "action": "y", "reward": -4, "done": True},
+    {"state": "B", "action": "y", "reward": 2, "done": True},
+]
+BARE = [{key: row[key] for key in ("state", "action", "reward")} for row in ROWS]
+LISTS = [
+    {"states": ["A", "B", "end"], "actions": ["x", "y"], "rewards": [1.5, -4]},
+    {"states": ["B"], "actions": ["y"], "rewards": [2]},
+]
+
+
+def read(text):
+    return list(parse_episodes(text).episodes())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "episode,state,action,reward\n1,A,x,1.5\n1,B,y,-4\n2,B,y,2\n\n\n",
+        "Episode\tState\tAction\tReward (points)\r1\tA\tx\t1.5\r1\tB\ty\t−4\r2\tB\ty\t2",
+        "sep=;\r\nWeek 3;;;\r\nEpisode;State;Action;Reward\r\n1;A;x;1,5\r\n1;B;y;-4\r\n;;;\r\n2;B;y;2\r\n",
+        "Log of state and reward\n\nep, s, a, r,,\n1, A, x, 3/2,,\n# a note\n1, B, y, -4,,seen\n2, B, y, 2",
+        "| episode | state | action | reward |\n|-|-|-|-:|\n| 1 | A | x | 1.5 |\n|1|B|y|-4|\n|2|B|y|2|",
+        "episode state action reward\n 1  A  x  1.5\n 1  B  y  -4\n 2  B  y  2",
+        "episode,t,state,action,reward\n2,0,B,y,2\n1,1,B,y,-4\n1,0,A,x,1.5",
+        "episode,state,action,reward\none,A,x,1.5\ntwo,B,y,2\none,B,y,-4",
+        "episode,state,action,reward\n1,A,x,1.5\n,B,y,-4\n2,B,y,2",
+        "Unnamed: 0,obs,act,rew,done\n0,A,x,1.5,0.0\n1,B,y,-4,1.0\n2,B,y,2,TRUE",
+        "s,a,r,s'\nA,x,1.5,B\nB,y,-4,\nB,y,2,C",
+        "step,state,action,reward\n1,A,x,1.5\n2,B,y,-4\n1,B,y,2",
+        'episode,state,action,reward,note\n1,A,x,1.5,"two\nlines"\n1,B,y,-4,5" nail\n2,B,y,2,',
+        json.dumps(ROWS),
+        json.dumps({"env": "toy", "steps": ROWS}, indent=2),
+        json.dumps([BARE[:2], BARE[2:]]),
+        json.dumps({"episodes": [{"id": 1, "steps": BARE[:2]}, {"id": 2, "steps": BARE[2:]}]}),
+        json.dumps({"episodes": TWO}),
+        json.dumps({key: [row[key] for row in ROWS] for key in ROWS[0]}),
+        json.dumps({key: dict(enumerate(row[key] for row in ROWS)) for key in ROWS[0]}),
+        json.dumps(LISTS),
+        "\n".join(map(json.dumps, LISTS)),
+        "\r\n\r\n".join(json.dumps(row | {"loss": float("nan")}) for row in ROWS),
+        "\n".join(map(repr, ROWS)).replace("1.5", "np.float64(1.5)"),
+    ],
+)
+def test_logs_as_they_are_saved(text):
+    assert read(text) == TWO
+
+
+def test_tuple_states_have_one_name_however_printed():
+    states = ["(0, 1)", "[0 1]", "array([0, 1])", "0,1", "(np.int64(0), np.int64(1))"]
+    text = "episode;state;reward\n" + "".join(f"{n};{state};1\n" for n, state in enumerate(states))
+    assert parse_episodes(text).states == ["0,1"]
+
+
+def test_names_like_missing_values_stay_names():
+    assert read("episode,state,action,reward\n1,NA,None,1\n1,null,nan,2") == [
+        [("NA", "None", 1), ("null", "nan", 2)]
+    ]
+
+
+def test_a_next_state_that_pandas_made_a_float_still_links_its_rows():
+    assert read("s,r,sp\n1,0,2.0\n2,5,\n1,0,3.0") == [[("1", None, 0), ("2", None, 5)], [("1", None, 0)]]
+
+
+def test_truncated_and_unfinished_episodes_are_cut():
+    text = "state,reward,terminated,truncated\nA,1,true,false\nA,1,false,true\nA,1,false,false"
+    assert parse_episodes(text).cuts.tolist() == [False, True, True]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("state,action,reward\nA,x,1\nB,x,2", ["episode"]),
+        ("step,state,reward\n0,A,1\n1,B,2", ["episode"]),
+        ("episode,state,action\n1,A,x", ["no reward column"]),
+        ("episode,state,reward\n", ["no rows"]),
+        ("episode,state,reward\n1,A,1\n1,B,\n1,C,3", ["line 3", "reward"]),
+        ("episode,state,reward\n1,A,1\n\n1,,2", ["line 4", "state is empty"]),
+        ("episode,state,reward\n1,A,1\n1,B,nan", ["line 3", "finite"]),
+        ("episode,state,reward\n1,A,1\n1,A,1\n,B,2", ["line 4", "episode is empty"]),
+        ("episode,state,reward\n1,A,1,5", ["line 2", "4 cells"]),
+        ('episode,state,reward,note\n1,A,1,"open\n1,B,2,', ["line 2", "quotes"]),
+        ('episode,state,reward\n1,A,"1,250"', ["1250", "1.2500"]),
+        ("episode;state;reward\n1;A;1.250", ["1250", "1.2500"]),
+        ("episode,s,obs,reward\n1,A,B,1", ["'s'", "'obs'"]),
+        ("episode,state,reward\n1,A\x07,1", ["line 2", "control character"]),
+        ("state,reward,done\nA,1,maybe", ["line 2", "true or false"]),
+        ("episode,state,reward,done\n1,A,1,true\n1,B,1,true", ["line 3", "already ended"]),
+        ("episode,step,state,reward\n1,0,A,1\n1,0,B,1", ["line 3", "step"]),
+        ("episode,step,state,reward\n1,0,A,1\n1,2,B,1", ["line 3", "missing"]),
+        ("state,reward,next_state,done\nA,1,B,0\nC,1,D,0\nB,1,E,1", ["line 3", "next state"]),
+        ('{"state": 1, "reward": 1, "done": false}\n{"state": 1, "done": true}', ["line 2", "reward"]),
+        ('{"state": 1, "reward": 1, "done": false}\n{"state": 1, "rew', ["line 2", "JSON"]),
+        ('{"states": [1, 2, 3], "rewards": [1]}', ["3 of state"]),
+        ('{"a":' * 5000, ["nested"]),
+    ],
+)
+def test_what_is_unclear_is_refused(text, words):
+    with pytest.raises(InputError) as refusal:
+        parse_episodes(text)
+    assert [word for word in words if word not in str(refusal.value)] == []
+
+
+@pytest.mark.parametrize(
+    ("separator", "cells", "numbers"),
+    [
+        (";", ["1,250"], [1.25]),
+        (";", ["1.250", "0,5", "1.234.567,5"], [1250, 0.5, 1234567.5]),
+        (";", ["1.250", "0.5"], [1.25, 0.5]),
+        ("\t", ["1,250", "0.5"], [1250, 0.5]),
+        ("\t", ["1,250", "0,5"], [1.25, 0.5]),
+        ("\t", ["1 250,5", "1'000", "−2", "25%", "1/8", "1E+03"], [1250.5, 1000, -2, 0.25, 0.125, 1000]),
+    ],
+)
+def test_numbers_take_the_decimal_mark_that_their_column_shows(separator, cells, numbers):
+    text = "\n".join(f"{name}{separator}{cell}" for name, cell in [("n", "x"), *(("A", it) for it in cells)])
+    assert read_sheet(text, {"n": [], "x": []}, ["x"]).numbers("x").tolist() == numbers
+
+
+cells = st.text("ab1,;\"='-é家 \n", max_size=12).map(lambda text: f"{text}z".strip())
+
+
+@given(
+    st.lists(st.tuples(cells, cells, cells), min_size=1, max_size=30),
+    st.sampled_from(",;\t"),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    st.booleans(),
+)
+def test_what_the_csv_module_writes_is_read_back(rows, separator, quoting, on_one_line):
+    rows = [[cell.replace("\n", "n") if on_one_line else cell for cell in row] for row in rows]
+    file = io.StringIO()
+    guarded = [map(as_cell, row) for row in rows]
+    csv.writer(file, delimiter=separator, quoting=quoting).writerows([["x", "y", "z"], *guarded])
+    with pytest.MonkeyPatch.context() as patch:  # small, so that pieces are joined and hashes collide
+        patch.setattr(columns, "_CHARACTERS_AT_ONCE", 100)
+        patch.setattr(columns, "_HASH_BITS", 2)
+        sheet = read_sheet(file.getvalue(), {"x": [], "y": [], "z": []}, "xyz")
+    assert [list(row) for row in zip(*map(sheet.texts, "xyz"), strict=True)] == rows
+
+
+steps = st.tuples(st.sampled_from(["A", "0,1", "NA", "7"]), st.sampled_from("xy0"), st.floats(-1e9, 1e9))
+
+
+@given(st.lists(st.lists(steps, min_size=1, max_size=5), min_size=1, max_size=5), st.randoms())
+def test_logged_episodes_are_read_back(episodes, chance):
+    rows = [
+        {"episode": number, "t": t, "s": s, "a": a, "r": r, "done": t == len(steps) - 1}
+        for number, steps in enumerate(episodes)
+        for t, (s, a, r) in enumerate(steps)
+    ]
+    shuffled = chance.sample(rows, len(rows))
+    for keys, logged in [(["s", "a", "r", "done"], rows), (["r", "t", "a", "s", "episode"], shuffled)]:
+        file = io.StringIO()
+        csv.writer(file).writerows([keys, *([row[key] for key in keys] for row in logged)])
+        records = [{key: row[key] for key in keys} for row in logged]
+        assert read(file.getvalue()) == episodes
+        assert read(json.dumps(records)) == episodes
+        assert read("\n".join(map(json.dumps, records))) == episodes
