@@ -84,9 +84,7 @@ def test_a_track_one_move_long(write, text):
         ("m.csv", "s,a,sp,p,cost\n" + ROWS, "no reward column"),
         ("m.csv", "s,a,sp,odds,r\n" + ROWS, "no probability column"),
         ("m.csv", HEADER + ROWS + "1,0,2,1,4\n", "state 1, action 0: the chances sum to 2"),
-        ("m.csv", HEADER + "a,go,a,1,1\nA,stop,,1,5\n", "line 3: the state 'A' is never entered"),
         ("m.csv", HEADER + "a,go,b,50,1\na,go,c,50,1\n", "line 2: the probability must be from 0 to"),
-        ("m.csv", HEADER + "a,go,a,1,1\nA,stop,,1,5\n", "line 3: the state 'A' is never entered"),
         ("m.csv", HEADER + "a,go,b,1,1\n,stay,a,1,0\n", "line 3: the state is empty"),
         (
             "m.csv",

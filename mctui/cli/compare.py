@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from mctui.cli import options
 from mctui.cli.main import INTERRUPTED
 from mctui.cli.output import interruption, progress, say
-from mctui.errors import InputError, quoted
+from mctui.errors import InputError
 from mctui.files.disk import refuse_to_replace, replacing
 from mctui.notation import brief
 
@@ -47,10 +47,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     from mctui.engine.compare import Race
-    from mctui.engine.compare_plan import make_plan
+    from mctui.engine.compare_plan import make_plan, read_vary
     from mctui.files.loading import load
 
-    vary, fixed = _read_vary(args.vary), options.method_options(args)
+    vary, fixed = read_vary(args.vary), options.method_options(args)
     plan = make_plan(load(args.scenario), vary, args.seeds, args.seed, args.episodes, fixed)
     if args.plot:
         _check_plot(args.plot, args.force)
@@ -63,18 +63,6 @@ def run(args: Namespace) -> int:
         if args.plot:
             _save_plot(comparison, args.plot)
     return 0 if comparison.complete else 1 if comparison.failure else INTERRUPTED
-
-
-def _read_vary(arguments: list[str]) -> dict[str, str]:
-    vary: dict[str, str] = {}
-    for argument in arguments:
-        name, equals, values = argument.lstrip("-").partition("=")
-        if not equals:
-            raise InputError(
-                f"--vary {quoted(argument)} has no values. Give them as in --vary epsilon=0,0.1."
-            )
-        vary[name] = f"{vary.get(name, '')},{values}"
-    return vary
 
 
 def _check_plot(path: Path, force: bool) -> None:

@@ -18,8 +18,10 @@ from typing import IO, Any
 
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
+from mctui.engine import kernel
 from mctui.engine.compare_plan import Plan
 from mctui.engine.compare_trials import Submit, Trial, Trials
+from mctui.engine.compiled import is_loaded
 
 Runner = Callable[[int, range], list[Trial]]
 
@@ -49,7 +51,8 @@ def on_this_machine(plan: Plan, jobs: int) -> Iterator[Submit]:
         finally:
             pool.close(len(threads))
             for thread in threads:
-                thread.join(1)  # a long solve cannot be stopped, and nobody wants its result
+                # Nobody wants the result of a long solve, but Python may crash if it exits in mid-compile.
+                thread.join(1 if is_loaded(kernel.run) else 10)
 
 
 class _Pool:

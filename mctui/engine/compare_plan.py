@@ -82,6 +82,17 @@ def make_plan(
     )
 
 
+def read_vary(texts: Iterable[str]) -> dict[str, str]:
+    """What to vary, from texts such as `epsilon=0,0.1`."""
+    vary: dict[str, str] = {}
+    for text in texts:
+        name, equals, values = text.lstrip("-").partition("=")
+        if not equals:
+            raise InputError(f"vary: {quoted(text)} has no values. Give them as in epsilon=0,0.1.")
+        vary[name] = f"{vary.get(name, '')},{values}"
+    return vary
+
+
 def checkpoints(episodes: int, states: int) -> tuple[int, ...]:
     """Round counts, about evenly spaced on a log scale, up to the last episode."""
     tenths = (10, 30) if states > _MANY_STATES else (10, 15, 20, 30, 50, 70)

@@ -34,11 +34,17 @@ class _Contest(NamedTuple):
     league: Callable[[Method], Hashable]  # only variants of one league can be ranked; None is in none
 
 
+def _cleaned(values: Floats, result: VariantResult) -> Floats:
+    """What is left of 0 after rounding is 0, or one method could beat another by 1e-16."""
+    size = np.abs(result.scores["reward"]).max(initial=0)
+    return np.where(np.abs(values) < 1e-12 * size, 0.0, values)
+
+
 _CONTESTS = (
     _Contest(
         "policy_value",
         "Policy value",
-        lambda result: result.final_policy_values,
+        lambda result: _cleaned(result.final_policy_values, result),
         lambda method: method.gamma if method.is_control else None,
     ),
     _Contest(
@@ -47,7 +53,7 @@ _CONTESTS = (
         lambda result: -np.log(result.episodes_to_optimum),
         lambda method: goal_of(method) if method.is_control else None,
     ),
-    _Contest("rms_error", "Error of Q", lambda result: -result.final_rms_errors, goal_of),
+    _Contest("rms_error", "Error of Q", lambda result: -_cleaned(result.final_rms_errors, result), goal_of),
     _Contest(
         "reward",
         "Return while learning",
@@ -154,7 +160,9 @@ def table(results: Sequence[VariantResult]) -> list[list[str]]:
     rows = [["variant", "policy value", "error of Q", "mean return", *["optimal", "after"] * control]]
     for name, result in zip(labels(results), results, strict=True):
         by_seed = result.final_policy_values, result.final_rms_errors, result.mean_rewards
-        rows.append([name, *map(_with_margin, by_seed), *_arrival(result) * control])
+        rows.append(
+            [name, *(_with_margin(_cleaned(one, result)) for one in by_seed), *_arrival(result) * control]
+        )
     return rows
 
 

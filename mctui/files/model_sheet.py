@@ -101,6 +101,6 @@ def _refuse_near_misses(sheet: Sheet, origins: list[str], targets: list[str], en
         if others := [state for state in alike.get(loosely(name), ()) if state != name]:
             problem = "has no rows" if name in ends else "is never entered"
             raise InputError(
-                f"{sheet.place(row)}: the state {quoted(name)} {problem}, and looks like {quoted(others[0])}. "
-                "Spell them alike, or give it a name of its own."
+                f"{sheet.place(row)}: the state {quoted(name)} {problem}, and looks like "
+                f"{quoted(others[0])}. Spell them alike, or give it a name of its own."
             )

@@ -1,0 +1,163 @@
+"""The parts of the race screen: a curve, the table of variants, the verdict and the progress."""
+
+import math
+from functools import partial
+from typing import TYPE_CHECKING, cast
+
+import numpy as np
+from rich.cells import cell_len
+from rich.style import Style
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.color import Color
+from textual.widget import Widget
+
+from mctui.engine.compare import Comparison
+from mctui.engine.compare_results import Measure
+from mctui.engine.compare_summary import table_key
+from mctui.notation import brief
+from mctui.ui.canvas import FRAME_CSS, Canvas, Page, bar, clip, pad, scrolled, spans_width, wrapped
+from mctui.ui.palette import Palette, palette
+from mctui.ui.plot import Line, Plot
+
+if TYPE_CHECKING:
+    from mctui.ui.race import RaceScreen
+
+_GAP, _RETURN_COLUMN = 2, 3
+
+
+def colour_of(variant: int, colours: Palette) -> str:
+    return colours.lines[variant % len(colours.lines)]
+
+
+class RaceCurve(Widget):
+    DEFAULT_CSS = f"RaceCurve {{ {FRAME_CSS} height: 100%; }}"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.plot = Plot()
+        self._drawn: object = None
+
+    def compose(self) -> ComposeResult:
+        yield self.plot
+
+    def show(self, comparison: Comparison, measure: Measure, picked: int) -> bool:
+        """Returns whether that took a new drawing."""
+        colours = palette(self.app.current_theme.dark)
+        picture = (comparison, measure, picked, colours, self.size)
+        if picture == self._drawn:
+            return False
+        self._drawn = picture
+        counts, bands = comparison.plan.checkpoints, [one.band(measure) for one in comparison.variants]
+        ground, goal = self.background_colors[1], comparison.optimal_value
+        order = sorted(range(len(bands)), key=lambda variant: variant == picked)
+        lines = [Line(counts, bands[variant].mean, colour_of(variant, colours)) for variant in order]
+        note = "by episode"
+        if measure.key == "policy_value" and math.isfinite(goal):
+            lines.insert(0, Line([1, counts[-1]], [goal] * 2, "#808080"))
+            note = f"grey: optimum {brief(goal, 3)} · {note}"
+        if any(np.isinf(band.mean).any() for band in bands):
+            note = "left out while a seed's policy never ends"
+        # The interval of a few seeds is so wide that it would flatten the curves, so it stops at the frame.
+        means = np.concatenate([[0, 1] * (measure.key == "optimal"), *(line.values for line in lines)])
+        if len(means := means[np.isfinite(means)]):
+            faint = Color.parse(colour_of(picked, colours)).blend(ground, 0.55).hex
+            lines[:0] = [
+                Line(counts, edge.clip(means.min(), means.max()), faint) for edge in bands[picked][1:]
+            ]
+        self.border_title, self.border_subtitle = Text(measure.title), Text(note)
+        self.plot.draw(lines, floor=0 if measure.key in ("rms_error", "optimal") else None)
+        return True
+
+
+class RacePart(Canvas):
+    @property
+    def race(self) -> "RaceScreen":
+        return cast("RaceScreen", self.screen)
+
+
+class RaceTable(RacePart):
+    DEFAULT_CSS = f"RaceTable {{ {FRAME_CSS} max-height: 35%; min-height: 4; }}"
+    _top = 0
+
+    def paint(self, page: Page) -> None:
+        standings, picked, colours = self.race.standings, self.race.picked, page.colours
+        if standings is None:
+            return
+        header, *rows = standings.table
+        widths = [max(map(cell_len, column)) for column in zip(*standings.table, strict=True)]
+        shown = _columns_that_fit(widths, page.width - 4)
+        spare = page.width - 4 - sum(widths[at] + _GAP for at in shown)
+        gap = _GAP + max(0, min(8, (spare - widths[0]) // max(len(shown), 1)))
+        name_width = min(widths[0], spare)
+
+        def write(y: int, cells: list[str], style: Style) -> None:
+            numbers = "".join(cells[at].rjust(widths[at] + gap) for at in shown)
+            page.put(3, y, pad(cells[0], name_width) + numbers, style)
+
+        write(0, header, colours.muted)
+        self._top = scrolled(self._top, picked, page.height - 1, len(rows))
+        for y, variant in enumerate(range(self._top, min(len(rows), self._top + page.height - 1)), 1):
+            if variant == picked:
+                page.bands[y] = colours.band
+                page.put(0, y, "▸", colours.accent)
+            page.put(1, y, "━", Style(color=colour_of(variant, colours)))
+            write(y, rows[variant], colours.strong if variant == picked else colours.plain)
+            page.on_click(0, y, page.width, 1, partial(self._click, variant))
+
+    def _click(self, variant: int, *_: int) -> None:
+        self.race.action_move(variant - self.race.picked)
+
+    def on_mouse_scroll_down(self) -> None:
+        self.race.action_move(1)
+
+    def on_mouse_scroll_up(self) -> None:
+        self.race.action_move(-1)
+
+
+def _columns_that_fit(widths: list[int], room: int) -> list[int]:
+    """The return gives way first, then the columns from the right. Names may take half of the room."""
+    shown = list(range(1, len(widths)))
+    while shown and sum(widths[at] + _GAP for at in shown) + min(widths[0], room // 2) > room:
+        shown.remove(_RETURN_COLUMN if _RETURN_COLUMN in shown else shown[-1])
+    return shown
+
+
+class RaceVerdict(RacePart):
+    def paint(self, page: Page) -> None:
+        standings, colours = self.race.standings, page.colours
+        if standings is None:
+            return
+        comparison = standings.comparison
+        verdicts = len(comparison.verdicts) if standings.summary else 0
+        key = [line for text in table_key(comparison.variants) for line in wrapped(text, page.width - 2)]
+        waiting = [] if comparison.complete else ["The verdict comes when all seeds are in."]
+        lines = [
+            (line, colours.plain if at < verdicts else colours.muted)
+            for at, text in enumerate([*waiting, *standings.summary])
+            for line in wrapped(text, page.width - 2)
+        ]
+        if len(lines) > page.height:
+            lines[page.height - 1 :] = [("… i shows the whole summary", colours.muted)]
+        elif len(lines) + len(key) <= page.height:
+            lines += [(line, colours.muted) for line in key]
+        for y, (line, style) in enumerate(lines):
+            page.put(1, y, clip(line, page.width - 2), style)
+        page.on_click(0, 0, page.width, page.height, lambda *_: self.race.action_summary())
+
+
+class RaceStatus(RacePart):
+    DEFAULT_CSS = "RaceStatus { height: 1; }"
+
+    def paint(self, page: Page) -> None:
+        runner, colours, seeds = self.race.runner, page.colours, self.race.worst_and_best()
+        done, runs = runner.finished, runner.plan.runs
+        spans = [(f"✓ {runs:,} runs", colours.good)]
+        if done < runs:
+            filled = bar(done / runs, 16)
+            spans = [(filled, colours.bar), ("─" * (16 - len(filled)), colours.faint)]
+            spans.append((f" {done:,} of {runs:,} runs", colours.plain))
+        x = page.write(1, 0, spans)
+        right = [(f"worst seed {seeds[0]} · best {seeds[1]}", colours.muted)] if seeds else []
+        if x + spans_width(right) + 3 <= page.width:
+            page.write(page.width - spans_width(right) - 1, 0, right)
