@@ -46,7 +46,7 @@ def find_optimum(process: Process) -> Optimum:
 
 def _tied(process: Process, plan: Plan, allowed: Mask) -> Mask:
     """A pair may fall short by TIE times its chance of ending, so that a whole episode loses TIE at most."""
-    slack = TIE * process.ending + 10 * process.rounding(plan.values)
+    slack = TIE * process.ending + 3 * process.rounding(plan.values)
     return allowed & (process.advantage(plan.values) >= -slack) | marked(plan.choice, len(allowed))
 
 
