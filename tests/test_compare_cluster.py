@@ -91,7 +91,7 @@ def test_a_worker_killed_midway_loses_no_result(cluster):
 
 
 def test_workers_with_another_version_are_refused(cluster, monkeypatch):
-    monkeypatch.setattr(compare_cluster, "__version__", "0.0.0")
+    monkeypatch.setattr(compare_cluster, "_installed", lambda: "0.0.0")
     with pytest.raises(mctui.InputError, match=f"a worker has mctui {mctui.__version__}"):
         mctui.compare(mctui.load("maze"), episodes=2, scheduler=cluster.scheduler_address)
 

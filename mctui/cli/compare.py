@@ -91,6 +91,7 @@ def _print(comparison: "Comparison", args: Namespace) -> None:
 
 
 def _print_readable(comparison: "Comparison") -> None:
+    from rich.cells import cell_len
     from rich.console import Console
     from rich.text import Text
 
@@ -108,9 +109,14 @@ def _print_readable(comparison: "Comparison") -> None:
         key = f" (╌ optimum {brief(goal)})" if math.isfinite(goal) else ""
         parts.append(Text.assemble((measure.title, "bold"), f", mean by episodes{key}\n", picture))
 
-    header, *rows = aligned(table(results)).split("\n")
-    lines = [Text(f"  {header}", "bold")]
-    lines += [Text.assemble((letters[at], f"bold {colour(at)}"), " ", row) for at, row in enumerate(rows)]
+    cells = table(results)
+    blocks = [aligned(cells)]
+    if console.is_terminal and max(map(cell_len, blocks[0].split("\n"))) + 2 > console.width:
+        blocks = [aligned([row[:3] for row in cells]), aligned([row[:1] + row[3:] for row in cells])]
+    lines = []
+    for header, *rows in (block.split("\n") for block in blocks):
+        lines.append(Text(f"  {header}", "bold"))
+        lines += [Text.assemble((letters[at], f"bold {colour(at)}"), " ", row) for at, row in enumerate(rows)]
     key = textwrap.fill(" ".join(table_key(results)), width)
     parts += [Text("\n").join([*lines, Text(key, "dim")]), Text("\n".join(comparison.summary))]
     with console.capture() as shown:

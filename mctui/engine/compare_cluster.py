@@ -5,10 +5,10 @@ import pickle
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib.metadata import version
 from typing import Any
 
-from mctui import __version__
 from mctui.engine.compare_local import one_blas_thread
 from mctui.engine.compare_plan import Plan
 from mctui.engine.compare_trials import Submit, Trial, Trials
@@ -27,15 +27,15 @@ def on_cluster(plan: Plan, address: str) -> Iterator[Submit]:
         client = _connect(address, stack)
         # As a task, the plan is made again if the worker that holds it is lost. Scattered data would not be.
         packed = client.submit(bytes, plan.packed(), pure=False)
-        pool = client.get_executor(pure=False)
+        pool, wanted = client.get_executor(pure=False), _installed()
         try:
-            yield lambda variant, seeds: pool.submit(_run_on_worker, __version__, packed, variant, seeds)
+            yield lambda variant, seeds: pool.submit(_run_on_worker, wanted, packed, variant, seeds)
         except CancelledError:
             raise ClusterError(f"the scheduler at {address} went away, or cancelled the work.") from None
         except Exception as error:
             raise ClusterError(
                 f"the cluster at {address} failed: {str(error).strip() or type(error).__name__}\n"
-                f"Its scheduler and every worker need mctui {__version__}."
+                f"Its scheduler and every worker need mctui {wanted}."
             ) from None
 
 
@@ -76,15 +76,20 @@ def _close(client: Any) -> None:
         client.close()
 
 
-def _run_on_worker(version: str, packed: bytes, variant: int, seeds: range) -> list[Trial]:
+def _run_on_worker(wanted: str, packed: bytes, variant: int, seeds: range) -> list[Trial]:
     from distributed import get_worker
 
-    if version != __version__:
-        raise RuntimeError(f"a worker has mctui {__version__}, whose results may differ.")
+    if (installed := _installed()) != wanted:
+        raise RuntimeError(f"a worker has mctui {installed}, whose results may differ.")
     worker = get_worker()
     task = worker.state.tasks[worker.get_current_task()]
     # Dask cannot stop a task that has begun, and a seed may take hours.
     return _unpacked(packed).run(variant, seeds, lambda: task.state == "cancelled")
+
+
+@cache
+def _installed() -> str:
+    return version("mctui")
 
 
 @lru_cache(maxsize=2)

@@ -9,7 +9,8 @@ import numpy as np
 from mctui.engine.model import Floats
 from mctui.errors import InputError, quoted, within
 from mctui.files.cells import cell_text
-from mctui.files.sheets import Column, Sheet, find_header, missing_column, read_sheet
+from mctui.files.columns import Column
+from mctui.files.sheets import Sheet, find_header, missing_column, read_sheet
 from mctui.kinds.base import read_chance
 from mctui.kinds.transitions import States, plain_name, read_flag
 
