@@ -85,6 +85,8 @@ def test_verdicts_in_words():
     value, speed, *_ = verdicts(results)
     assert value.text == "Policy value: b beats a (20 seeds to 0), but cannot be told apart from c."
     assert speed.text == "Speed to the optimum: a cannot be told apart from b and c (no seed got there)."
+    crowd = [result(letter * 30, noise[0]) for letter in "abc"]
+    assert verdicts([*crowd, results[1]])[0].text == "Policy value: b beats all the others."
     # Five seeds all fall one way once in sixteen tries.
     assert verdicts([result("a", noise[0, :5]), result("b", noise[1, :5] + 9)])[0].ahead_of == []
 

@@ -117,8 +117,11 @@ def _print_readable(comparison: "Comparison") -> None:
     for header, *rows in (block.split("\n") for block in blocks):
         lines.append(Text(f"  {header}", "bold"))
         lines += [Text.assemble((letters[at], f"bold {colour(at)}"), " ", row) for at, row in enumerate(rows)]
+    summary = comparison.summary
+    if console.is_terminal:
+        summary = [textwrap.fill(line, console.width, subsequent_indent="  ") for line in summary]
     key = textwrap.fill(" ".join(table_key(results)), width)
-    parts += [Text("\n").join([*lines, Text(key, "dim")]), Text("\n".join(comparison.summary))]
+    parts += [Text("\n").join([*lines, Text(key, "dim")]), Text("\n".join(summary))]
     with console.capture() as shown:
         console.print(Text("\n\n").join(filter(None, parts)), soft_wrap=True)
     print(shown.get(), end="")

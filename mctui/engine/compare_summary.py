@@ -14,7 +14,7 @@ from mctui.engine.method import Method
 from mctui.engine.model import Floats
 from mctui.notation import NO_ESTIMATE, brief, compact, counted
 
-_MOST_NAMED = 6
+_LONGEST_LISTING = 60
 
 
 class Verdict(NamedTuple):
@@ -105,15 +105,18 @@ def _verdict(
 
     names = labels(results)
     beaten, tied = ([names[index] for index in group] for group in (behind, level))
+    everyone = "all the others" * (len(members) == len(results))
     if behind:
         lead = rivals[behind[0]]
         score = f" ({counted(int((lead > 0).sum()), 'seed')} to {(lead < 0).sum():,})" * (len(behind) == 1)
-        text = f"{names[leader]} beats {_listing(beaten)}{score}"
-        text += f", but cannot be told apart from {_listing(tied)}" if tied else ""
+        text = (
+            f"{names[leader]} beats {_listing(beaten, f'{len(beaten)} others' if tied else everyone)}{score}"
+        )
+        text += f", but cannot be told apart from {_listing(tied, '')}" if tied else ""
     elif len(members) == 2:
         text = f"{names[members[0]]} and {names[members[1]]} cannot be told apart"
     else:
-        text = f"{names[leader]} cannot be told apart from {_listing(tied)}"
+        text = f"{names[leader]} cannot be told apart from {_listing(tied, everyone)}"
     if seeds and not any(lead.any() for lead in rivals.values()):
         never = contest.key == "episodes_to_optimum" and np.isinf(merits[leader]).all()
         text += " (no seed got there)" if never else " (equal in every seed)"
@@ -127,10 +130,9 @@ def _standing(merit: Floats) -> tuple[int, float]:
     ) else 0.0
 
 
-def _listing(names: list[str]) -> str:
-    if len(names) > _MOST_NAMED:
-        return f"{len(names)} others"
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+def _listing(names: list[str], instead: str) -> str:
+    listed = " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    return instead if instead and len(names) > 1 and len(listed) > _LONGEST_LISTING else listed
 
 
 def caveats(results: Sequence[VariantResult]) -> Iterator[str]:

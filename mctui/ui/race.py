@@ -1,5 +1,6 @@
 """The race screen: variants of the lab's run over many seeds, with curves that fill in as seeds finish."""
 
+import time
 from typing import Any
 
 from textual import events
@@ -20,7 +21,8 @@ from mctui.ui.dialogs import MenuDialog, MessageDialog, PromptDialog
 from mctui.ui.race_panels import RaceCurve, RacePart, RaceStatus, RaceTable, RaceVerdict
 from mctui.ui.screen import BaseScreen
 
-_TICK_SECONDS = 0.08
+_TICK_SECONDS = 0.1
+_SECONDS_AFTER_KEY = 0.25  # one key is often followed by another, which a drawing would hold up
 _KEYS = (
     ("v", "vary"),
     ("w", "worst seed"),
@@ -71,7 +73,7 @@ class RaceScreen(BaseScreen):
         self.picked = 0
         self._turn = 0  # how far the curves have been cycled
         self._curves = [RaceCurve() for _ in range(4)]
-        self._next_drawn = 0
+        self._next_drawn, self._moved_at = 0, 0.0
 
     def compose(self) -> ComposeResult:
         yield TitleBar(self.entry.scenario.title, "race")
@@ -131,7 +133,7 @@ class RaceScreen(BaseScreen):
 
     def _draw_a_curve(self) -> None:
         """One at a time and in turn, as keys wait while a curve is drawn."""
-        if self.standings is None:
+        if self.standings is None or time.monotonic() < self._moved_at + _SECONDS_AFTER_KEY:
             return
         comparison = self.standings.comparison
         measures, shown = comparison.measures, [curve for curve in self._curves if curve.display]
@@ -158,6 +160,7 @@ class RaceScreen(BaseScreen):
 
     def action_move(self, by: int) -> None:
         self.picked = (self.picked + by) % len(self.runner.plan.variants)
+        self._moved_at = time.monotonic()
         self._show()
 
     def action_next_curve(self) -> None:
