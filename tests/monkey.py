@@ -93,7 +93,8 @@ async def rampage(seed, count):
                 key = chance.choice(KEYS)
                 app.post_message(events.Key(key, key_to_character(key)))
             # Mostly quicker than the screen can answer, as a held key is.
-            await (pilot.pause(0) if chance.random() < 0.3 else asyncio.sleep(0.002))
+            await (pilot.pause(0) if chance.random() < 0.1 else asyncio.sleep(0.001))
+        await pilot.pause()
     return met
 
 
