@@ -2,10 +2,11 @@
 
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
 
 import mctui
-from benchmarks.common import MCTUI, Row, command_seconds, seconds
+from benchmarks.common import MCTUI, Row, command_seconds
 
 SEEDS, EPISODES = 1000, 10_000
 _PEAK = """
@@ -28,8 +29,10 @@ def rows() -> Iterator[Row]:
     lake = mctui.load("frozen-lake")
     mctui.Agent(lake).run(100_000)  # loads the compiled kernel
     kernel = sum(mctui.Agent(lake, seed).run(EPISODES).seconds for seed in range(SEEDS))
-    alone = seconds(lambda: mctui.compare(lake, seeds=SEEDS, seed=0, episodes=EPISODES, jobs=1).as_dict(), 2)
-    yield Row("1,000 seeds of 10,000 lake episodes, one worker", alone, kernel, "s", "the kernel", "<= 1.5")
+    began = time.process_time()  # as the kernel's seconds are CPU time
+    mctui.compare(lake, seeds=SEEDS, seed=0, episodes=EPISODES, jobs=1).as_dict()
+    alone = time.process_time() - began
+    yield Row("1,000 seeds of 10,000 lake episodes", alone, kernel, "CPU s", "the kernel", "<= 1.5")
 
     for work in (("frozen-lake", SEEDS, EPISODES), ("blackjack", 100, 2_000_000)):
         one, two = (work[1] / whole_command(*work, jobs) for jobs in (1, 2))
