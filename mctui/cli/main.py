@@ -6,10 +6,11 @@ Those modules import the engine inside `run`, so that `--help` and the home scre
 import argparse
 import io
 import os
+import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from mctui import __version__
 from mctui.errors import InputError, printable
@@ -30,6 +31,11 @@ BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
 
 
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(allow_abbrev=False, **settings)
+        # argparse would take -1e3 and -1/2 for options.
+        self._negative_number_matcher = re.compile(r"-\.?\d")
+
     def error(self, message: str) -> NoReturn:
         from difflib import get_close_matches
 
@@ -48,7 +54,6 @@ def _front_parser() -> _Parser:
         description="A lab and game for Monte Carlo reinforcement learning.\n"
         f"Alone it opens the home screen, and with a scenario the lab.\n\ncommands:\n{commands}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
-        allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"mctui {__version__}")
     return parser
@@ -59,7 +64,7 @@ def _dispatch(arguments: list[str]) -> int:
         name = arguments.pop(0)
         summary = COMMANDS[name]
         description = f"{summary[0].upper()}{summary[1:]}."
-        parser = _Parser(prog=f"mctui {name}", description=description, allow_abbrev=False)
+        parser = _Parser(prog=f"mctui {name}", description=description)
     else:
         name, parser = "lab", _front_parser()
     command = import_module(f"mctui.cli.{name}")

@@ -220,8 +220,9 @@ class Learner:
         self._make_room(len(pairs), record=False)
         moves = [(pair, kernel.YOURS, 1.0) for pair in pairs]
         for t, move in enumerate(moves or [plain(kernel.choose, self.rules, self.memory, state)]):
-            assert state != END
             state = plain(kernel.take, self.scenario.world, self.memory, self._path[t], *move)
+            if state == END:
+                break
         return t + 1, int(state)
 
     def _make_room(self, length: int, record: bool) -> None:

@@ -45,7 +45,7 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     step_size: Annotated[
         StepSize,
         Meta(
-            title="mean, adaptive or a number above 0 up to 1",
+            title="mean, adaptive or a number in (0, 1]",
             description="How far Q moves to a return: 1/N, less each time errors change sign, or a constant.",
             examples=["mean", "adaptive", "0.1", "0.01"],
         ),
@@ -116,7 +116,7 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     max_steps: Annotated[
         Steps | None,
         Meta(
-            title=f"none or a whole number from 1 to {limits.EPISODE_STEPS:,}",
+            title=f"none or a whole number, 1 to {limits.EPISODE_STEPS:,}",
             description="Episodes are cut after this many steps; none picks a cap to suit the world.",
             examples=["none", "100"],
         ),

@@ -15,7 +15,7 @@ from mctui import __version__, limits
 from mctui.engine.learner import Learner
 from mctui.engine.method import Method
 from mctui.engine.scenario import Scenario
-from mctui.engine.snapshot import Change, Counters, Event, Origin, SavedRun, Snapshot
+from mctui.engine.snapshot import Change, Choice, Counters, Event, Origin, SavedRun, Snapshot
 from mctui.errors import InputError
 from mctui.files.disk import plain_errors, refuse_to_replace, replacing
 from mctui.kinds.scenarios import compile_scenario
@@ -148,7 +148,14 @@ def _check_indices(head: _Head, arrays: dict[str, NDArray[Any]], scenario: Scena
     for setting in settings + [event for event in head.events if isinstance(event, Change)]:
         scenario.base_policy(setting.method.replace({}))
         _require(0 <= (setting.seed or 0) <= limits.SEED)
+    earliest = 0
     for event in head.events:
-        if not isinstance(event, Change):
+        _require(earliest <= event.episodes)
+        earliest = event.episodes + isinstance(event, Choice)
+        if isinstance(event, Choice):
             _require(0 <= event.state < model.state_count)
-            _require(all(0 <= pair < model.pair_count for pair in event.pairs))
+            possible = [event.state]
+            for pair in event.pairs:
+                _require(0 <= pair < model.pair_count and model.pair_state[pair] in possible)
+                possible = model.next_state[model.outcomes_of(pair)].tolist()
+    _require(earliest <= counters.episodes)

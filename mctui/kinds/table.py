@@ -47,13 +47,18 @@ def compile_world(spec: Schema) -> Compiled:
             except InputError as error:
                 raise InputError(f"state {state}, action {quoted(action)}: {error}") from None
 
-    first = {next(iter(live), ""): 1.0} if spec.start is None else read_shares(spec.start, "start")
+    first = dict.fromkeys(list(live)[:1], 1.0) if spec.start is None else read_shares(spec.start, "start")
     with within("start"):
         start = [Outcome(chance, _destination(state, live, ends)[0]) for state, chance in first.items()]
     return Compiled(build_model(states, start))
 
 
 def _read_outcomes(given: object, live: dict[str, Any], ends: set[str]) -> list[Outcome]:
+    if not isinstance(given, list | dict):
+        raise InputError(
+            f"expected a table such as {{ reward = 1 }}, not {quoted(given)}. "
+            "Keys of the whole scenario, such as gamma, go above the first [heading]."
+        )
     rows = [schema.read(_OutcomeSchema, row) for row in (given if isinstance(given, list) else [given])]
     if len(rows) > 1 and any(row.p is None for row in rows):
         raise InputError("an outcome has no chance. Give each of them a p.")

@@ -74,15 +74,16 @@ class Playback:
         row, flipped = shown[current], False
         rows = (*shown[:current], *map(self._looked_at, shown[current:]))
         before, tables = self._tables_from(row.t + row.steps), self._tables_from(row.t)
+        lines: tuple[str, ...]
         if row.fold:
             lines = narration.folded(episode, row)
         else:
             effect, flipped = (
                 narration.improving(row.pair, before, tables) if rows[current].counted else ("", False)
             )
-            if self.chosen_steps > row.t + 1 and not flipped:
-                effect = "You drove on from here, so this return measures your play, not the policy's."
             lines = narration.evaluating(episode, row.t), effect
+            if self.chosen_steps > row.t + 1:
+                lines += ("You drove on from here, so this return measures your play, not the policy's.",)
         return replace(
             scene,
             tables=tables,

@@ -29,6 +29,7 @@ _SECONDS_TO_LEAVE = 3
 
 class MctuiApp(App[None]):
     TITLE = "mctui"
+    ALLOW_SELECT = False  # Textual's selection fails on a widget that is just being removed
     CSS = "Toast { max-width: 90%; }"
 
     def __init__(self, begin: Callable[["MctuiApp"], object]) -> None:
@@ -135,7 +136,7 @@ class MctuiApp(App[None]):
                 if self.screen is asker:
                     self.open_lab(scenario, in_place=in_place)
 
-        self.run_worker(load_and_open(), group="open", exclusive=True)
+        self.run_worker(load_and_open, group="open", exclusive=True)
 
     def go_back(self) -> None:
         """To the screen beneath, or home if this one was opened from the command line."""

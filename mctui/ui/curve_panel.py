@@ -37,7 +37,11 @@ class _Caption(Canvas):
             value, best = (
                 brief(it, 3) for it in (verdict.assessment.policy_value, verdict.assessment.optimal_value)
             )
-            spans = [("━ policy ", colours.bar), (value, colours.strong), ("  ━ optimum ", colours.exact)]
+            spans = [
+                ("━ policy ", colours.bar),
+                (value, colours.strong),
+                (" ━ optimum " if page.width > 36 else " ━ best ", colours.exact),
+            ]
             page.write(1, 0, [*spans, (best, colours.strong)])
 
 
@@ -99,7 +103,7 @@ class CurvePanel(Widget):
             frame.changes,
             _floor(values, exact.optimal_value),
         )
-        error_plot.display = self.size.height >= 12
+        error_plot.display = self.size.height >= 15
         if error_plot.display:
             error_plot.draw([Line(counts, errors, colours.lines[3])], frame.changes, floor=0)
 

@@ -56,7 +56,7 @@ class EpisodePanel(Panel):
                 page.put(2, y, line, colours.muted)
             return
 
-        styles = (colours.strong, colours.accent if scene.flipped else colours.muted)
+        styles = (colours.strong, colours.accent if scene.flipped else colours.muted, colours.bar)
         texts = [
             (part, style)
             for text, style in zip(scene.lines, styles, strict=False)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from rich.table import Table
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -10,26 +9,28 @@ from textual.containers import VerticalScroll
 from textual.widgets import Static
 
 from mctui.ui.bars import key_name
+from mctui.ui.canvas import pad
 from mctui.ui.dialogs import Dialog
 from mctui.ui.palette import palette
 
 
 def key_lines(bindings: Iterable[Binding]) -> list[tuple[str, str]]:
-    """The keys for each description."""
+    """Each description with its keys."""
     keys: dict[str, list[str]] = {}
     for binding in bindings:
-        keys.setdefault(binding.description, []).extend(map(key_name, binding.key.split(",")))
+        keys.setdefault(binding.description, []).append(key_name(binding.key))
     return [("1-9" if len(names) == 9 else " ".join(names), text) for text, names in keys.items()]
 
 
 class HelpDialog(Dialog[None]):
     DEFAULT_CSS = """
-    HelpDialog > Vertical { width: 100; }
-    HelpDialog VerticalScroll { max-height: 84vh; }
-    HelpDialog KeyBar { margin-top: 0; }
+    HelpDialog {
+        & > Vertical { width: 80; }
+        VerticalScroll { max-height: 88vh; }
+        KeyBar { margin-top: 0; }
+    }
     """
     BINDINGS = [Binding("question_mark,f1,q,enter", "close")]
-    KEYS = (("↑↓", "scroll"), ("escape", "close"))
 
     def __init__(self, bindings: list[Binding], legend: str) -> None:
         super().__init__("Keys")
@@ -37,12 +38,15 @@ class HelpDialog(Dialog[None]):
 
     def body(self) -> ComposeResult:
         accent = palette(self.app.current_theme.dark).accent
-        cells = [(Text(keys, accent), Text(text)) for keys, text in self._lines]
-        half = (len(cells) + 1) // 2 if self.app.size.width >= 70 else len(cells)
-        table = Table.grid(padding=(0, 1), expand=True)
-        for index in range(half):
-            table.add_row(*(cell for pair in cells[index::half] for cell in pair))
+        half = (len(self._lines) + 1) // 2 if self.app.size.width >= 76 else len(self._lines)
+        rows = [Text(no_wrap=True) for _ in range(half)]
+        for column in filter(None, (self._lines[:half], self._lines[half:])):
+            key_width, text_width = (max(map(len, cells)) for cells in zip(*column, strict=True))
+            for row, (keys, text) in zip(rows, column, strict=False):
+                row.append("  " * bool(row)).append(pad(keys, key_width + 1), accent).append(
+                    pad(text, text_width)
+                )
         with VerticalScroll():
-            yield Static(table)
+            yield Static(Text("\n").join(rows))
             if self._legend:
-                yield Static(Text(f"\n{self._legend}"), classes="hint")
+                yield Static(Text(self._legend), classes="hint")

@@ -147,7 +147,7 @@ class HomeScreen(BaseScreen):
         self._list.redraw()
         self._showcase.redraw()
         if self.chosen and self.chosen.name not in self.previews:
-            self.run_worker(self._fetch_preview(self.chosen.name), group="preview", exclusive=True)
+            self.run_worker(partial(self._fetch_preview, self.chosen.name), group="preview", exclusive=True)
 
     async def _fetch_preview(self, name: str) -> None:
         self.previews[name] = await asyncio.to_thread(_make_preview, name)

@@ -20,7 +20,7 @@ from mctui.lab.returns import AT_ONCE_STEPS, RETURN, Returns, Tracer
 from mctui.lab.timeline import History
 from mctui.notation import brief, compact, counted, fitted
 from mctui.ui.bars import KeyBar, TitleBar
-from mctui.ui.canvas import FRAME_CSS, Canvas, Page, bar, scrolled
+from mctui.ui.canvas import FRAME_CSS, Canvas, Page, scrolled
 from mctui.ui.plot import Line, Plot
 from mctui.ui.screen import BaseScreen
 
@@ -233,5 +233,5 @@ class InspectorScreen(BaseScreen):
             labels = [f"≥{fitted(edge, 6)}" for edge in edges]
         for y, (label, count) in enumerate(zip(labels[::-1], counts[::-1], strict=True)):
             page.put(0, y, f"{label:>7} ", page.colours.muted)
-            x = page.put(8, y, bar(count / counts.max(), max(0, page.width - 15)), page.colours.bar)
+            x = page.put(8, y, "▇" * math.ceil(count / counts.max() * (page.width - 15)), page.colours.bar)
             page.put(x + 1, y, compact(count) * bool(count), page.colours.muted)

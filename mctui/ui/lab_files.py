@@ -120,7 +120,7 @@ class LabFiles:
         # Editors replace a file in two moves, so for a moment there may be none.
         if (stamp := _stamp(scenario.path)) not in (None, self._stamp):
             self._stamp = stamp
-            self._screen.run_worker(self._reload(scenario), group="reload", exclusive=True)
+            self._screen.run_worker(partial(self._reload, scenario), group="reload", exclusive=True)
 
     async def _reload(self, old: Scenario) -> None:
         from mctui.files.loading import load

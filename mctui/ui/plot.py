@@ -54,6 +54,8 @@ class Plot(PlotWidget):
 
     def draw(self, lines: Sequence[Line], marks: Sequence[int] = (), floor: float | None = None) -> None:
         """Later lines cover earlier ones. Upright lines stand at `marks`; `floor` fixes the lowest value."""
+        if not self.query("#legend"):  # not yet composed, or on its way out
+            return
         self.clear()
         drawn = []
         for counts, values, colour in lines:

@@ -22,13 +22,12 @@ class BaseScreen(Screen[None]):
     app: "MctuiApp"
 
     def described_bindings(self) -> list[Binding]:
-        """The bindings that work just now, this screen's own first."""
-        active = {id(it.binding): it.binding for it in self.active_bindings.values() if it.node is self}
-        return [
-            binding
-            for binding in active.values()
-            if binding.description and not binding.system and binding.show
-        ]
+        """The bindings that work just now, in the order of their classes, with the common ones last."""
+        declared = [it for cls in reversed(type(self).__mro__) for it in vars(cls).get("BINDINGS", ())]
+        own = [it for it in Binding.make_bindings(declared) if it.description and it.show]
+        active = {(key, it.binding.action) for key, it in self.active_bindings.items()}
+        common = {binding.key for binding in Binding.make_bindings(BaseScreen.BINDINGS)}
+        return sorted((it for it in own if (it.key, it.action) in active), key=lambda it: it.key in common)
 
     def action_help(self) -> None:
         from mctui.ui.help import HelpDialog

@@ -9,16 +9,13 @@ from textual.binding import Binding
 from textual.containers import Horizontal, VerticalScroll
 from textual.widgets import Input, Label, Static
 
-from mctui import limits
 from mctui.engine.agent import read_seed
 from mctui.engine.method import Method, Option, options, spelled
 from mctui.engine.scenario import Scenario
 from mctui.errors import InputError
 from mctui.ui.dialogs import Dialog
 
-_SEED = Option(
-    "seed", None, f"a whole number up to {limits.SEED:.0e}", "The same seed gives the same run.", ()
-)
+_SEED = Option("seed", None, "a whole number", "The same seed gives the same run.", ())
 
 
 class Settings(NamedTuple):
@@ -27,13 +24,18 @@ class Settings(NamedTuple):
     restart: bool
 
 
+class _Field(Input):
+    def check_consume_key(self, key: str, character: str | None) -> bool:
+        return key != "space" and super().check_consume_key(key, character)
+
+
 class SettingsDialog(Dialog[Settings]):
     DEFAULT_CSS = """
     SettingsDialog {
         & > Vertical { width: 80; }
         Horizontal { height: 1; }
         .name { width: 16; }
-        Input { width: 18; background: $panel; }
+        Input { width: 13; background: $panel; }
         Input:focus { background: $primary 40%; }
         .allowed { width: 1fr; padding-left: 2; color: $foreground 70%; text-wrap: nowrap; }
         #meaning { height: 2; margin-top: 1; }
@@ -49,10 +51,9 @@ class SettingsDialog(Dialog[Settings]):
         Binding("ctrl+r", "apply(True)", priority=True),
     ]
     KEYS = (
-        ("↑↓", "field"),
-        ("space", "next choice"),
+        ("space", "next value"),
         ("enter", "apply"),
-        ("ctrl+r", "restart with it"),
+        ("ctrl+r", "apply, restart"),
         ("escape", "cancel"),
     )
     AUTO_FOCUS = "Input"
@@ -63,7 +64,7 @@ class SettingsDialog(Dialog[Settings]):
         self._values = {name: spelled(value) for name, value in (method.as_dict() | {"seed": seed}).items()}
         self._options = {option.name: option for option in (*options(), _SEED)}
         self._inputs = {
-            name: Input(self._values[name], id=name, compact=True, max_length=200) for name in self._options
+            name: _Field(self._values[name], id=name, compact=True, max_length=200) for name in self._options
         }
 
     def body(self) -> ComposeResult:

@@ -91,7 +91,11 @@ class Stage(Widget):
             if panel in placed and (panel is not self.curve or self.shows_curve):
                 panel.show(view)
         if reshaped:
-            self.refresh(layout=True)
+            self._lay_out_again()
+
+    def _lay_out_again(self) -> None:
+        self._clear_arrangement_cache()  # Textual takes a layout to depend on the size and the children alone
+        self.refresh(layout=True)
 
     def on_resize(self) -> None:
         self.show(self.view)
@@ -130,5 +134,5 @@ class Stage(Widget):
             self._rearrange()
 
     def _rearrange(self) -> None:
-        self.refresh(layout=True)
+        self._lay_out_again()
         self.show(self.view)

@@ -33,20 +33,17 @@ class StageScreen(BaseScreen, Generic[L]):
     BINDINGS = [
         Binding("space", "send('toggle_play')", "Play or pause"),
         Binding("n,pagedown", "send('step')", "One step"),
-        Binding("e", "send('end_episode')", "To the end of the episode"),
+        Binding("e", "send('end_episode')", "To the episode's end"),
         Binding("plus,equals_sign", "speed(1)", "Faster"),
         Binding("minus", "speed(-1)", "Slower"),
         Binding("up", f"arrow({UP})", "Move the cursor, or act"),
         Binding("down", f"arrow({DOWN})", "Move the cursor, or act"),
         Binding("left", f"arrow({LEFT})", "Move the cursor, or act"),
         Binding("right", f"arrow({RIGHT})", "Move the cursor, or act"),
-        Binding("left_square_bracket", "shift_state(-1)", "Cursor to the previous or next state"),
-        Binding("right_square_bracket", "shift_state(1)", "Cursor to the previous or next state"),
-        Binding("enter", "enter", "Pick; in Drive, let the policy finish"),
-        *(
-            Binding(str(number), f"number({number})", "Take the action of that number")
-            for number in range(1, 10)
-        ),
+        Binding("left_square_bracket", "shift_state(-1)", "Previous or next state"),
+        Binding("right_square_bracket", "shift_state(1)", "Previous or next state"),
+        Binding("enter", "enter", "Pick, or end a drive"),
+        *(Binding(str(number), f"number({number})", "Take that action") for number in range(1, 10)),
         Binding("tab", "panel(1)", "Next panel"),
         Binding("shift+tab", "panel(-1)"),
         Binding("z", "zoom", "Enlarge the panel"),

@@ -18,7 +18,7 @@ from mctui.ui.pictures.base import Clicks
 from mctui.ui.view import View
 
 _NUMBER, _COUNT, _MARKS = 7, 6, 4
-_LONGEST_NAME, _LONGEST_BESIDE = 24, 16
+_LONGEST_NAME, _LONGEST_BESIDE = 24, 13
 
 
 class _Columns(NamedTuple):

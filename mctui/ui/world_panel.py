@@ -30,7 +30,9 @@ class WorldPanel(Panel):
         if not self.picture.has_shading:
             return "World", ""
         pair = view.focus_pair if view.reveal else None
-        return f"World · {_SHADED_BY[view.shading]}", "" if pair is None else _outcomes(view, pair)
+        return f"{self.picture.name} · {_SHADED_BY[view.shading]}", "" if pair is None else _outcomes(
+            view, pair
+        )
 
     def paint(self, page: Page) -> None:
         self.picture.paint(page, self.view, self._clicks)

@@ -21,6 +21,7 @@ class Clicks(Protocol):
 
 
 class Picture:
+    name = "World"
     has_shading = True
     actions_are_arrows = False
 

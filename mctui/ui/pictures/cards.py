@@ -8,6 +8,7 @@ from mctui.engine.model import Ints, Model
 from mctui.kinds.cards import HIT, CardsLayout
 from mctui.notation import signed
 from mctui.ui.canvas import Page, Span, centre, spans_width
+from mctui.ui.palette import Palette
 from mctui.ui.pictures.base import Clicks, Picture, emphasis
 from mctui.ui.pictures.board import next_filled
 from mctui.ui.view import View
@@ -20,11 +21,12 @@ class WorldPicture(Picture):
     def __init__(self, model: Model, layout: CardsLayout) -> None:
         super().__init__(model)
         self.layout = layout
+        self.name = " and ".join(chart.title for chart in layout.charts).capitalize() + " chart"
         self._upright = np.hstack([chart.state_at for chart in layout.charts])
         self._cells = self._upright  # as last drawn, for the arrow keys
 
     def wanted_size(self) -> tuple[int, int]:
-        return 47, 12
+        return 45, 12
 
     def neighbour(self, state: int, direction: int) -> int:
         row, column = np.argwhere(self._cells == state)[0].tolist()
@@ -38,13 +40,13 @@ class WorldPicture(Picture):
         sideways = len(charts) == 1 and rows + 2 > page.height and rows > columns
         if sideways:
             rows, columns = columns, rows
-        cell = max(1, min(5, (page.width + 1 - len(charts) * (_LABEL + 1)) // (len(charts) * columns)))
+        cell = max(1, min(6, (page.width + 1 - _LABEL - len(charts)) // (len(charts) * columns)))
         roomy = page.height >= rows + 2 + _CARD_LINES + 1
         hand_lines = _CARD_LINES + 1 if roomy else int(page.height >= rows + 2)
         tall = 2 if page.height >= 2 * rows + 2 + hand_lines and cell >= 3 else 1
         top = max(0, (page.height - hand_lines - tall * rows - 1 - roomy) // 2)
-        chart_width = _LABEL + columns * cell + 1
-        left = max(0, (page.width + 1 - len(charts) * chart_width) // 2)
+        chart_width = columns * cell + 1
+        left = max(0, (page.width + 1 - _LABEL - len(charts) * chart_width) // 2)
 
         if hand_lines:
             self._paint_hand(page, view, top, roomy)
@@ -54,11 +56,10 @@ class WorldPicture(Picture):
             labels = (chart.columns, chart.rows[::-1]) if sideways else (chart.rows, chart.columns)
             states = chart.state_at[::-1].T if sideways else chart.state_at
             if roomy:
-                across, down = ("your sum", "dealer") if sideways else ("dealer's card", "your sum")
-                heading = f"{chart.title}: {down} ↓  {across} →"
+                heading = "dealer ↓  your sum →" if sideways else f"{chart.title} ↓  dealer →"
                 page.put(x + _LABEL, y - 1, centre(heading, columns * cell), page.colours.muted)
-            else:
-                page.put(x, y, chart.title[:_LABEL].lower() if len(charts) > 1 else "", page.colours.muted)
+            if index:  # the charts share the first one's row labels
+                labels = ([""] * rows, labels[1])
             self._paint_chart(page, view, states, labels, (x, y), (cell, tall))
             react = partial(_click, clicks, states, cell, tall)
             page.on_click(x + _LABEL, y + 1, columns * cell, rows * tall, react)
@@ -76,11 +77,12 @@ class WorldPicture(Picture):
         crowded = cell < 3 and sum(len(label) > 1 for label in labels[1]) > 1
         for column, label in enumerate(labels[1]):
             if not (crowded and column % 2):
-                text = "T" if label == "10" and cell < 3 and not crowded else label
-                page.put(x + _LABEL + column * cell, y, text.center(cell), colours.muted)
+                text = "T" if label == "10" and cell < 2 and not crowded else label
+                page.put(x + _LABEL + column * cell, y, centre(text, max(cell, len(text))), colours.muted)
         levels = view.shade_levels(states).tolist()
         for row, label in enumerate(labels[0]):
-            page.put(x, y + 1 + row * tall, f"{label:>2}", colours.muted)
+            if label:
+                page.put(x, y + 1 + row * tall, f"{label:>2}", colours.muted)
             for column, state in enumerate(states[row].tolist()):
                 sign, shade = self._sign(view, state), colours.shades[levels[row][column]][0]
                 style = shade + (colours.accent if sign == "H" else colours.plain)
@@ -110,40 +112,13 @@ class WorldPicture(Picture):
         rows = view.scene.rows if view.live_state is not None else ()
         state = int(model.pair_state[rows[0].pair]) if rows else view.picked_state
         if state is None:
-            legend = [
-                ("H", colours.accent),
-                (" hit   ", colours.muted),
-                ("s", colours.plain),
-                (" stick", colours.muted),
-            ]
-            page.write(max(0, (page.width - spans_width(legend)) // 2), y + roomy, legend)
+            page.put(0, y + roomy, centre("H hit   s stick   = either", page.width), colours.muted)
             return
         hand = self.layout.hands[state]
         labels = [model.labels[model.label[row.outcome]] for row in rows if row.outcome >= 0 and not row.fold]
-        drawn = [label.removeprefix("draws ").removesuffix(", bust") for label in labels if "draws" in label]
-        yours = [
-            f"{'soft ' * hand.soft}{hand.total}",
-            *(card.replace("red ", "−").replace("black ", "") for card in drawn[-4:]),
-        ]
-        dealers = [hand.dealer, *(label.removeprefix("dealer ") for label in labels if "dealer" in label)]
-        result: list[Span] = []
-        if rows and rows[-1].next_state < 0:
-            reward = rows[-1].reward
-            word = (
-                "bust"
-                if labels and labels[-1].endswith(", bust")
-                else "win"
-                if reward > 0
-                else "lose"
-                if reward
-                else "draw"
-            )
-            result = [
-                (
-                    f"  {word} {signed(reward)}",
-                    colours.good if reward > 0 else colours.bad if reward else colours.plain,
-                )
-            ]
+        drawn = [_card(label) for label in labels if label.startswith("draws")]
+        yours = [f"{'soft ' * hand.soft}{hand.total}", *(drawn if len(drawn) < 5 else ["…", *drawn[-3:]])]
+        result = _result(labels[-1], rows[-1].reward, colours) if labels and rows[-1].next_state < 0 else []
 
         if not roomy:
             spans = [
@@ -151,21 +126,36 @@ class WorldPicture(Picture):
                 (" + ".join(yours), colours.strong),
                 ("  dealer ", colours.muted),
             ]
-            spans += [(" → ".join(dealers), colours.strong), *result]
+            spans += [(hand.dealer, colours.strong), *result]
             page.write(max(0, (page.width - spans_width(spans)) // 2), y, spans)
             return
-        x = max(0, (page.width - sum(len(card) + 4 for card in yours + dealers) - 14) // 2)
-        for owner, cards in (("you", yours), ("dealer", dealers)):
+        x = max(0, page.width // 2 - 16)
+        for owner, cards in (("you", yours), ("dealer", [hand.dealer])):
             page.put(x + 1, y, owner, colours.muted)
-            start = x
             for card in cards:
                 page.put(x, y + 1, f"╭{'─' * (len(card) + 2)}╮", colours.muted)
                 page.put(x, y + 3, f"╰{'─' * (len(card) + 2)}╯", colours.muted)
                 x = page.write(
                     x, y + 2, [("│ ", colours.muted), (card, colours.strong), (" │", colours.muted)]
                 )
-            x = max(x, start + 7) + 3
-        page.write(x - 3, y + 2, result)
+            x += 4
+        page.write(x - 4, y + 2, result)
+
+
+def _card(label: str) -> str:
+    return label.removeprefix("draws ").removesuffix(", bust").replace("red ", "−").replace("black ", "")
+
+
+def _result(label: str, reward: float, colours: Palette) -> list[Span]:
+    word, style = (
+        ("win", colours.good) if reward > 0 else ("lose", colours.bad) if reward else ("draw", colours.plain)
+    )
+    if label.startswith("dealer"):
+        return [
+            (f" → {label.removeprefix('dealer ')}", colours.strong),
+            (f"  {word} {signed(reward)}", style),
+        ]
+    return [(f"  bust {signed(reward)}", style)]
 
 
 def _click(clicks: Clicks, states: Ints, cell: int, tall: int, x: int, y: int) -> None:
