@@ -47,7 +47,9 @@ def read(text):
         "s,a,r,s'\nA,x,1.5,B\nB,y,-4,\nB,y,2,C",
         "step,state,action,reward\n1,A,x,1.5\n2,B,y,-4\n1,B,y,2",
         'episode,state,action,reward,note\n1,A,x,1.5,"two\nlines"\n1,B,y,-4,5" nail\n2,B,y,2,',
+        "```csv\nepisode,state,action,reward\n1,A,x,１．５\n1,B,y,(4)\n2,B,y,2\n```\n",
         json.dumps(ROWS),
+        f"```json\n// exported\n{json.dumps(ROWS, indent=1)}\n```",
         json.dumps({"env": "toy", "steps": ROWS}, indent=2),
         json.dumps([BARE[:2], BARE[2:]]),
         json.dumps({"episodes": [{"id": 1, "steps": BARE[:2]}, {"id": 2, "steps": BARE[2:]}]}),
@@ -65,7 +67,7 @@ def test_logs_as_they_are_saved(text):
 
 
 def test_tuple_states_have_one_name_however_printed():
-    states = ["(0, 1)", "[0 1]", "array([0, 1])", "0,1", "(np.int64(0), np.int64(1))"]
+    states = ["(0, 1)", "[0 1]", "array([0, 1])", "[0. 1.]", "0,1", "(np.int64(0), np.int64(1))"]
     text = "episode;state;reward\n" + "".join(f"{n};{state};1\n" for n, state in enumerate(states))
     assert parse_episodes(text).states == ["0,1"]
 

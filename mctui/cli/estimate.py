@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mctui.cli import options
+from mctui.cli.output import say
 from mctui.errors import InputError, within
 
 if TYPE_CHECKING:
@@ -58,6 +59,8 @@ def run(args: Namespace) -> int:
     method = Method().replace(options.method_options(args))
     with _kernel_loading_meanwhile(args.file):
         recorded = load_episodes(args.file, args.layout)
+    for doubt in recorded.doubts():
+        say(f"mctui: {doubt}")
     result = estimate_by(method, recorded)
     verdict = None if args.check is None else _check(result, args.check)
     if args.json:

@@ -29,4 +29,4 @@ def run(args: Namespace) -> int:
     require_terminal(f"mctui estimate {args.file} --explain")
     from mctui.ui.app import launch
 
-    return launch(lambda app: app.watch_agent(agent, paused=args.paused, manual=False))
+    return launch(lambda app: app.open_agent(agent, paused=args.paused))

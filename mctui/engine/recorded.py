@@ -14,6 +14,7 @@ from mctui.errors import InputError, quoted, within
 
 NamedStep = tuple[str, str | None, float]
 _DEEPEST_NAME = 20
+_NAMES_COMPARED = 10_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,6 +41,15 @@ class Recorded:
         taken = [actions[action] for action in self.action.tolist()]
         steps = list(zip(states, taken, self.reward.tolist(), strict=True))
         return (steps[span] for span in self.spans())
+
+    def doubts(self) -> Iterator[str]:
+        """Names that may be slips of the shift key, and yet are kept apart."""
+        for names, what in ((self.states, "states"), (self.actions, "actions")):
+            spellings: dict[str, str] = {}
+            for name in names[:_NAMES_COMPARED]:
+                if (other := spellings.setdefault(name.casefold(), name)) != name:
+                    yield f"{quoted(other)} and {quoted(name)} count as two {what}."
+                    break
 
     @classmethod
     def of(cls, episodes: Sequence[Sequence[NamedStep]], cuts: Sequence[bool]) -> "Recorded":

@@ -11,7 +11,7 @@ from mctui import limits, schema
 from mctui.engine.estimate import Estimate
 from mctui.engine.recorded import name_of
 from mctui.errors import InputError, quoted, unknown, within
-from mctui.files.cells import MINUSES
+from mctui.files.cells import PLAIN_SIGNS
 from mctui.files.disk import decode, read_bytes
 from mctui.files.json_logs import parse_json
 from mctui.files.latex import plain_text
@@ -77,7 +77,7 @@ def read_answers(source: object, result: Estimate) -> list[Answer]:
 def rounding_slack(text: str) -> float:
     """Half of the last digit. A fraction is exact, and so is a single digit, or 1 would pass for 0.5."""
     try:
-        _, digits, exponent = Decimal(text.translate(MINUSES).replace(",", ".")).as_tuple()
+        _, digits, exponent = Decimal(text.translate(PLAIN_SIGNS).replace(",", ".")).as_tuple()
     except InvalidOperation:
         return 0.0
     if not isinstance(exponent, int) or (exponent >= 0 and len(digits) == 1):
@@ -107,7 +107,7 @@ def _from_typed(text: str) -> Iterator[_Given]:
         for found in _VALUE.finditer(line):
             name, number = line[begin : found.start()].strip(" \t,;"), re.sub(r"\s", "", found[1])
             function = _FUNCTION.fullmatch(name)
-            value = schema.number(number.translate(MINUSES), f"the answer for {quoted(name)}")
+            value = schema.number(number.translate(PLAIN_SIGNS), f"the answer for {quoted(name)}")
             table, name = (function[1].lower(), function[2]) if function else ("", name)
             yield _Given(name, value, number, table, typed=True)
             begin = found.end()

@@ -10,8 +10,9 @@ from mctui.engine.model import Floats
 from mctui.errors import InputError, quoted, within
 from mctui.files.exports import from_cell
 
-MINUSES = str.maketrans("−–‐‑", "----")
+PLAIN_SIGNS = str.maketrans("−–‐‑－＋．，", "-----+.,")
 _SPACED_THOUSANDS = re.compile(r"(?<![^+-])\d{1,3}(?:[\s'’]\d{3})+(?![\d/])")
+_ACCOUNTANTS_MINUS = re.compile(r"\(([\d.,]+)\)|([\d.,]+)-")
 _TWO_READINGS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = {
     ".": re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?"),
@@ -21,7 +22,7 @@ _GROUPED = {
 
 def cell_text(cell: str) -> str:
     """Without the spaces around it, or the apostrophe that keeps a spreadsheet from running it."""
-    return from_cell(cell.strip())
+    return from_cell(cell.strip().replace("\xa0", " "))
 
 
 def cell_numbers(cells: Sequence[str], what: str, place: Callable[[int], str], separator: str) -> Floats:
@@ -48,7 +49,9 @@ def cell_numbers(cells: Sequence[str], what: str, place: Callable[[int], str], s
 
 
 def _tidied(cell: str) -> str:
-    text = cell.strip().removeprefix("'").translate(MINUSES)
+    text = cell.strip().removeprefix("'").translate(PLAIN_SIGNS)
+    if negative := _ACCOUNTANTS_MINUS.fullmatch(text):
+        text = f"-{negative[1] or negative[2]}"
     return _SPACED_THOUSANDS.sub(lambda found: re.sub(r"\D", "", found[0]), text)
 
 

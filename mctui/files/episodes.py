@@ -1,6 +1,7 @@
 """Opens recorded episodes, whether they were typed or logged."""
 
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -16,6 +17,9 @@ from mctui.files.typed import read_typed
 LOG_BYTES = 2 * 2**30
 TYPED_CHARACTERS = 16 * 2**20
 
+_FENCE = re.compile(r"\ufeff?(\s*+)```\w*")
+_REMARKS = re.compile(r"\ufeff?(?:\s*+(?:#|//)[^\r\n]*+)*+")
+
 
 def load_episodes(source: str | os.PathLike[str], layout: str | None = None) -> Recorded:
     """From a file, or from standard input if its name is `-`."""
@@ -28,8 +32,11 @@ def load_episodes(source: str | os.PathLike[str], layout: str | None = None) -> 
 
 def parse_episodes(text: str, layout: str | None = None) -> Recorded:
     """`layout` settles the order within typed steps. A log's header does that for it."""
-    if is_json(text):
-        return read_json_log(text)
+    text = _unfenced(text)
+    remarks = _REMARKS.match(text)
+    assert remarks is not None
+    if is_json(text[remarks.end() : remarks.end() + 20_000]):
+        return read_json_log("\n" * remarks[0].count("\n") + text[remarks.end() :])
     if _has_header(text):
         return read_log(read_sheet(text, COLUMNS, REQUIRED))
     if len(text) > TYPED_CHARACTERS:
@@ -38,6 +45,12 @@ def parse_episodes(text: str, layout: str | None = None) -> Recorded:
             f"{TYPED_CHARACTERS // 2**20} MiB. Give a log with a row for each step."
         )
     return read_typed(text, layout)
+
+
+def _unfenced(text: str) -> str:
+    """Without the lines of ``` that a chat or a notebook puts around it."""
+    opening = _FENCE.match(text)
+    return opening[1] + text[opening.end() :].rstrip().removesuffix("```") if opening else text
 
 
 def _has_header(text: str) -> bool:

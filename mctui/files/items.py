@@ -12,7 +12,7 @@ from itertools import pairwise
 
 from mctui import limits
 from mctui.errors import InputError, quoted
-from mctui.files.cells import MINUSES
+from mctui.files.cells import PLAIN_SIGNS
 from mctui.files.tokens import Token, tokens_of
 
 DEEPEST = 20
@@ -110,7 +110,7 @@ def _level(tokens: Iterator[Token], opener: Token | None, depth: int) -> list[It
 
 def _atom(token: Token) -> Item:
     text = _unquoted(token.text) if token.kind == "quoted" else _TRUTHS.get(token.text, token.text)
-    plain = text if text.isascii() else text.translate(MINUSES)
+    plain = text if text.isascii() else text.translate(PLAIN_SIGNS)
     if _NUMBER.fullmatch(plain):
         return Item(plain, token.line, is_number=True)
     if token.kind == "word" and not plain.strip("+-"):

@@ -164,6 +164,10 @@ def _columns(rows: Iterator[Any]) -> dict[str, Column]:
 
 def _column(values: list[Any]) -> Column:
     """The values as a spreadsheet would hold them. Those that print alike are named only once."""
-    printed = Column.of(list(map(repr, values)))
+    kinds = set(map(type, values))
+    if kinds == {str}:
+        return Column.of(values)
+    # 1, 1.0 and True are one key, and a list is none.
+    printed = Column.of(values if kinds in ({int}, {float}, {bool}) else list(map(repr, values)))
     samples = dict(zip(printed.codes.tolist(), values, strict=True))
     return Column(["" if it is None else name_of(it) for it in samples.values()], printed.codes)

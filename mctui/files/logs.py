@@ -104,7 +104,10 @@ def _episodes(sheet: Sheet, states: Column, over: Mask, has_flags: bool) -> tupl
 
 def _texts(sheet: Sheet, column: str) -> Column:
     cells, codes = sheet.columns[column].distinct()
-    return Column([printed_name(cell_text(cell)) for cell in cells], codes).distinct()
+    names = [printed_name(cell_text(cell)) for cell in cells]
+    # pandas and NumPy write whole numbers as 2.0 once they have stood beside a blank or a reward.
+    whole = [_POINT_ZERO.sub("", name) if "." in name else name for name in names]
+    return Column(names if any("." in name for name in whole) else whole, codes).distinct()
 
 
 def _names(sheet: Sheet, column: str) -> Column:
@@ -154,7 +157,6 @@ def _episode_numbers(sheet: Sheet) -> Ints:
 def _leaves_the_trail(sheet: Sheet, states: Column, rows: Ints) -> tuple[Mask, Mask]:
     """For each row but the last: is its next state other than the next row's state, and is it blank?"""
     following = _texts(sheet, "next_state")
-    # pandas writes whole numbers as 2.0 in a column that has a blank.
     names = [_POINT_ZERO.sub("", name) if "." in name else name for name in (*states.cells, *following.cells)]
     places = coded([*names, ""])[1]
     led_to = places[len(states.cells) :][following.codes[rows[:-1]]]

@@ -59,8 +59,8 @@ def passages_of(text: str) -> list[Passage]:
     depth, after_blank = 0, False
     for number, line in _lines(text):
         label = None if depth else _LABEL.match(line)
-        if not label and (not line or _REMARK.match(line)):
-            after_blank = after_blank or not line
+        if not label and (not line.strip(",\t") or _REMARK.match(line)):
+            after_blank = after_blank or not _REMARK.match(line)
             continue
         if not depth:
             start = label or _BULLET.match(line) or _ASSIGNMENT.match(line)
@@ -125,7 +125,7 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
 def _tidied(line: str, has_signs: bool) -> str:
     if _HAS_QUOTED.search(line):  # printed by a program, and names in quotes must stay as they are
         return _TIDYING[1][0].sub(r"\1", line).strip()
-    line = plain_text(line).strip()
+    line = plain_text(line.replace("\xa0", " ")).strip()
     for pattern, replacement in _TIDYING:
         line = pattern.sub(replacement, line)
     # Only beside plus signs is the dash of `B - 4` sure to be a minus.

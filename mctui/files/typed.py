@@ -15,10 +15,6 @@ from mctui.files.passages import Passage, passages_of
 _DECIMAL_COMMA = re.compile(r"[+-]?(?:0,\d+|\d+,(?:\d{1,2}|\d{4,}))")
 
 
-class AmbiguousLayoutError(InputError):
-    """The text fits more than one layout."""
-
-
 class _Episode(NamedTuple):
     items: Sequence[Item]
     passage: Passage
@@ -85,9 +81,7 @@ def _only_fit(episodes: list[Sequence[Item]], layout: str | None) -> list[Readin
                 break
         if len(fits) > 1:
             ways = " or as ".join(f"{LAYOUTS[name].words} (--layout {name})" for name in fits)
-            raise AmbiguousLayoutError(
-                f"line {episodes[0][0].line}: the steps could be read as {ways}. Say which."
-            )
+            raise InputError(f"line {episodes[0][0].line}: the steps could be read as {ways}. Say which.")
         if fits:
             return fits.popitem()[1]
     raise InputError(furthest[1])
@@ -143,7 +137,7 @@ def _named(step: Step, layout: str | None) -> NamedStep:
     state, action, reward = step["s"], step.get("a"), step["r"]
     try:
         if state.glued and action is None and layout is None:
-            raise AmbiguousLayoutError(
+            raise InputError(
                 f"{quoted(state.text)} could be one state (--layout sr) or a state and an action. "
                 "Put it in brackets, or a space after its comma."
             )

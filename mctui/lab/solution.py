@@ -75,7 +75,7 @@ def _why(row: Row, of_state: Row, method: Method) -> str:
         return "yes"
     if not row.counts:
         return f"no: seen at t = {row.first_t}"
-    return "yes: first visit" if of_state.counts else f"Q only: state seen at t = {of_state.first_t}"
+    return "yes: first visit" if of_state.counts else "yes for Q, not V"
 
 
 def _value_table(rows: list[Row], keys: list[Key], method: Method) -> Table:

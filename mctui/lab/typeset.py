@@ -36,7 +36,7 @@ Block = Heading | Table | str
 
 
 def as_text(blocks: Iterable[Block]) -> str:
-    return _joined(blocks, lambda text: text, lambda text: text, _text_table)
+    return _joined(blocks, lambda text: text, lambda text: text, text_table)
 
 
 def as_markdown(blocks: Iterable[Block]) -> str:
@@ -66,7 +66,7 @@ def _joined(
     )
 
 
-def _text_table(table: Table) -> str:
+def text_table(table: Table) -> str:
     rows = [table.headings, *table.rows]
     # One long sum should not push the columns after it out of sight.
     widths = [max(size for size in map(cell_len, column) if size <= 48) for column in zip(*rows, strict=True)]

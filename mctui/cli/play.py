@@ -1,0 +1,60 @@
+"""`mctui play [LEVEL]`."""
+
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
+
+from mctui.cli.output import require_terminal
+from mctui.errors import InputError
+from mctui.notation import brief, counted
+
+if TYPE_CHECKING:
+    from mctui.lab.play.level import Level
+    from mctui.ui.app import MctuiApp
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    what = "a level's name or number, a world's code such as 3-K7QF, or a file"
+    parser.add_argument("level", nargs="?", metavar="LEVEL", help=what)
+    parser.add_argument("--seed", help="deal the first round the same way for everyone")
+    parser.add_argument("--check", action="store_true", help="read it without a screen, and print its scores")
+
+
+def run(args: Namespace) -> int:
+    if args.level is None and (args.check or args.seed):
+        raise InputError("this option needs a level, as in `mctui play breadcrumbs --check`.")
+    level = None if args.level is None else _deal(args.level, args.seed)
+    if level and args.check:
+        _describe(level)
+        return 0
+    require_terminal("mctui play LEVEL --check")
+    from mctui.ui.app import launch
+    from mctui.ui.play.levels import LevelsScreen
+
+    def begin(app: "MctuiApp") -> None:
+        app.push_screen(LevelsScreen())
+        if level:
+            from mctui.ui.play.level_screen import LevelScreen
+
+            app.push_screen(LevelScreen(level))
+
+    return launch(begin)
+
+
+def _deal(name: str, seed: str | None) -> "Level":
+    from mctui.engine.agent import read_seed
+    from mctui.files.chapters import open_chapter
+    from mctui.lab.play import wilds
+    from mctui.lab.play.level import deal
+
+    return deal(
+        wilds.wild_world(name) if wilds.is_code(name) else open_chapter("level", name), read_seed(seed)
+    )
+
+
+def _describe(level: "Level") -> None:
+    from mctui.lab.play.level_lab import LevelLab
+
+    idle, (one, two) = LevelLab(level).hand_in(), level.game.stars
+    print(f"{level.chapter.title}: {counted(idle.score.unspent, 'episode')} to spend")
+    print(f"one star from {brief(one)}, two from {brief(two)}, three at par {brief(idle.par)}")
+    print(f"doing nothing scores {brief(idle.value)}: {counted(idle.score.stars, 'star')}")

@@ -1,0 +1,103 @@
+"""What the paste screen shows for what was typed into it."""
+
+from typing import Literal, NamedTuple
+
+from mctui.engine.estimate import Estimate, estimate_by
+from mctui.engine.method import Method
+from mctui.engine.recorded import Recorded
+from mctui.errors import InputError, printable
+from mctui.files.answers import read_answers
+from mctui.files.episodes import parse_episodes
+from mctui.lab.mistakes import check_answers
+from mctui.lab.solution import worked_solution
+from mctui.lab.typeset import Heading, Table, text_table
+
+AUTOMATIC = "auto"
+Tone = Literal["plain", "muted", "accent", "good", "bad"]
+
+
+class Form(NamedTuple):
+    episodes: str
+    gamma: str = "1"
+    visits: str = "first"
+    step_size: str = "mean"
+    initial_q: str = "none"
+    layout: str = AUTOMATIC
+    answers: str = ""
+
+    @property
+    def options(self) -> dict[str, str]:
+        """An empty field is left at its default."""
+        given = {name: getattr(self, name) for name in ("gamma", "visits", "step_size", "initial_q")}
+        return {name: value for name, value in given.items() if value.strip()}
+
+
+class Line(NamedTuple):
+    text: str
+    tone: Tone = "plain"
+
+
+class Report(NamedTuple):
+    result: Estimate | None  # None where the episodes or the options are at fault
+    working: list[Line]
+    remarks: list[Line]
+    needs_layout: bool = False
+
+
+class Desk:
+    """Reads the episodes again only when they have changed."""
+
+    def __init__(self) -> None:
+        self._last: tuple[tuple[str, str], Recorded] | None = None
+
+    def report(self, form: Form) -> Report:
+        try:
+            result = estimate_by(Method().replace(form.options), self._read(form))
+        except InputError as error:
+            return Report(None, [], [_problem(error)], needs_layout="--layout" in str(error))
+        doubts = [Line(doubt, "accent") for doubt in result.recorded.doubts()]
+        return Report(result, _working(result), doubts + _check(result, form.answers))
+
+    def _read(self, form: Form) -> Recorded:
+        layout, last = form.layout.strip().lower() or AUTOMATIC, self._last
+        if last is None or last[0] != (form.episodes, layout):
+            recorded = parse_episodes(form.episodes, None if layout == AUTOMATIC else layout)
+            last = self._last = (form.episodes, layout), recorded
+        return last[1]
+
+
+def _problem(error: InputError) -> Line:
+    text = printable(str(error)).replace("--layout", "layout").replace("--gamma", "gamma")
+    return Line(text[0].upper() + text[1:], "bad")
+
+
+def _working(result: Estimate) -> list[Line]:
+    try:
+        _, rule, *blocks = worked_solution(result)
+    except InputError as error:
+        return [Line(str(error), "muted")]
+    lines = []
+    for block in blocks:
+        if isinstance(block, Heading):
+            lines.append(Line(block.text, "accent"))
+        elif isinstance(block, Table):
+            headings, *rows = text_table(block).split("\n")
+            lines += [Line(headings, "muted"), *map(Line, rows), Line("")]
+    return [*lines, Line(str(rule).replace("\n", " "), "muted")]
+
+
+def _check(result: Estimate, answers: str) -> list[Line]:
+    if not answers.strip():
+        return [Line("Type your own values above to have them checked, and any mistake named.", "muted")]
+    try:
+        verdict = check_answers(result, read_answers(answers, result))
+    except InputError as error:
+        return [_problem(error)]
+    if verdict:
+        return [
+            Line(f"✓ {verdict.headline()}", "good"),
+            *(Line(it, "muted") for it in verdict.listed_marks()),
+        ]
+    wrong = "   ".join(mark for mark in verdict.listed_marks() if not mark.startswith("✓"))
+    reasons = verdict.diagnosis()[bool(verdict.findings) :]
+    return [Line(wrong, "bad"), *(Line(text) for reason in reasons for text in reason.split("\n"))]

@@ -1,0 +1,1 @@
+"""Lessons and the game, without a screen."""

@@ -1,0 +1,82 @@
+"""The reveal: the score, its stars one by one, and what there is to learn from the round."""
+
+from typing import NamedTuple
+
+from textual.geometry import Size
+
+from mctui.files.chapters import Game
+from mctui.files.progress import Score
+from mctui.lab.play.debrief import Debrief
+from mctui.notation import brief
+from mctui.ui.canvas import Page, clip, wrapped
+from mctui.ui.play.coach import Sheet
+from mctui.ui.play.emblems import stars
+
+_STAR = ("   ▟▙   ", "▀▜████▛▀", " ▟▛▀▀▜▙ ")
+_NO_STAR = ("   ░░   ", "░░░░░░░░", " ░░  ░░ ")
+_HEADLINES = ("Lost in the woods.", "A start.", "So close.", "Perfect: no policy does better.")
+_SECONDS_A_STAR = 0.3
+
+
+class Report(NamedTuple):
+    debrief: Debrief
+    game: Game
+    rounds: tuple[Score, ...]
+    is_record: bool
+
+
+class DebriefPanel(Sheet):
+    DEFAULT_CSS = "DebriefPanel { display: none; }"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.report: Report | None = None
+        self._lit = 0
+
+    def show(self, report: Report) -> None:
+        self.report, self.display, rounds = report, True, report.rounds
+        played = "  ".join(f"round {number} {stars(it.stars)}" for number, it in enumerate(rounds, 1))
+        counts = f"  →  {stars(min(rounds).stars)} counts" * (len(rounds) == report.game.rounds)
+        self.entitle("The truth", (played + counts) * (report.game.rounds > 1))
+        if report.debrief.score.stars:
+            self.set_interval(_SECONDS_A_STAR, self._light, repeat=report.debrief.score.stars)
+
+    def _light(self) -> None:
+        assert self.report is not None
+        self._lit = min(self._lit + 1, self.report.debrief.score.stars)
+        self.redraw()
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        lines = sum(len(wrapped(text, self.column(width)[1])) for text, _ in self._remarks())
+        return len(_STAR) + lines + 3 * self.margin
+
+    def paint(self, page: Page) -> None:
+        if self.report is None:
+            return
+        colours, top, (left, width) = page.colours, self.margin, self.column(page.width)
+        x = left
+        for star in range(3) if page.width >= 70 else ():
+            for y, line in enumerate(_STAR if star < self._lit else _NO_STAR, top):
+                page.put(x, y, line, colours.accent if star < self._lit else colours.faint)
+            x += len(_STAR[0]) + 1
+        for y, (text, tone) in enumerate(self._result(self.report), top):
+            page.put(x + 1, y, clip(text, page.width - x - 1), getattr(colours, tone))
+        lines = [(line, tone) for text, tone in self._remarks() for line in wrapped(text, width)]
+        for y, (line, tone) in enumerate(lines, 2 * top + len(_STAR)):
+            page.put(left, y, line, getattr(colours, tone))
+
+    def _result(self, report: Report) -> list[tuple[str, str]]:
+        debrief, score, (one, two) = report.debrief, report.debrief.score, report.game.stars
+        return [
+            (f"{stars(score.stars)} {_HEADLINES[score.stars]}{' A new best!' * report.is_record}", "accent"),
+            (f"Your policy is worth {brief(debrief.value)}; par is {brief(debrief.par)}.", "strong"),
+            (f"★ from {brief(one)}   ★★ from {brief(two)}   {score.unspent:,} unspent", "muted"),
+        ]
+
+    def _remarks(self) -> list[tuple[str, str]]:
+        if self.report is None:
+            return []
+        debrief, game = self.report.debrief, self.report.game
+        lesson = game.moral if debrief.score.stars == 3 or not game.tip else f"Tip: {game.tip}"
+        faults = [(f"✗ {fault}", "bad") for fault in debrief.faults[: 1 + 3 * self.margin]]
+        return [*faults, (debrief.budget, "plain"), (lesson, "good")]

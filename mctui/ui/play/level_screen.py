@@ -1,0 +1,239 @@
+"""A round of a level, from its story to its debrief."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+
+from mctui.engine.agent import fresh_seed
+from mctui.engine.method import spelled
+from mctui.files.chapters import LEVELS, Chapter, open_chapter
+from mctui.files.progress import Progress, Score, read_progress
+from mctui.lab.play import wilds
+from mctui.lab.play.debrief import Debrief
+from mctui.lab.play.level import Control, Level, deal
+from mctui.lab.play.level_lab import LevelFrame, LevelLab
+from mctui.notation import brief
+from mctui.ui.pictures.base import DOWN, RIGHT
+from mctui.ui.play.coach import Button, Speech
+from mctui.ui.play.debrief_panel import DebriefPanel, Report
+from mctui.ui.play.diary import DiaryPicture
+from mctui.ui.play.emblems import stars
+from mctui.ui.play.log_panel import LogPanel
+from mctui.ui.play.moor import MoorPicture
+from mctui.ui.play.screen import PlayScreen
+from mctui.ui.play.strips import StripPicture, has_one_step_episodes
+from mctui.ui.stage_screen import Keys
+from mctui.ui.view import View
+
+_MOST_PIPS = 30
+
+
+class LevelScreen(PlayScreen[LevelLab]):
+    BINDINGS = [
+        Binding("enter", "enter", "Play, or go on"),
+        Binding("space", "hurry", "Skip the playback"),
+        Binding("0", "number(10)"),
+        Binding("h", "hand_in", "Hand the policy in"),
+        Binding("t", "tip", "Tip on or off"),
+        Binding("r", "retry", "Retry, shuffled anew"),
+    ]
+
+    def __init__(self, level: Level, earlier: Sequence[Score] = ()) -> None:
+        """`earlier` holds the scores of this game's rounds so far."""
+        super().__init__(LevelLab(level), coach_lines=3, episode_lines=2, log=LogPanel)
+        self.level, self._rounds, self._round = level, list(earlier), len(earlier) + 1
+        self._shows_tip = False
+        self.debrief_panel = DebriefPanel()
+        world, scenario = self.stage.world, self.view.frame.scenario
+        if level.pages:
+            world.picture = DiaryPicture(level, self._open_page)
+        elif scenario.kind == "grid":
+            world.picture = MoorPicture(scenario.model, scenario.layout)
+        elif has_one_step_episodes(level):
+            world.picture = StripPicture(level)
+
+    @classmethod
+    def of(cls, chapter: Chapter, earlier: Sequence[Score] = ()) -> "LevelScreen":
+        return cls(deal(chapter, fresh_seed()), earlier)
+
+    def compose(self) -> ComposeResult:
+        yield from (self.title_bar, self.stage, self.coach, self.debrief_panel, self.key_bar)
+
+    @property
+    def frame(self) -> LevelFrame:
+        assert isinstance(self.view.frame, LevelFrame)
+        return self.view.frame
+
+    @property
+    def starts(self) -> Sequence[int]:
+        return self.level.starts
+
+    @property
+    def _diary(self) -> DiaryPicture | None:
+        picture = self.stage.world.picture
+        return picture if isinstance(picture, DiaryPicture) else None
+
+    @property
+    def _depth(self) -> int:
+        """Of a world of the wilds, and else 0."""
+        chapter = self.level.chapter
+        return wilds.depth_of(chapter.name) if wilds.is_code(chapter.name) else 0
+
+    # What is shown
+
+    def adjusted(self, view: View) -> View:
+        assert isinstance(view.frame, LevelFrame)
+        if debrief := view.frame.debrief:
+            if len(self._rounds) < self._round:
+                self._open_debrief(debrief)
+            view = replace(view, verdict=debrief.verdict, reveal=True)
+        return super().adjusted(view)
+
+    def _open_debrief(self, debrief: Debrief) -> None:
+        game, key = self.level.game, self.level.chapter.key
+        self._rounds.append(debrief.score)
+        is_record = False
+        if self._round == game.rounds:
+            score, best = min(self._rounds), read_progress().levels.get(key)
+            is_record = best is not None and score > best
+            self.keep(Progress(levels={key: score}))
+        self.debrief_panel.show(Report(debrief, game, tuple(self._rounds), is_record))
+        self.coach.display, self.stage.episode_lines = False, 0
+
+    def headings(self) -> tuple[str, str, str]:
+        chapter, game, method = self.level.chapter, self.level.game, self.frame.method
+        parts = [f"level {LEVELS.index(chapter.key) + 1} of {len(LEVELS)}"] if chapter.key in LEVELS else []
+        if game.rounds > 1:
+            parts.append(f"round {self._round} of {game.rounds}, the worst counts")
+        step = method.step_size
+        rules = [f"step {spelled(step)}"] * (step != "mean") + [f"γ {brief(method.gamma)}"]
+        return chapter.title, " · ".join(parts), " · ".join(rules)
+
+    def footer_keys(self) -> Keys:
+        last = [("r", "retry"), ("escape", "map"), ("question_mark", "help"), ("q", "quit")]
+        if self.frame.debrief:
+            return [("enter", self._onward()), ("←↑↓→", "look around"), *last]
+        keys = {
+            Control.STARTS: self.manual_keys(),
+            Control.DIAL: [("←→", "set"), ("enter", "play")],
+            Control.PAGES: [("←↑↓→", "page"), ("enter", "open")],
+        }[self.level.control] * bool(self.frame.left)
+        return list(dict(reversed([*keys, ("h", "hand in"), ("t", "tip"), *last])).items())[::-1]
+
+    def _onward(self) -> str:
+        if self._round < self.level.game.rounds:
+            return "next round"
+        if self._depth:
+            return "deeper" if self._rounds[-1].stars else "another moor"
+        return "next level" if self.level.chapter.key in LEVELS else "map"
+
+    def speech(self) -> Speech:
+        frame, game = self.frame, self.level.game
+        budget = frame.left + frame.used
+        lit = math.ceil(frame.left * min(1, _MOST_PIPS / budget))
+        pips = "●" * lit + "○" * (min(budget, _MOST_PIPS) - lit)
+        title = f"{'Pages' if game.pages else 'Episodes'} left: {frame.left:,}  {pips}"
+        subtitle = "  ".join(f"round {n} {stars(it.stars)}" for n, it in enumerate(self._rounds, 1))
+        if frame.lead is not None:
+            shown = brief(math.floor(frame.lead * 10) / 10 if math.isfinite(frame.lead) else frame.lead)
+            proof = "✓ proven" if frame.lead >= game.lead else f"{brief(game.lead)} needed"
+            subtitle = f"lead: {shown} standard errors, {proof}"
+        text = (f"Tip: {game.tip}", "good") if self._shows_tip and game.tip else (game.goal, "strong")
+        return Speech(title, subtitle, [text], self._buttons())
+
+    def _buttons(self) -> list[Button]:
+        frame, dial = self.frame, self.level.dial
+        if not frame.left:
+            return [
+                Button("", "Nothing is left.", tone="accent"),
+                Button("h", "hand in", self.action_hand_in),
+            ]
+        if dial:
+            values = [
+                Button(
+                    "",
+                    f"[{spelled(value)}]" if number == frame.setting + 1 else f" {spelled(value)} ",
+                    partial(self.action_number, number),
+                    "cursor" if number == frame.setting + 1 else "plain",
+                )
+                for number, value in enumerate(dial.values, 1)
+            ]
+            name = "ε" if dial.option == "epsilon" else dial.option.replace("_", " ")
+            return [
+                Button("", f"{name}:", tone="accent"),
+                *values,
+                Button("  enter", "play", self.action_enter),
+            ]
+        if self._diary:
+            return [Button("", f"Open page {self._diary.picked + 1}?", self.action_enter, "accent")]
+        return self.start_buttons()
+
+    # Keys and clicks
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action in ("hand_in", "tip", "hurry"):
+            return self.frame.debrief is None
+        return super().check_action(action, parameters)
+
+    def action_arrow(self, direction: int) -> None:
+        if self.frame.debrief or self.level.control == Control.STARTS:
+            super().action_arrow(direction)
+        elif self._diary:
+            self._diary.move(direction)
+            self.look()
+        else:
+            self.send(lambda lab: lab.turn_dial(1 if direction in (RIGHT, DOWN) else -1))
+
+    def action_number(self, number: int) -> None:
+        if self.level.dial:
+            self.send(lambda lab: lab.set_dial(number - 1))
+        else:
+            super().action_number(number)
+
+    def action_enter(self) -> None:
+        if self.frame.debrief:
+            self._go_on()
+        elif self._diary:
+            self._open_page(self._diary.picked)
+        elif self.level.dial:
+            self.send(lambda lab: lab.play_turn())
+        else:
+            super().action_enter()
+
+    def _open_page(self, page: int) -> None:
+        if not self.frame.debrief:
+            self.send(lambda lab: lab.open_page(page))
+
+    def action_hurry(self) -> None:
+        self.send(lambda lab: lab.hurry())
+
+    def action_hand_in(self) -> None:
+        self.send(lambda lab: lab.hand_in())
+
+    def action_tip(self) -> None:
+        self._shows_tip = not self._shows_tip
+        self.look()
+
+    def action_retry(self) -> None:
+        # A moor that has been seen holds no more secrets, so a retry is another of the same depth.
+        self._open(wilds.wild_world(wilds.fresh_code(self._depth)) if self._depth else self.level.chapter)
+
+    def _go_on(self) -> None:
+        chapter = self.level.chapter
+        if self._round < self.level.game.rounds:
+            self._open(chapter, self._rounds)
+        elif self._depth or chapter.key == LEVELS[-1]:
+            depth = self._depth + bool(self._rounds[-1].stars)
+            self._open(wilds.wild_world(wilds.fresh_code(max(1, depth))))
+        elif chapter.key in LEVELS:
+            self._open(open_chapter("level", LEVELS[LEVELS.index(chapter.key) + 1]))
+        else:
+            self.leave()
+
+    def _open(self, chapter: Chapter, earlier: Sequence[Score] = ()) -> None:
+        if self.is_active:
+            self.app.switch_screen(LevelScreen.of(chapter, earlier))

@@ -1,0 +1,144 @@
+"""Checking a user's own answers. Every expected value here was worked out on paper."""
+
+import json
+from collections import defaultdict
+
+import numpy as np
+import pytest
+
+import mctui
+from mctui.engine.method import Method
+from mctui.lab.mistakes import MISTAKES, likely_mistakes
+
+# At gamma 1/2 the returns are 4, 6, 8 and 8 in the first episode, and 2 in the second.
+EPISODES = "(A, x, 1) (A, y, 2) (A, x, 4) (B, x, 8)\n(A, x, 2)"
+RIGHT = {"A": {"x": 3, "y": 6}, "B": {"x": 8}}
+STEPPED = {"visits": "every", "step_size": 0.5}
+SLIPS = [
+    ("last-visit", {}, (5, 6, 8), (1, 2), "is counted for Q(A, x)"),
+    ("every-visit", {}, ("14/3", 6, 8), (1, 2), "the first visit was at t = 0"),
+    ("first-visit", {"visits": "every"}, (3, 6, 8), (1, 2), "is skipped"),
+    ("visit-by-state", {}, (3, 0, 8), (1, 1), "should count for Q(A, y)"),
+    ("start-only", {}, (3, 0, 0), (1, 3), "should count for Q(B, x)"),
+    ("no-discount", {}, (8.5, 14, 8), (1, 1), "should be 6, not 14"),
+    ("discount-from-start", {}, (3, 3, 1), (1, 3), "should be 8, not 1"),
+    ("first-reward-discounted", {}, (1.5, 3, 4), (1, 3), "should be 8, not 4"),
+    ("reward-shift", {}, (3, 8, 0), (1, 3), "should be 8, not 0"),
+    ("forward-order", STEPPED, (3.5, 3, 4), (1, 2), "before that of t = 0"),
+    ("sum-not-mean", {}, (6, 6, 8), (2, 0), "should become 3, not 6"),
+    ("count-from-one", {}, (2, 3, 4), (1, 3), "should become 8, not 4"),
+]
+
+
+def check(answers, **options):
+    return mctui.check(EPISODES, answers, gamma=0.5, **options)
+
+
+@pytest.mark.parametrize(("name", "options", "values", "place", "words"), SLIPS)
+def test_each_mistake_is_named_with_its_first_step(name, options, values, place, words):
+    verdict = check("A x={}, A y={}, B x={}".format(*values), **options)
+    assert not verdict
+    assert verdict.mistakes == [name]
+    assert (verdict.findings[0].episode, verdict.findings[0].t) == place
+    assert words in repr(verdict)
+
+
+def test_every_mistake_has_its_case():
+    assert [slip[0] for slip in SLIPS] == list(MISTAKES)
+
+
+def test_all_mistakes_that_fit_are_named():
+    assert check("B x=4").mistakes == ["first-reward-discounted", "count-from-one"]
+
+
+def test_an_unknown_mistake_is_owned_up_to():
+    verdict = check("A x=99")
+    assert (verdict.correct, verdict.mistakes) == (False, [])
+    assert "No single known mistake" in repr(verdict)
+
+
+@pytest.mark.parametrize(
+    "answers",
+    [
+        "A x=3, A y=6, B x=8",
+        "Q(A, x) = 3; Q(A,y) ≈ 6.0\nq['B']['x']: 16/2.",
+        r"$Q^\pi(A, x) = \frac{6}{2}$, $Q(A, y) = 6$, $Q(B, x) = 8$",
+        "V(A)=3 B=8 (A, y)=6",
+        "state,action,q\nA,x,3\nA,y,6\nB,x,8\nB,y,\nC,x,0",
+        "State;Action;Value\nA;x;3,0\nA;y;6\nB;x;8",
+        json.dumps(RIGHT),
+        json.dumps({"episodes": 2, "q": RIGHT}),
+        repr(RIGHT),
+        RIGHT,
+        {("A", "x"): 3.0, ("A", "y"): np.float32(6), ("B", "x"): 8, ("B", "y"): 0.0, ("C", "x"): None},
+    ],
+)
+def test_answers_in_each_form(answers):
+    verdict = check(answers)
+    assert verdict
+    assert len(verdict.marks) == 3
+
+
+def test_arrays_and_tuple_states():
+    table = defaultdict(lambda: np.zeros(2), {(13, True): np.array([0, 2.0])})
+    assert mctui.check([[((13, True), 1, 2)]], table)
+    assert mctui.check([[((13, True), 1, 2)]], "13,True 1=2, V((13, True))=2")
+    assert mctui.check([[(1, 0, 2)]], np.array([[0, 0], [2, 0]]))
+    assert not mctui.check([[(1, 0, 2)]], np.array([[0, 0], [3, 0]]))
+
+
+@pytest.mark.parametrize(
+    ("answer", "correct"),
+    [("4.67", True), ("4.7", True), ("14/3", True), ("4.66", False), ("4.670", False), ("5", False)],
+)
+def test_rounding_to_the_digits_given(answer, correct):
+    assert check(f"A x={answer}", visits="every").correct == correct
+
+
+def test_a_programs_short_number_is_not_taken_for_rounded():
+    assert mctui.check("A+0.54\nB+1/3", {"A": 0.5, "B": 0.33})
+    assert not mctui.check("A+0.54\nB+1/3", {"A": 0.5, "B": 1 / 3})
+    assert not mctui.check("A+47.4", {"A": 47.0})
+
+
+@pytest.mark.parametrize(
+    ("answers", "words"),
+    [
+        ("A z=1", "unknown state or pair"),
+        ("C=0", "unknown state or pair"),
+        ({"C": {"x": 1}}, "unknown state or pair"),
+        ("Q(A)=3", "unknown state or pair"),
+        ("A x=3, A x=4", "twice"),
+        ("A x=3,5", "'5' is not an answer"),
+        ("A x=", "not an answer"),
+        ("", "no answer"),
+        (3, "expected answers"),
+    ],
+)
+def test_unclear_answers_are_refused(answers, words):
+    with pytest.raises(mctui.InputError, match=words):
+        check(answers)
+
+
+def test_long_episodes_are_checked_in_floats():
+    episode = [("A", 1)] * 600
+    assert mctui.check([episode], {"A": 600})
+    assert "last-visit" in mctui.check([episode], {"A": 1}).mistakes
+
+
+def test_the_command_exits_with_1_for_wrong_answers(cli, write):
+    path = write("P, 2, P, 1, Q, -3, P, 5; Q, -1, P, 2, Q, -4", "e.txt")
+    assert cli("estimate", path, "--visits=every", "--check", "P=11/4, Q=-1.67")[0] == 0
+    status, output, _ = cli(
+        "estimate", path, "--json", "--check", write('{"P": 1.5, "Q": -1.00}', "mine.json")
+    )
+    found = json.loads(output)["check"]
+    assert (status, found["correct"], found["mistakes"]) == (1, False, ["last-visit"])
+    assert found["wrong"] == [{"state": "Q", "action": None, "given": -1, "right": -0.5}]
+
+
+def test_the_likely_mistake_behind_one_number():
+    episodes, method = [[("s0", "safe", 1), ("s1", "proceed", 4)]], Method(gamma=0.9)
+    assert likely_mistakes(episodes, method, "5", t=0, of_return=True) == ["no-discount"]
+    assert likely_mistakes(episodes, method, "2.3", t=0, of_return=False) == ["count-from-one"]
+    assert likely_mistakes(episodes, method, "4.6", t=0, of_return=True) == []
