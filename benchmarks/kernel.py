@@ -8,6 +8,7 @@ import mctui
 from benchmarks.common import SCRATCH, Row, grid
 from mctui.engine.scenario import Scenario
 
+CAP = 200
 PLAIN = {"starts": "random", "step_size": "mean"}
 METHODS: dict[str, dict[str, object]] = {
     "every visit": {"visits": "every"},
@@ -21,7 +22,7 @@ METHODS: dict[str, dict[str, object]] = {
 }
 
 
-def yardstick_rate(scenario: Scenario, episodes: int) -> float:
+def yardstick_rate(scenario: Scenario, episodes: int, cap: int | None = None) -> float:
     program, model = SCRATCH / "yardstick", scenario.model
     if not program.exists():
         source = __file__.replace("kernel.py", "yardstick.c")
@@ -37,7 +38,8 @@ def yardstick_rate(scenario: Scenario, episodes: int) -> float:
     rows = zip(*(column[:count].tolist() for column in columns), strict=True)
     table = f"{model.state_count} {len(model.actions)} {count}\n"
     table += "\n".join(" ".join(map(str, row)) for row in rows)
-    command = [str(part) for part in (program, episodes, scenario.gamma, max(1000, 10 * model.state_count))]
+    cap = cap or max(1000, 10 * model.state_count)
+    command = [str(part) for part in (program, episodes, scenario.gamma, cap)]
     runs = [json.loads(subprocess.check_output(command, input=table, text=True)) for _ in range(3)]
     return max(float(run["steps"] / run["seconds"]) for run in runs)
 
@@ -48,11 +50,18 @@ def engine_rate(scenario: Scenario, episodes: int, options: dict[str, object]) -
 
 
 def rows() -> Iterator[Row]:
-    worlds = {"6x6 slippery grid": (grid(6), 2_000_000), "300x300 slippery grid": (grid(300), 600_000)}
-    for name, (scenario, episodes) in worlds.items():
-        yardstick = yardstick_rate(scenario, episodes) / 1e6
+    for side, episodes in ((6, 2_000_000), (100, 300_000), (300, 600_000)):
+        scenario, name = grid(side), f"{side}x{side} slippery grid"
+        rate, yardstick = engine_rate(scenario, episodes, {}), yardstick_rate(scenario, episodes)
+        yield Row(f"{name}, plain control", rate / 1e6, yardstick / 1e6, "M steps/s", "C", ">= 1.2")
+    # Without a low cap, greedy runs on a large grid are mostly long circles, which stay in the processor's
+    # cache. Methods that explore walk none, so they would be set against an easier job.
+    for side, episodes in ((6, 1_000_000), (300, 200_000)):
+        scenario, name = grid(side), f"{side}x{side}, cap {CAP}"
+        yardstick = yardstick_rate(scenario, episodes, CAP)
         for method, options in {"plain control": {}, **METHODS}.items():
-            rate = engine_rate(scenario, episodes // (3 if options else 1), options) / 1e6
-            yield Row(
-                f"{name}, {method}", rate, yardstick, "M steps/s", "C", ">= 0.5" if options else ">= 1.2"
+            rate, goal = (
+                engine_rate(scenario, episodes, options | {"max_steps": CAP}),
+                0.5 if options else 1.2,
             )
+            yield Row(f"{name}, {method}", rate / 1e6, yardstick / 1e6, "M steps/s", "C", f">= {goal}")

@@ -12,15 +12,6 @@ from mctui.engine.kernel import Records
 from mctui.engine.method import Method
 from mctui.engine.model import END, Ints, Model
 
-WHY = {
-    kernel.START: "start",
-    kernel.POLICY: "policy",
-    kernel.EXPLORING: "exploring",
-    kernel.GUESS: "initial",
-    kernel.YOURS: "yours",
-    kernel.SCRIPTED: "scripted",
-}
-
 
 class Step(NamedTuple):
     state: str
@@ -46,7 +37,7 @@ class Recording:
 
     model: Model
     path: Records  # kernel.STEP
-    trace: Records  # kernel.UPDATE
+    trace: Records  # kernel.TRACE
 
     def __len__(self) -> int:
         return len(self.path)
@@ -77,7 +68,7 @@ class Episode(Recording):
 
     def update(self, t: int) -> Update:
         """What the backward pass did at a step. Its step size is 0 if the step did not count."""
-        _, g, weight, rate, q_before, q, n = self.trace[t].item()
+        _, _, g, weight, rate, q_before, q, n, *_ = self.trace[t].item()
         return Update(t, *self.model.pair_names(self.path[t]["pair"]), g, weight, rate, q_before, q, n)
 
     @property

@@ -121,8 +121,12 @@ def estimate_by(method: Method, recorded: Recorded) -> Estimate:
 def load_kernel() -> None:
     """Load the compiled kernel ahead of need, as while a long log is being read."""
     learner = _learner(_model([""], [""], np.arange(1)), Method())
-    arrays = (np.zeros(0, kind) for kind in (kernel.STEP, kernel.UPDATE, np.int64, bool))
-    compiled(kernel.learn_given, (learner.rules, learner.memory, *arrays))
+    path, ends, cuts = (np.zeros(0, kind) for kind in (kernel.STEP, np.int64, bool))
+    compiled(kernel.learn_given, (learner.rules, learner.memory, _untraced(path), ends, cuts))
+
+
+def _untraced(path: Records) -> kernel.Tape:
+    return kernel.Tape(path, np.zeros(0, kernel.TRACE), keep=False)
 
 
 def _pairs_seen(recorded: Recorded) -> tuple[Ints, Ints]:
@@ -158,5 +162,5 @@ def _learner(model: Model, method: Method) -> Learner:
 
 def _learned(model: Model, method: Method, path: Records, recorded: Recorded) -> Estimates:
     learner = _learner(model, method)
-    learner.learn_paths(path, recorded.ends.astype(np.int64), recorded.cuts)
+    learner.learn_tape(_untraced(path), recorded.ends.astype(np.int64), recorded.cuts)
     return learner.estimates

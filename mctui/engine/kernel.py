@@ -27,9 +27,7 @@ PAIR = np.dtype(
         ("q", "f8"),
         ("n", "i8"),
         ("m2", "f8"),  # the sum of squared errors, for standard errors and focused starts
-        ("stamp", "i8"),  # the last episode that visited it
-        ("first_outcome", "u4"),
-        ("outcomes", "u4"),
+        ("stamp", "i8"),  # of the step that came here first in the last episode that did
         ("state", "u4"),
         ("sign", "i4"),  # of the last error, for the adaptive step size
         ("tally", "f8"),  # sign changes (adaptive), or the sum of weights (weighted)
@@ -37,21 +35,20 @@ PAIR = np.dtype(
 )
 STATE = np.dtype(
     [
-        ("choice", "i4"),  # the policy's only pair here, or NONE where it has to draw one
+        ("best", "f8"),  # the greedy pairs' Q
+        ("rival", "f8"),  # no pair but the state's choice has a higher Q than this
+        ("visits", "i8"),
         ("ties", "u4"),  # how many pairs are greedy; 0 while the state follows its base policy
         ("first_pair", "u4"),
         ("pairs", "u4"),
-        ("best", "f8"),  # the greedy pairs' Q
-        ("rival", "f8"),  # no pair but `choice` has a higher Q than this
-        ("visits", "i8"),
-    ]
-)
-STEP = np.dtype(
-    [("reward", "f8"), ("chance", "f8"), ("pair", "u4"), ("outcome", "i4"), ("first", "?"), ("why", "u1")],
+    ],
     align=True,
 )
-UPDATE = np.dtype(
+# Kept small: long episodes are as fast as the memory that their steps fill.
+STEP = np.dtype([("reward", "f8"), ("pair", "u4"), ("outcome", "i4")])
+TRACE = np.dtype(
     [
+        ("chance", "f8"),  # that the behaviour gave the action
         ("episode", "i8"),
         ("g", "f8"),
         ("weight", "f8"),
@@ -59,7 +56,10 @@ UPDATE = np.dtype(
         ("q_before", "f8"),
         ("q", "f8"),
         ("n", "i8"),
-    ]
+        ("why", "u1"),
+        ("first", "?"),
+    ],
+    align=True,
 )
 CLOCK = np.dtype(
     [
@@ -69,7 +69,7 @@ CLOCK = np.dtype(
         ("earned", "f8"),  # the sum of the episodes' returns
         ("sweep", "i8"),  # the pair that the next sweep start takes
         ("news", "i8"),  # rises when a pair has its first return or a state's greedy actions change
-        ("stamp", "i8"),
+        ("stamp", "i8"),  # step t of the episode under way has this stamp plus t + 1
         ("begin", "i8"),  # the episode under way fills path[begin:end] and has come to `state`
         ("end", "i8"),
         ("state", "i8"),
@@ -91,6 +91,7 @@ class Rules(NamedTuple):
     decay_by_visits: bool
     control: bool
     untried_compete: bool
+    base_is_even: bool
     max_steps: int
 
 
@@ -99,6 +100,7 @@ class Memory(NamedTuple):
 
     pairs: Records
     states: Records
+    choices: Any  # by state: the policy's only pair there, or NONE where it has to draw one
     clock: Records
     rng: Any
     met: Any  # by outcome: has it happened yet?
@@ -107,55 +109,57 @@ class Memory(NamedTuple):
     odds: Any  # scratch for one state's softmax
 
 
+class Tape(NamedTuple):
+    """Where steps are written down."""
+
+    path: Records
+    trace: Records  # more about each step. Empty unless it is kept or the learning is off-policy
+    keep: bool  # every episode stays, one after another, with its backward pass
+
+
 def run(
     world: World,
     rules: Rules,
     memory: Memory,
-    path: Records,
-    updates: Records,
+    tape: Tape,
     last_episode: int,
     last_step: int,
-    stop_at_news: bool,
+    until_news: bool,
 ) -> None:
-    """Play and learn until either count is reached. If `path` fills up first, call again with a longer one.
-
-    Where `updates` is not empty, it and `path` keep every episode, one after another.
-    """
+    """Play and learn until either count is reached. If the tape fills up, call again with a longer one."""
     clock = memory.clock[0]
     news = clock["news"]
     while True:
         begin, end, state = clock["begin"], clock["end"], clock["state"]
         if end == begin:
-            if clock["episodes"] >= last_episode or clock["steps"] >= last_step or end == len(path):
+            if clock["episodes"] >= last_episode or clock["steps"] >= last_step or end == len(tape.path):
                 return
-            if stop_at_news and clock["news"] != news:
+            if until_news and clock["news"] != news:
                 return
-            clock["stamp"] += 1
             pair, why = pick_start(world, rules, memory)
-            state = take(world, memory, path[U(end)], pair, why, 1.0)
+            state = take(world, memory, tape, end, pair, why, 1.0)
             end += 1
 
-        stop = min(begin + rules.max_steps, len(path))
+        stop = min(begin + rules.max_steps, len(tape.path))
         while state != END and end < stop:
             pair, why, chance = choose(rules, memory, U(state))
-            state = take(world, memory, path[U(end)], pair, why, chance)
+            state = take(world, memory, tape, end, pair, why, chance)
             end += 1
 
         clock["end"], clock["state"] = end, state
         if state != END and end - begin < rules.max_steps:
             return
-        look_back(rules, memory, path, updates, state != END)
+        look_back(rules, memory, tape, state != END)
 
 
-def learn_given(rules: Rules, memory: Memory, path: Records, updates: Records, ends: Any, cuts: Any) -> None:
-    """Learn from episodes that already stand in `path`, each up to its place in `ends`."""
+def learn_given(rules: Rules, memory: Memory, tape: Tape, ends: Any, cuts: Any) -> None:
+    """Learn from episodes that already stand on the tape, each up to its place in `ends`."""
     clock = memory.clock[0]
     for episode in range(len(ends)):
-        clock["stamp"] += 1
         clock["begin"], clock["end"] = ends[episode - 1] if episode else 0, ends[episode]
         for t in range(clock["begin"], clock["end"]):
-            note_visit(memory, path[t])
-        look_back(rules, memory, path, updates, cuts[episode])
+            note_visit(memory, tape.path[t]["pair"], t)
+        look_back(rules, memory, tape, cuts[episode])
 
 
 # Acting
@@ -166,14 +170,14 @@ def pick_start(world: World, rules: Rules, memory: Memory) -> tuple[Index, int]:
     if rules.starts == RANDOM_STARTS:
         return below(memory.rng, pair_count), START
     if rules.starts == FOCUSED:
-        return draw_slot(memory.rng, memory.focus, 0, pair_count), START
+        return draw_slot(memory.rng, memory.focus, U(0), U(pair_count))[0], START
     if rules.starts == SWEEP:
         pair = clock["sweep"]
         clock["sweep"] = pair + 1 if pair + 1 < pair_count else 0
         return U(pair), START
     state = END
     while state == END:  # a deal that leaves no decision is no episode
-        state = world.slots[draw_slot(memory.rng, world.slots, world.first_start, world.start_count)]["next"]
+        _, state = draw_outcome(world, memory.rng, U(pair_count))
     pair, why, _ = choose(rules, memory, U(state))
     return pair, why
 
@@ -188,7 +192,8 @@ def choose(rules: Rules, memory: Memory, index: Index) -> tuple[Index, int, floa
     if epsilon > 0 and uniform(memory.rng) < epsilon:
         pair, why = state["first_pair"] + below(memory.rng, state["pairs"]), EXPLORING
     else:
-        pair = U(state["choice"]) if state["choice"] != NONE else draw_from_policy(rules, memory, state)
+        choice = memory.choices[index]
+        pair = U(choice) if choice != NONE else draw_from_policy(rules, memory, state)
         why = GUESS if rules.control and state["ties"] == 0 else POLICY
 
     if rules.averaging < WEIGHTED:
@@ -207,6 +212,8 @@ def fading(rules: Rules, memory: Memory, state: Record) -> Any:
 def draw_from_policy(rules: Rules, memory: Memory, state: Record) -> Index:
     """One of the tied greedy pairs, or a draw from the base policy."""
     first = U(state["first_pair"])
+    if state["ties"] == state["pairs"] or (state["ties"] == 0 and rules.base_is_even):
+        return first + below(memory.rng, state["pairs"])
     if state["ties"] == 0:
         return first + draw_weighted(memory.rng, memory.base, first, state["pairs"])
     wanted, passed, seen = below(memory.rng, state["ties"]), U(0), U(0)
@@ -229,61 +236,61 @@ def softmax(rules: Rules, memory: Memory, state: Record) -> tuple[Index, int, fl
     return first + chosen, why, memory.odds[chosen] / total
 
 
-def take(world: World, memory: Memory, step: Record, index: Index, why: int, chance: float) -> Index:
+def take(world: World, memory: Memory, tape: Tape, t: int, pair: Index, why: int, chance: float) -> Index:
     """Let the world answer an action, write the step down, and return the next state."""
-    pair = memory.pairs[index]
-    outcome = draw_slot(memory.rng, world.slots, pair["first_outcome"], pair["outcomes"])
-    reward = world.slots[outcome]["reward"]
+    outcome, state = draw_outcome(world, memory.rng, pair)
+    reward = world.reward[outcome]
     if len(world.noise) > 0 and world.noise[outcome] > 0:
         reward += world.noise[outcome] * gaussian(memory.rng)
-    step["pair"], step["outcome"], step["reward"] = index, outcome, reward
-    step["why"], step["chance"] = why, chance
-    note_visit(memory, step)
-    return np.int64(world.slots[outcome]["next"])
+    step = tape.path[U(t)]
+    step["pair"], step["outcome"], step["reward"] = pair, outcome, reward
+    if len(tape.trace) > 0:
+        tape.trace[U(t)]["why"], tape.trace[U(t)]["chance"] = why, chance
+    note_visit(memory, pair, t)
+    return state
 
 
-def note_visit(memory: Memory, step: Record) -> None:
-    pair, stamp = memory.pairs[step["pair"]], memory.clock[0]["stamp"]
-    step["first"] = pair["stamp"] != stamp
-    pair["stamp"] = stamp
+def note_visit(memory: Memory, index: Index, t: int) -> None:
+    pair, before = memory.pairs[index], memory.clock[0]["stamp"]
+    pair["stamp"] = either(before - pair["stamp"], pair["stamp"], before + t + 1)
 
 
 # Learning
 
 
-def look_back(rules: Rules, memory: Memory, path: Records, updates: Records, cut: bool) -> None:
-    """The backward pass over the episode in `path`."""
+def look_back(rules: Rules, memory: Memory, tape: Tape, cut: bool) -> None:
+    """The backward pass over the episode on the tape."""
     clock = memory.clock[0]
-    g, weight = 0.0, 1.0
+    g, weight, before = 0.0, 1.0, clock["stamp"]
     for t in range(clock["end"] - 1, clock["begin"] - 1, -1):
-        step = path[U(t)]
+        step = tape.path[U(t)]
         pair = memory.pairs[step["pair"]]
         g = step["reward"] + rules.gamma * g
-        q_before, rate = pair["q"], 0.0
-        if (step["first"] or rules.every_visit) and (weight > 0 or rules.averaging == ORDINARY):
+        q_before, rate, first = pair["q"], 0.0, pair["stamp"] == before + t + 1
+        if (first or rules.every_visit) and (weight > 0 or rules.averaging == ORDINARY):
             rate = evaluate(rules, pair, g, weight)
             improve(rules, memory, step["pair"], q_before)
         if step["outcome"] != NONE:
             memory.met[U(step["outcome"])] = True
-        if len(updates) > 0:
-            update = updates[U(t)]
-            update["episode"], update["g"], update["weight"] = clock["episodes"] + 1, g, weight
-            update["rate"], update["q_before"], update["q"], update["n"] = (
-                rate,
-                q_before,
-                pair["q"],
-                pair["n"],
+        if tape.keep:
+            note = tape.trace[U(t)]
+            note["episode"], note["first"], note["g"], note["weight"] = (
+                clock["episodes"] + 1,
+                first,
+                g,
+                weight,
             )
+            note["rate"], note["q_before"], note["q"], note["n"] = rate, q_before, pair["q"], pair["n"]
         if rules.averaging >= WEIGHTED and weight > 0:
-            weight *= (
-                target_chance(rules, memory, memory.states[pair["state"]], step["pair"]) / step["chance"]
-            )
+            target = target_chance(rules, memory, memory.states[pair["state"]], step["pair"])
+            weight *= target / tape.trace[U(t)]["chance"]
 
     clock["episodes"] += 1
     clock["steps"] += clock["end"] - clock["begin"]
     clock["cut"] += cut
     clock["earned"] += g
-    clock["begin"] = clock["end"] = clock["end"] if len(updates) > 0 else 0
+    clock["stamp"] += clock["end"]
+    clock["begin"] = clock["end"] = clock["end"] if tape.keep else 0
 
 
 def evaluate(rules: Rules, pair: Record, g: float, weight: float) -> Any:
@@ -323,7 +330,8 @@ def improve(rules: Rules, memory: Memory, index: Index, q_before: float) -> None
         return
 
     # Most updates leave the leader ahead, which one comparison shows.
-    leads = state["choice"] == np.int64(index)
+    old_choice = memory.choices[pair["state"]]
+    leads = old_choice == np.int64(index)
     best = pair["q"] if leads else state["best"]
     rival = max(state["rival"], -math.inf if leads else pair["q"])
     if best > rival:
@@ -339,8 +347,8 @@ def improve(rules: Rules, memory: Memory, index: Index, q_before: float) -> None
         ties = 1 if q > best else ties + (q == best)
         best, rival = max(best, q), max(rival, min(best, q))
     choice = np.int64(leader) if ties == 1 else NONE
-    memory.clock[0]["news"] += choice != state["choice"] or ties != state["ties"]
-    state["choice"], state["ties"], state["best"], state["rival"] = choice, ties, best, rival
+    memory.clock[0]["news"] += choice != old_choice or ties != state["ties"]
+    memory.choices[pair["state"]], state["ties"], state["best"], state["rival"] = choice, ties, best, rival
 
 
 def competes(rules: Rules, pair: Record) -> Any:
@@ -383,15 +391,26 @@ def gaussian(rng: Any) -> float:
     return radius * math.cos(2 * math.pi * uniform(rng))
 
 
-def draw_slot(rng: Any, slots: Records, first: Index, count: Index) -> Index:
+def draw_outcome(world: World, rng: Any, row: Index) -> tuple[Index, Index]:
+    """An outcome of a pair, or of the start, and the state that it leads to."""
+    first = U(world.first_outcome[row])
+    return draw_slot(rng, world.slots, first, U(world.first_outcome[U(row) + U(1)]) - first)
+
+
+def draw_slot(rng: Any, slots: Records, first: Index, count: Index) -> tuple[Index, Index]:
     """The alias method: the whole part of one scaled draw picks a slot, and the rest keeps or swaps it."""
     if count == 1:
-        return U(first)
-    scaled = (random_bits(rng) >> U(24)) * U(count)
-    index = U(first) + (scaled >> U(40))
-    alias = U(slots[index]["alias"])
-    # Arithmetic in place of a branch that the processor could not predict.
-    return alias + U(np.uint32(scaled >> U(8) & U(0xFFFFFFFF)) < slots[index]["keep"]) * (index - alias)
+        return first, np.int64(slots[first]["next"])
+    scaled = (random_bits(rng) >> U(24)) * count
+    index = first + (scaled >> U(40))
+    slot = slots[index]
+    margin = np.int64(scaled >> U(8) & U(0xFFFFFFFF)) - np.int64(slot["keep"])
+    return U(either(margin, index, slot["alias"])), either(margin, slot["next"], slot["alias_next"])
+
+
+def either(test: Index, if_negative: Index, otherwise: Index) -> Index:
+    """Arithmetic in place of a branch that the processor could not predict."""
+    return np.int64(otherwise) ^ ((np.int64(otherwise) ^ np.int64(if_negative)) & (test >> 63))
 
 
 def draw_weighted(rng: Any, weights: Any, first: Index, count: Index) -> Index:

@@ -9,21 +9,19 @@ from typing import Any
 import numpy as np
 
 from mctui.engine import focus, kernel, memory
-from mctui.engine.cap import step_cap
 from mctui.engine.compiled import PLAIN_STEPS, Entry, compiled, is_loaded, plain
 from mctui.engine.episode import Episode, Recording
 from mctui.engine.estimates import Estimates
-from mctui.engine.kernel import Records, Rules
+from mctui.engine.kernel import Records, Rules, Tape
 from mctui.engine.method import Method
 from mctui.engine.model import END, Floats, Ints, Mask
 from mctui.engine.sampler import alias_slots
 from mctui.engine.scenario import Scenario, Script
-from mctui.engine.scripts import script_path
+from mctui.engine.scripts import script_tape
 from mctui.engine.snapshot import LEARNED_FIELDS, Change, Choice, Counters, Event, Origin, SavedRun, Snapshot
 from mctui.errors import InputError
 
 NO_LIMIT = 2**62
-_NO_UPDATES = np.zeros(0, kernel.UPDATE)
 _CLOCK_COUNTERS = ("episodes", "steps", "cut", "earned", "sweep")
 
 
@@ -39,7 +37,7 @@ class Learner:
         self.opening_left = len(scenario.opening) if origin.opening else 0
         self.memory = memory.blank_memory(self.model)
         self._clock = self.memory.clock[0]
-        self._path, self._trace = np.zeros(1024, kernel.STEP), np.zeros(1024, kernel.UPDATE)
+        self._path, self._trace = np.zeros(1024, kernel.STEP), np.zeros(1024, kernel.TRACE)
         self._plain_steps = 0
         self._refocus_at = 0
         self._start_chances = np.zeros(0)
@@ -65,7 +63,7 @@ class Learner:
 
     @cached_property
     def rules(self) -> Rules:
-        return memory.make_rules(self.method, step_cap(self.model, self.method, self.base))
+        return memory.make_rules(self.model, self.method, self.base)
 
     @cached_property
     def estimates(self) -> Estimates:
@@ -120,7 +118,8 @@ class Learner:
         rng = self.memory.rng.copy()
         length, _ = self._take_all(state, pairs)
         self.memory.rng[:] = rng
-        return Recording(self.model, self._path[:length].copy(), _NO_UPDATES)
+        self._clock["stamp"] += length
+        return self._recorded(length)
 
     def learn_script(self, script: Script) -> Episode:
         if self.method.off_policy and script.chances is None:
@@ -128,14 +127,13 @@ class Learner:
                 "off-policy learning needs the chance that each action had. "
                 "Give steps as (state, action, reward, chance)."
             )
-        path = script_path(script)
-        trace = np.zeros(len(path), kernel.UPDATE)
-        self.learn_paths(path, np.array([len(path)]), np.array([script.cut]), trace)
-        return self._as_episode(Recording(self.model, path, trace), script.cut)
+        tape = script_tape(script)
+        self.learn_tape(tape, np.array([len(tape.path)]), np.array([script.cut]))
+        return self._as_episode(Recording(self.model, tape.path, tape.trace), script.cut)
 
-    def learn_paths(self, path: Records, ends: Ints, cuts: Mask, trace: Records = _NO_UPDATES) -> None:
-        """Learn from episodes that stand one after another in `path`, each up to its place in `ends`."""
-        self._call(kernel.learn_given, len(path), self.rules, self.memory, path, trace, ends, cuts)
+    def learn_tape(self, tape: Tape, ends: Ints, cuts: Mask) -> None:
+        """Learn from episodes that stand one after another on a tape, each up to its place in `ends`."""
+        self._call(kernel.learn_given, len(tape.path), self.rules, self.memory, tape, ends, cuts)
         self._clock["begin"] = self._clock["end"] = 0
 
     def change_method(self, method: Method, seed: int | None = None) -> None:
@@ -152,7 +150,7 @@ class Learner:
 
     def warm_up(self) -> None:
         """Have the kernel compiled in the background, so that a long run need not wait for it later."""
-        arguments = (self.scenario.world, self.rules, self.memory, self._path, _NO_UPDATES, 0, 0, False)
+        arguments = (self.scenario.world, self.rules, self.memory, self._tape(keep=False), 0, 0, False)
         threading.Thread(target=compiled, args=(kernel.run, arguments), name="compiler", daemon=True).start()
 
     # Stopping and going on
@@ -216,49 +214,42 @@ class Learner:
 
     def _take_all(self, state: int, pairs: Sequence[int]) -> tuple[int, int]:
         """Begin an episode with the given actions. Returns its length so far and the state reached."""
-        self._clock["stamp"] += 1
-        self._make_room(len(pairs), record=False)
+        tape = self._tape(keep=True, length=len(pairs))
         moves = [(pair, kernel.YOURS, 1.0) for pair in pairs]
         for t, move in enumerate(moves or [plain(kernel.choose, self.rules, self.memory, state)]):
-            state = plain(kernel.take, self.scenario.world, self.memory, self._path[t], *move)
+            state = plain(kernel.take, self.scenario.world, self.memory, tape, t, *move)
             if state == END:
                 break
         return t + 1, int(state)
 
-    def _make_room(self, length: int, record: bool) -> None:
+    def _tape(self, keep: bool, length: int = 0) -> Tape:
         if length > len(self._path):
             self._path = _grown(self._path, length)
-        if record and len(self._trace) < len(self._path):
+        traced = keep or self.method.off_policy is not None
+        if traced and len(self._trace) < len(self._path):
             self._trace = _grown(self._trace, len(self._path))
+        return Tape(self._path, self._trace if traced else self._trace[:0], keep)
+
+    def _recorded(self, length: int) -> Recording:
+        return Recording(self.model, self._path[:length].copy(), self._trace[:length].copy())
 
     def _run(self, last_episode: int, last_step: int, until_news: bool, record: bool) -> Recording:
         """Call the kernel until it rests between two episodes, making room whenever the path fills up."""
-        clock, world = self._clock, self.scenario.world
+        clock, world, tape = self._clock, self.scenario.world, self._tape(record)
         while True:
-            self._make_room(0, record)
             # A plain call ends after so many steps, to let a job that proves long change to the compiled one.
             if not (is_loaded(kernel.run) or (record and last_episode == self.episodes + 1)):
                 last_step = min(last_step, self.steps + PLAIN_STEPS // 8)
-            trace = self._trace if record else _NO_UPDATES
             least_steps = max(min(last_episode - self.episodes, NO_LIMIT), int(clock["end"] - clock["begin"]))
-            arguments = (
-                world,
-                self.rules,
-                self.memory,
-                self._path,
-                trace,
-                last_episode,
-                last_step,
-                until_news,
-            )
+            arguments = (world, self.rules, self.memory, tape, last_episode, last_step, until_news)
             self._call(kernel.run, least_steps, *arguments)
             if clock["begin"] == clock["end"]:
                 break
-            self._make_room(2 * len(self._path), record)
+            tape = self._tape(record, 2 * len(tape.path))
             last_step = 0  # finish this episode only
         length = int(clock["end"])
         clock["begin"] = clock["end"] = 0
-        return Recording(self.model, self._path[:length].copy(), self._trace[:length].copy())
+        return self._recorded(length)
 
     def _call(self, entry: Entry, least_steps: int, *arguments: Any) -> None:
         """Run the kernel as plain Python while that is quicker than loading Numba."""

@@ -3,6 +3,7 @@
 import numpy as np
 
 from mctui.engine import kernel
+from mctui.engine.cap import step_cap
 from mctui.engine.compiled import plain
 from mctui.engine.kernel import Memory, Rules
 from mctui.engine.method import Method
@@ -27,7 +28,7 @@ def averaging(method: Method) -> int:
     return _AVERAGING.get(method.off_policy or method.step_size, kernel.CONSTANT)
 
 
-def make_rules(method: Method, max_steps: int) -> Rules:
+def make_rules(model: Model, method: Method, base: Floats) -> Rules:
     return Rules(
         gamma=float(method.gamma),
         starts=_STARTS[method.starts],
@@ -40,19 +41,20 @@ def make_rules(method: Method, max_steps: int) -> Rules:
         decay_by_visits=method.decay_by == "visits",
         control=method.is_control,
         untried_compete=method.initial_q is not None,
-        max_steps=max_steps,
+        base_is_even=bool((base == model.by_pair(base[model.first_pair[:-1]])).all()),
+        max_steps=step_cap(model, method, base),
     )
 
 
 def blank_memory(model: Model) -> Memory:
     pairs = np.zeros(model.pair_count, kernel.PAIR)
-    pairs["first_outcome"], pairs["outcomes"] = model.first_outcome[:-2], np.diff(model.first_outcome[:-1])
     pairs["state"] = model.pair_state
     states = np.zeros(model.state_count, kernel.STATE)
     states["first_pair"], states["pairs"] = model.first_pair[:-1], model.action_counts
     return Memory(
         pairs=pairs,
         states=states,
+        choices=np.zeros(model.state_count, np.int32),
         clock=np.zeros(1, kernel.CLOCK),
         rng=np.zeros(4, np.uint64),
         met=np.zeros(len(model.chance), bool),
@@ -88,7 +90,7 @@ def fit(memory: Memory, model: Model, method: Method, base: Floats) -> None:
     taken = np.where(model.by_pair(follows_q), model.best_pairs(q, tolerance=0), base > 0)
     count = model.by_state(np.add, taken)
     last_taken = model.by_state(np.maximum, np.where(taken, np.arange(model.pair_count), 0))
-    states["choice"] = np.where(count == 1, last_taken, kernel.NONE)
+    memory.choices[:] = np.where(count == 1, last_taken, kernel.NONE)
     states["ties"] = count * follows_q
     states["best"] = np.where(follows_q, model.by_state(np.fmax, q), 0)
     states["rival"] = np.inf  # the state's next update finds the true one

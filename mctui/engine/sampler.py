@@ -7,24 +7,23 @@ from numpy.typing import NDArray
 
 from mctui.engine.model import Floats, Ints, Model
 
-SLOT = np.dtype([("keep", "u4"), ("alias", "u4"), ("next", "i4"), ("reward", "f8")], align=True)
+SLOT = np.dtype([("keep", "u4"), ("alias", "u4"), ("next", "i4"), ("alias_next", "i4")])
 _FULL = 2**32
 _ROWS_AT_ONCE = 2**16
 
 
 class World(NamedTuple):
+    first_outcome: NDArray[np.uint32]  # of each pair, and then of the start
     slots: NDArray[Any]  # one for each outcome
+    reward: Floats
     noise: Floats  # empty where no reward is noisy
-    first_start: np.uint32
-    start_count: np.uint32
 
 
 def make_world(model: Model) -> World:
     slots = alias_slots(model.chance, model.first_outcome)
-    slots["next"], slots["reward"] = model.next_state, model.reward
+    slots["next"], slots["alias_next"] = model.next_state, model.next_state[slots["alias"]]
     noise = np.array(model.noise if model.noise.any() else [], float)
-    start = model.start_outcomes
-    return World(slots, noise, np.uint32(start.start), np.uint32(start.stop - start.start))
+    return World(model.first_outcome.astype(np.uint32), slots, np.array(model.reward), noise)
 
 
 def alias_slots(chances: Floats, bounds: Ints) -> NDArray[Any]:

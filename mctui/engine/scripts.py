@@ -8,7 +8,7 @@ import numpy as np
 
 from mctui import limits, schema
 from mctui.engine import kernel
-from mctui.engine.kernel import Records
+from mctui.engine.kernel import Tape
 from mctui.engine.model import END, Model
 from mctui.engine.scenario import Script
 from mctui.errors import InputError, quoted, within
@@ -54,9 +54,9 @@ def placed_in_world(model: Model, script: Script) -> Script:
     return Script(script.pairs, script.rewards, outcomes, script.chances, script.cut)
 
 
-def script_path(script: Script) -> Records:
-    path = np.zeros(len(script.pairs), kernel.STEP)
-    path["pair"], path["reward"], path["why"] = script.pairs, script.rewards, kernel.SCRIPTED
+def script_tape(script: Script) -> Tape:
+    path, trace = (np.zeros(len(script.pairs), kind) for kind in (kernel.STEP, kernel.TRACE))
+    path["pair"], path["reward"] = script.pairs, script.rewards
     path["outcome"] = kernel.NONE if script.outcomes is None else script.outcomes
-    path["chance"] = 1 if script.chances is None else script.chances
-    return path
+    trace["why"], trace["chance"] = kernel.SCRIPTED, 1 if script.chances is None else script.chances
+    return Tape(path, trace, keep=True)

@@ -80,7 +80,7 @@ def evaluating(episode: Episode, t: int) -> str:
     method, update = episode.method, episode.update(t)
     pair = f"({update.state}, {update.action})"
     if update.step_size == 0:
-        if method.visits == "every" or episode.path[t]["first"]:
+        if method.visits == "every" or episode.trace[t]["first"]:
             return f"Skipped {pair}: weight 0, as the target policy would not go on so."
         first = int(np.argmax(episode.path["pair"] == episode.path[t]["pair"]))
         return f"Skipped {pair}: only its first visit, at t = {first}, counts."

@@ -23,7 +23,7 @@ def make_rows(recording: Recording, parts: Sequence[Stretch], tables: Estimates)
             steps=end - begin,
             pair=int(path[begin]["pair"]),
             reward=float(path["reward"][begin:end].sum()),
-            why=narration.why(path[begin]["why"], path[begin]["pair"], tables),
+            why=narration.why(recording.trace[begin]["why"], path[begin]["pair"], tables),
             outcome=int(path[end - 1]["outcome"]),
             next_state=int(recording.next_states[end - 1]),
             fold=fold,
@@ -44,7 +44,7 @@ class Playback:
 
     def __init__(self, episode: Episode, before: Estimates, met: Mask, focus: int | None = None) -> None:
         self.episode, self._before, self._met = episode, before, met
-        self.chosen_steps = int(np.count_nonzero(episode.path["why"] == kernel.YOURS))
+        self.chosen_steps = int(np.count_nonzero(episode.trace["why"] == kernel.YOURS))
         self._parts = stretches(episode.path["pair"], episode.cut, self.chosen_steps, focus)
         self.turn = len(self._parts)  # the last beat of acting
         self.beats = 2 * self.turn

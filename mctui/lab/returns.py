@@ -89,7 +89,7 @@ class Tracer:
         steps = steps[(trace["rate"][steps] > 0) & (trace["n"][steps] <= self._n)]
         steps = steps[np.argsort(trace["n"][steps])]
         rows = np.zeros(len(steps), RETURN)
-        for name in set(RETURN.names or ()) & set(kernel.UPDATE.names or ()):
+        for name in set(RETURN.names or ()) & set(kernel.TRACE.names or ()):
             rows[name] = trace[name][steps]
         rows["t"] = steps - np.searchsorted(trace["episode"], rows["episode"])
         return rows
