@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from mctui.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from mctui.engine.agent import Agent as Agent
     from mctui.engine.compare import compare as compare
@@ -12,8 +14,6 @@ if TYPE_CHECKING:
     from mctui.files.saved import save as save
     from mctui.lab.homework import check as check
     from mctui.lab.homework import estimate as estimate
-
-__version__ = "0.1.0"
 
 # Imported on first use, so that the command line starts without NumPy.
 _HOMES = {

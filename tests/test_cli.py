@@ -173,3 +173,13 @@ def test_quick_commands_import_little(arguments, unwanted):
     imported = {line.split("|")[-1].strip().split(".")[0] for line in done.stderr.decode().splitlines()}
     assert (done.returncode, imported & unwanted) == (0, set())
     assert "mctui" in imported
+
+
+def test_a_large_worlds_table_begins_at_the_start(cli, write):
+    floor = "." * 20 + "\n"
+    path = write(
+        f'kind = "grid"\ngamma = 0.5\nmap = """\n{floor * 19}{"." * 18}SG\n"""\ntiles.G = {{ reward = 8, then = "end" }}'
+    )
+    rows = cli("solve", path)[1].splitlines()
+    assert rows[3].split() == ["19,18", "up", "2.0000"]  # up, down, right: 8 / 4
+    assert f"… and {399 * 4 - 40:,} more pairs, which --json lists." in rows

@@ -1,3 +1,4 @@
+import dataclasses
 import errno
 import json
 import os
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 from worlds import fingerprint, methods, scenarios
 
 import mctui
+from mctui.files.saved import write_saved
 from mctui.lab.lab import Lab
 
 FORMAT_1 = Path(__file__).parent / "data" / "format-1.mctui"
@@ -120,3 +122,10 @@ main(["run", sys.argv[1], "--save", sys.argv[1]])
 """
     assert subprocess.run([sys.executable, "-c", program, path]).returncode == 9
     assert path.read_bytes() == FORMAT_1.read_bytes()
+
+
+def test_going_on_without_a_screen_keeps_the_curve(cli, tmp_path):
+    agent, path, curve = mctui.Agent(mctui.load("maze"), 1).run(10), tmp_path / "a.mctui", ((5, 0.5, 2.0),)
+    write_saved(path, agent.scenario, dataclasses.replace(agent.saved_run(), curve=curve))
+    assert cli("run", path, "--episodes", 5, "--save", path)[0] == 0
+    assert mctui.load(path).saved.curve == curve

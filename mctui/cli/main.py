@@ -12,8 +12,8 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import Any, NoReturn
 
-from mctui import __version__
 from mctui.errors import InputError, printable
+from mctui.version import __version__
 
 COMMANDS = {
     "list": "show the bundled scenarios",

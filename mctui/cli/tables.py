@@ -15,7 +15,8 @@ from mctui.kinds.cards import HIT, CardsLayout, Chart
 from mctui.kinds.grid import GridLayout
 from mctui.notation import fitted
 
-MOST_ROWS = 120
+MOST_ROWS = 500
+_SAMPLE_STATES = 10
 _MOST_MAP_SIDE = 40
 
 
@@ -31,16 +32,21 @@ def aligned(rows: Sequence[Sequence[str]], left: int = 1, gap: str = "  ") -> st
 
 
 def pair_table(model: Model, chosen: Mask, columns: Mapping[str, NDArray[Any]]) -> str:
-    """A row for each pair, with a star on the policy's actions."""
+    """A row for each pair, with a star on the policy's actions. Of a large world a few, starts first."""
+    pairs: Sequence[int] = range(model.pair_count)
+    if len(pairs) > MOST_ROWS:
+        is_start = np.isin(np.arange(model.state_count), model.next_state[model.start_outcomes])
+        states = np.argsort(~is_start, kind="stable")[:_SAMPLE_STATES].tolist()
+        pairs = [pair for state in states for pair in model.pairs_of(state)[:MOST_ROWS]]
     rows = [["state", "  action", *columns]]
-    for pair in range(min(model.pair_count, MOST_ROWS)):
+    for pair in pairs:
         state, action = model.pair_names(pair)
         is_first = pair == model.first_pair[model.pair_state[pair]]
         numbers = [_number(column[pair].item()) for column in columns.values()]
         rows.append([state * bool(is_first), f"{'★' if chosen[pair] else ' '} {action}", *numbers])
     text = aligned(rows, left=2)
-    if model.pair_count > MOST_ROWS:
-        text += f"\n… and {model.pair_count - MOST_ROWS:,} more pairs, which --json lists."
+    if len(pairs) < model.pair_count:
+        text += f"\n… and {model.pair_count - len(pairs):,} more pairs, which --json lists."
     return text
 
 

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -167,7 +168,8 @@ class Learner:
         return Snapshot(self.method, self.seed, counters, arrays | {"start_chances": self._start_chances})
 
     def saved_run(self) -> SavedRun:
-        return SavedRun(self.snapshot(), self.origin, tuple(self.events))
+        run, earlier = SavedRun(self.snapshot(), self.origin, tuple(self.events)), self.scenario.saved
+        return replace(run, curve=earlier.curve) if earlier and run.goes_on_from(earlier) else run
 
     def restore(self, snapshot: Snapshot, events: Sequence[Event]) -> None:
         """Return to a snapshot. `events` begins with those that led to it."""

@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from mctui import __version__, limits
+from mctui import limits
 from mctui.engine.learner import Learner
 from mctui.engine.method import Method
 from mctui.engine.scenario import Scenario
@@ -20,6 +20,7 @@ from mctui.errors import InputError
 from mctui.files.disk import plain_errors, refuse_to_replace, replacing
 from mctui.kinds.scenarios import compile_scenario
 from mctui.schema import name as checked_name
+from mctui.version import __version__
 
 FORMAT = 1
 SAVED_SUFFIX = ".mctui"

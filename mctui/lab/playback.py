@@ -66,6 +66,7 @@ class Playback:
         met = met_by(self._met, episode, shown[-1].t + shown[-1].steps)
         cut = episode.cut and beat >= self.turn
         scene = Scene(self._before, met, episode.number, episode.number - (beat < self.beats), cut=cut)
+        lines: tuple[str, ...]
         if beat <= self.turn:
             lines = narration.acting(shown[-1], self._before, cut)
             return replace(scene, phase=Phase.ACTING, rows=shown, current=beat - 1, lines=lines)
@@ -74,7 +75,6 @@ class Playback:
         row, flipped = shown[current], False
         rows = (*shown[:current], *map(self._looked_at, shown[current:]))
         before, tables = self._tables_from(row.t + row.steps), self._tables_from(row.t)
-        lines: tuple[str, ...]
         if row.fold:
             lines = narration.folded(episode, row)
         else:

@@ -17,6 +17,7 @@ from textual.theme import Theme
 
 from mctui.errors import InputError
 from mctui.files.user_data import read_preferences, remember
+from mctui.ui.background import in_background
 from mctui.ui.bars import key_name
 from mctui.ui.screen import BaseScreen
 
@@ -127,16 +128,11 @@ class MctuiApp(App[None]):
         """Load whatever a SCENARIO may be without holding up keys, then open it in the lab."""
         asker = self.screen
 
-        async def load_and_open() -> None:
-            try:
-                scenario = await asyncio.to_thread(_load, source)
-            except InputError as error:
-                self.show_error(error)
-            else:
-                if self.screen is asker:
-                    self.open_lab(scenario, in_place=in_place)
+        def loaded(scenario: "Scenario") -> None:
+            if self.screen is asker:
+                self.open_lab(scenario, in_place=in_place)
 
-        self.run_worker(load_and_open, group="open", exclusive=True)
+        in_background(self, "open", partial(_load, source), loaded, self.show_error)
 
     def go_back(self) -> None:
         """To the screen beneath, or home if this one was opened from the command line."""

@@ -1,6 +1,5 @@
 """The home screen. The list paints first; NumPy and the picture follow."""
 
-import asyncio
 import time
 from functools import partial
 from pathlib import Path
@@ -13,6 +12,7 @@ from textual.containers import Horizontal
 
 from mctui.files.documents import Entry, catalogue
 from mctui.notation import counted
+from mctui.ui.background import in_background
 from mctui.ui.bars import KeyBar, TitleBar
 from mctui.ui.canvas import FRAME_CSS, Canvas, Page, clip, pad, scrolled, wrapped
 from mctui.ui.screen import BaseScreen
@@ -147,10 +147,12 @@ class HomeScreen(BaseScreen):
         self._list.redraw()
         self._showcase.redraw()
         if self.chosen and self.chosen.name not in self.previews:
-            self.run_worker(partial(self._fetch_preview, self.chosen.name), group="preview", exclusive=True)
+            name = self.chosen.name
+            show = partial(self._show_preview, name)
+            in_background(self, "preview", partial(_make_preview, name), show, self.app.show_error)
 
-    async def _fetch_preview(self, name: str) -> None:
-        self.previews[name] = await asyncio.to_thread(_make_preview, name)
+    def _show_preview(self, name: str, preview: "Preview") -> None:
+        self.previews[name] = preview
         self._showcase.redraw()
 
     def clicked(self, entry: Entry, *_: int) -> None:

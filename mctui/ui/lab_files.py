@@ -1,6 +1,5 @@
 """The lab's dealings with files: saving, exporting, keeping the run for Continue, and reloading on edit."""
 
-import asyncio
 import re
 from collections.abc import Callable
 from functools import partial
@@ -12,8 +11,10 @@ from mctui.errors import InputError
 from mctui.files import user_data
 from mctui.files.disk import write_text
 from mctui.files.documents import BUNDLED
+from mctui.files.loading import load
 from mctui.files.saved import SAVED_SUFFIX, write_saved
 from mctui.lab.lab import Lab
+from mctui.ui.background import in_background
 
 if TYPE_CHECKING:
     from mctui.ui.lab_screen import LabScreen
@@ -120,17 +121,11 @@ class LabFiles:
         # Editors replace a file in two moves, so for a moment there may be none.
         if (stamp := _stamp(scenario.path)) not in (None, self._stamp):
             self._stamp = stamp
-            self._screen.run_worker(partial(self._reload, scenario), group="reload", exclusive=True)
+            job, reload = partial(load, scenario.name), partial(self._reload, scenario)
+            in_background(self._screen, "reload", job, reload, self._screen.broken_file)
 
-    async def _reload(self, old: Scenario) -> None:
-        from mctui.files.loading import load
-
-        try:
-            new = await asyncio.to_thread(load, old.name)
-        except InputError as error:
-            self._screen.broken_file(str(error))
-            return
-        self._screen.broken_file("")
+    def _reload(self, old: Scenario, new: Scenario) -> None:
+        self._screen.broken_file(None)
         if new.document != old.document:
             self._screen.send(lambda lab: lab.reload(new))
 

@@ -10,7 +10,7 @@ from textual.binding import Binding
 
 from mctui import limits, schema
 from mctui.engine.agent import fresh_seed
-from mctui.errors import printable
+from mctui.errors import InputError, printable
 from mctui.files.documents import BUNDLED
 from mctui.files.user_data import remember
 from mctui.lab import goals
@@ -55,7 +55,7 @@ class LabScreen(StageScreen[Lab]):
     ]
     HAS_CURVE = True
     LEGEND = (
-        "★ greedy   ☆ initial or fixed policy   – no estimate   ? not tried or not met yet\n"
+        "★ greedy   ☆ initial or fixed policy   – no estimate   ? not met yet\n"
         "@ the agent   • its trail   ■ the end   ✗ not a best action   ✓ a best one"
     )
 
@@ -123,18 +123,18 @@ class LabScreen(StageScreen[Lab]):
         else:
             verdict = None
         # A note is worked out afresh only as the run grows, so that it can be read.
-        episodes = frame.scene.finished
-        if not self._noted[0] <= episodes <= 1.2 * self._noted[0] or verdict is None is not self.view.verdict:
+        episodes, lost_verdict = frame.scene.finished, verdict is None and self.view.verdict is not None
+        if lost_verdict or not self._noted[0] <= episodes <= 1.2 * self._noted[0]:
             self._noted = episodes if verdict or not is_cheap else -1, note(frame, verdict)
         return replace(view, verdict=verdict, note=self._noted[1])
 
-    def broken_file(self, problem: str) -> None:
+    def broken_file(self, problem: InputError | None) -> None:
         """Show what is wrong with the edited file until it is mended. The last good world runs on."""
         from textual.widgets import Static
 
         self.query(".broken").remove()
         if problem:
-            text = Text(f"{printable(problem)}\nThe lab goes on with the last good version.")
+            text = Text(f"{printable(str(problem))}\nThe lab goes on with the last good version.")
             self.mount(Static(text, classes="broken"), before=self.stage)
 
     def _judge(self, verdict: Verdict) -> None:

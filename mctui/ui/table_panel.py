@@ -108,12 +108,13 @@ class TablePanel(Panel):
 
     def _follow(self, stacked: int, room: int, total: int) -> None:
         """Keep the pair of interest in sight, with the rest of its state if that fits."""
-        pair, wanted = None if self._is_scrolled else self.view.focus_pair, []
+        pair = None if self._is_scrolled else self.view.focus_pair
+        wanted: list[int | None] = [None]
         if pair is not None:
             state = int(self.view.model.pair_state[pair])
             first, after = self._first_line(stacked, state), self._first_line(stacked, state + 1)
             wanted = [after - 1, first, pair + stacked * (state + 1)]
-        for line in wanted or [None]:
+        for line in wanted:
             self._top = scrolled(self._top, line, room, total, margin=0)
 
     def _paint_pair(self, page: Page, y: int, pair: int, state: int, columns: _Columns) -> None:

@@ -1,0 +1,32 @@
+"""Slow work, such as loading a file, done while the keys stay answered."""
+
+import asyncio
+from collections.abc import Callable
+from typing import TypeVar
+
+from textual.dom import DOMNode
+
+from mctui.errors import InputError
+
+T = TypeVar("T")
+
+
+def in_background(
+    node: DOMNode,
+    group: str,
+    job: Callable[[], T],
+    then: Callable[[T], object],
+    refused: Callable[[InputError], object],
+) -> None:
+    """Do a job in a thread and hand its outcome to the screen. A later job of the group replaces it."""
+
+    async def work() -> None:
+        try:
+            result = await asyncio.to_thread(job)
+        except InputError as error:
+            refused(error)
+        else:
+            then(result)
+
+    # The function, not its coroutine, which would go unawaited if it were replaced before it began.
+    node.run_worker(work, group=group, exclusive=True)  # type: ignore[arg-type]
