@@ -206,3 +206,18 @@ def test_a_small_run_loads_neither_numba_nor_scipy():
         "print(sorted({'numba', 'scipy'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], encoding="utf-8").endswith("[]\n")
+
+
+def test_a_value_of_zero_is_exactly_zero(world):
+    lake = mctui.load("frozen-lake-8x8")
+    chance, model = np.random.default_rng(0), lake.model
+    for _ in range(60):
+        policy = np.eye(4)[chance.integers(4, size=model.state_count)].ravel()
+        q = evaluate(model, 0.99, policy).q_array
+        assert q.min() >= 0  # no reward is negative
+    fair = world(
+        'kind = "grid"\nmap = "L...S...W"\nslip = 0.3\n'
+        'tiles = { L = { reward = -1, then = "end" }, W = { reward = 1, then = "end" } }'
+    )
+    solution = mctui.solve(fair, policy="random", gamma=0.93)
+    assert (solution.start_value, solution.v["0,4"], solution.q["0,4"]["up"]) == (0, 0, 0)

@@ -5,11 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
+from mctui.engine import graph
 from mctui.engine.chains import chain_values
 from mctui.engine.method import Method
 from mctui.engine.model import TIE, Floats, Ints, Mask, Model
 from mctui.engine.optimum import find_optimum
-from mctui.engine.process import OVERFLOW, ROUNDING, process_of
+from mctui.engine.process import OVERFLOW, ROUNDING, Process, process_of
 from mctui.engine.scenario import Scenario
 from mctui.engine.views import PairView, PolicyView, StateView
 from mctui.errors import InputError, quoted
@@ -73,12 +74,15 @@ class Solution:
         returns += model.reward[rows]
         returns *= model.chance[rows]
         with np.errstate(invalid="ignore"):
-            return np.add.reduceat(returns, bounds[:-1] - bounds[0])
+            sums, terms = (np.add.reduceat(it, bounds[:-1] - bounds[0]) for it in (returns, np.abs(returns)))
+        return np.where(np.abs(sums) < ROUNDING * terms, 0.0, sums)
 
 
 def evaluate(model: Model, gamma: float, policy: Floats) -> Solution:
     """The values of a fixed policy, given as each pair's chance."""
-    return Solution(model, gamma, _tidied(chain_values(process_of(model, gamma).under(policy))), policy > 0)
+    chain = process_of(model, gamma).under(policy)
+    values = _tidied(chain_values(chain), chain, np.ones(chain.state_count, bool))
+    return Solution(model, gamma, values, policy > 0)
 
 
 def optimal(model: Model, gamma: float, epsilon: float = 0.0) -> Solution:
@@ -87,8 +91,10 @@ def optimal(model: Model, gamma: float, epsilon: float = 0.0) -> Solution:
         aimless = evaluate(model, gamma, model.uniform_policy)
         return replace(aimless, taken=aimless.best)
     process = process_of(model, gamma)
-    values, chosen = find_optimum(process.exploring(model.uniform_policy, epsilon) if epsilon else process)
-    return Solution(model, gamma, _tidied(values[: model.state_count]), chosen[: model.pair_count])
+    process = process.exploring(model.uniform_policy, epsilon) if epsilon else process
+    values, chosen = find_optimum(process)
+    values = _tidied(values, process, chosen)
+    return Solution(model, gamma, values[: model.state_count], chosen[: model.pair_count])
 
 
 def solve(
@@ -116,6 +122,12 @@ def read_question(scenario: Scenario, **options: object) -> Method:
     return Method(gamma=scenario.gamma).replace({key: one for key, one in options.items() if one is not None})
 
 
-def _tidied(values: Floats) -> Floats:
+def _tidied(values: Floats, process: Process, taken: Mask) -> Floats:
+    """With ±inf for what overflowed, and 0 for what differs from it by rounding alone."""
     values[np.abs(values) >= OVERFLOW / 2] *= np.inf
+    sizes = np.nan_to_num(np.abs(values), posinf=0)
+    if (faint := (sizes > 0) & (sizes < TIE * max(sizes.max(), process.unit))).any():
+        terms = (np.abs(process.reward) + process.summed(process.chance * sizes[process.target])) * taken
+        paid = graph.reaching(process, process.states_with(taken & (process.reward != 0)), taken)
+        values[faint & (~paid | (sizes <= ROUNDING * process.highest(terms)))] = 0
     return values + 0.0  # which turns -0.0 into 0.0

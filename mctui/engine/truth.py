@@ -11,6 +11,7 @@ from mctui.engine import solver
 from mctui.engine.estimates import Estimates
 from mctui.engine.method import Method
 from mctui.engine.model import TIE, Floats, Mask
+from mctui.engine.process import ROUNDING
 from mctui.engine.scenario import Scenario
 from mctui.engine.solver import Solution
 
@@ -109,5 +110,6 @@ def values_name(method: Method) -> str:
 
 def _rms_error(estimated: Floats, exact: Floats) -> float:
     errors = estimated - exact
+    errors[np.abs(errors) < ROUNDING * np.abs(exact)] = 0
     errors = errors[np.isfinite(errors)]
     return math.sqrt(np.square(errors).mean()) if len(errors) else math.nan

@@ -29,7 +29,7 @@ class Checkpoints:
         del self.snapshots[self._count_up_to(episodes) :]
 
     def thin(self, budget: int, steps_now: int) -> None:
-        """If they outgrow the budget, keep those nearest the present and an even spread of the others."""
+        """If they outgrow the budget, keep those nearest the present and a spread of the others."""
         if not self.snapshots:
             return
         room = min(_MOST, budget // self.snapshots[-1].size)
@@ -39,5 +39,7 @@ class Checkpoints:
         near = by_distance[: (room + 3) // 4]
         parts, total = room // 2, self.snapshots[-1].counters.steps + 1
         spread = {snapshot.counters.steps * parts // total: snapshot for snapshot in self.snapshots if parts}
-        kept = {*near, *spread.values()}
+        # The early run is short, and is where most happens.
+        early = {snapshot.counters.steps.bit_length(): snapshot for snapshot in reversed(self.snapshots)}
+        kept = {*near, *spread.values(), *list(early.values())[: room // 8]}
         self.snapshots = [snapshot for snapshot in self.snapshots if snapshot in kept]

@@ -9,6 +9,7 @@ import numpy as np
 from mctui.engine import kernel
 from mctui.engine.episode import Recording
 from mctui.engine.kernel import Records
+from mctui.engine.model import Floats, Ints
 from mctui.engine.snapshot import Snapshot
 from mctui.lab.timeline import History, Replay
 
@@ -16,6 +17,7 @@ RETURN = np.dtype([("episode", "i8"), ("t", "i8"), ("g", "f8"), ("weight", "f8")
 MOST_RETURNS = 500_000
 AT_ONCE_STEPS = 2_000_000
 _RECORDED_STEPS = 50_000
+_COURSE_POINTS = 150
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +66,15 @@ class Tracer:
         rows = np.concatenate([np.zeros(0, RETURN), *reversed(self._parts)])[-MOST_RETURNS:]
         since = int(rows[0]["episode"]) - 1 if self._count > MOST_RETURNS else self._since
         return Returns(rows, self._n, since, self.has_older)
+
+    def course(self, rows: Records) -> tuple[Ints, Floats]:
+        """N and Q over the whole run: at some of these returns and, before them, at checkpoints."""
+        if len(rows) > _COURSE_POINTS:
+            rows = rows[np.unique(np.geomspace(1, len(rows), _COURSE_POINTS).round().astype(int)) - 1]
+        kept = [(it.arrays["n"][self._pair], it.arrays["q"][self._pair]) for it in self._history.checkpoints]
+        first = rows["n"][0] if len(rows) else self._n + 1
+        points = [(n, q) for n, q in kept if 0 < n < first] + rows[["n", "q"]].tolist()
+        return np.array([n for n, _ in points], int), np.array([q for _, q in points], float)
 
     def replay(self, steps: float = math.inf) -> Iterator[int]:
         """Go back by about so many steps, yielding the episode reached. Stopping midway loses one stretch."""

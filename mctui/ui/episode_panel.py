@@ -5,7 +5,7 @@ from textual import events
 
 from mctui.lab.frame import Work
 from mctui.lab.scene import Phase, Row
-from mctui.notation import compact, counted, signed
+from mctui.notation import brief, compact, counted, signed
 from mctui.ui.canvas import Page, clip, pad, scrolled, wrapped
 from mctui.ui.panel import Panel
 from mctui.ui.view import View
@@ -116,7 +116,9 @@ class EpisodePanel(Panel):
             (compact(work.episodes_a_second), "episodes a second"),
             (compact(work.steps_a_second), "steps a second"),
             (f"{frame.cut:,}", "cut at the cap"),
-        ]
+            (brief(frame.steps / max(1, frame.scene.finished), 3), "steps in the average episode"),
+            (f"{frame.scene.tables.n_array.min():,}", "returns for the pair that has the fewest"),
+        ][: max(2, page.height)]
         if not work.steps_a_second:
             figures[1:] = [
                 ("", "Warming up. The very first time, the kernel takes a few seconds to compile.")

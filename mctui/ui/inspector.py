@@ -176,10 +176,10 @@ class InspectorScreen(BaseScreen):
         for part in self._parts:
             part.redraw()
         colours = self._list.colours
-        some = rows[np.unique(np.geomspace(1, len(rows), 150).round().astype(int)) - 1] if len(rows) else rows
-        span = [some["n"][0], max(10, some["n"][-1])] if len(rows) else [1, 10]
+        n, q = self._tracer.course(rows)
+        span = [n[0], max(10, n[-1])] if len(n) else [1, 10]
         exact = Line(span, [self._exact[1][self._pair] if self._exact else math.nan] * 2, colours.lines[4])
-        self._plot.draw([exact, Line(some["n"], some["q"], colours.lines[0])])
+        self._plot.draw([exact, Line(n, q, colours.lines[0])])
 
     def _paint_facts(self, page: Page) -> None:
         returns, colours = self.returns, page.colours
@@ -202,7 +202,7 @@ class InspectorScreen(BaseScreen):
             )
         else:
             scope = (
-                f"Mean, spread and charts: the latest {len(returns.rows):,}, after episode {returns.since:,}."
+                f"Mean, spread, histogram: the latest {len(returns.rows):,}, after episode {returns.since:,}."
             )
         page.write(1, 1, [(scope, colours.muted if returns.is_whole else colours.accent)])
 
