@@ -48,6 +48,14 @@ def read(text):
         "step,state,action,reward\n1,A,x,1.5\n2,B,y,-4\n1,B,y,2",
         'episode,state,action,reward,note\n1,A,x,1.5,"two\nlines"\n1,B,y,-4,5" nail\n2,B,y,2,',
         "```csv\nepisode,state,action,reward\n1,A,x,１．５\n1,B,y,(4)\n2,B,y,2\n```\n",
+        "episode,state,action,reward\n1,A,x,1.5\n1,B,y,-4\n1,T,,\n2,B,y,2\n2,T,,",
+        "   episode state action  reward\n0        1     A      x     1.5\n1  1 B y -4.0\n2  2 B y 2.0",
+        "t=0 s=A a=x r=1.5 eps=0.1\nt=1 s=B a=y r=-4 eps=0.1\ntotal reward: -2.5\nt=0 s=B a=y r=2 eps=0.1",
+        "state: 'A' | action: x | reward: 1.5 | done: False\nstate: B | action: y | reward: -4 | done: True\n"
+        "state: B | action: y | reward: 2 | done: True",
+        "--- Episode 1 ---\nStep 1: state=A, action=x, reward=1.5\nStep 2: state=B, action=y, reward=-4\n"
+        "Episode 1 finished, reward: -2.5\n--- Episode 2 ---\nStep 1: state=B, action=y, reward=2",
+        "Episode 1: s=A, a=x, r=1.5\nEpisode 1: s=B, a=y, r=-4\nEpisode 2: s=B, a=y, r=2",
         json.dumps(ROWS),
         f"```json\n// exported\n{json.dumps(ROWS, indent=1)}\n```",
         json.dumps({"env": "toy", "steps": ROWS}, indent=2),
@@ -72,6 +80,18 @@ def test_tuple_states_have_one_name_however_printed():
     assert parse_episodes(text).states == ["0,1"]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "episode,state,action,reward\n1,(0, 1),x,2",
+        "episode state action reward\n1 (0, 1) x 2",
+        "episode=1 state=(0, 1) action=x reward=2 info={'state': 7}",
+    ],
+)
+def test_a_tuple_needs_no_quotes(text):
+    assert read(text) == [[("0,1", "x", 2)]]
+
+
 def test_names_like_missing_values_stay_names():
     assert read("episode,state,action,reward\n1,NA,None,1\n1,null,nan,2") == [
         [("NA", "None", 1), ("null", "nan", 2)]
@@ -93,6 +113,9 @@ def test_truncated_and_unfinished_episodes_are_cut():
         ("state,action,reward\nA,x,1\nB,x,2", ["episode"]),
         ("step,state,reward\n0,A,1\n1,B,2", ["episode"]),
         ("episode,state,action\n1,A,x", ["no reward column"]),
+        ("episode,state,action,reward\n1,A,x,1\n1,B,,\n2,B,x,1", ["line 3", "reward is empty"]),
+        ("t=0 s=A r=1 done=False\nt=1 s=B done=True", ["line 2", "reward is empty"]),
+        ("episode,s,r,sp\n1,A,1,b\n1,B,1,C", ["line 3", "'B'", "'b'"]),
         ("episode,state,reward\n", ["no rows"]),
         ("episode,state,reward\n1,A,1\n1,B,\n1,C,3", ["line 3", "reward"]),
         ("episode,state,reward\n1,A,1\n\n1,,2", ["line 4", "state is empty"]),

@@ -54,7 +54,27 @@ def test_all_mistakes_that_fit_are_named():
 def test_an_unknown_mistake_is_owned_up_to():
     verdict = check("A x=99")
     assert (verdict.correct, verdict.mistakes) == (False, [])
-    assert "No single known mistake" in repr(verdict)
+    assert "None of the usual mistakes" in repr(verdict)
+    assert "Q(A, x). It comes from 2 returns: 4 (episode 1, t = 0), 2 (episode 2, t = 0)" in repr(verdict)
+
+
+@pytest.mark.parametrize(
+    ("values", "words"),
+    [
+        ((1.5, 2, 8), "reward-only"),
+        ((3, 4, 4), "episode-return"),
+        ((4.25, 7, 4), "discount-once"),  # half of 15, 14, 8 and 2
+        ((4, 6, 8), "return-not-reset"),  # the second episode's return is 2 + 4 / 2
+        ((2, 6, 8), "count-by-state"),  # 4 / 2, then 2 + (2 - 2) / 3
+        ((6.936, 12.08, 8), "right for gamma 0.9"),  # 8, 11.2, 12.08, 11.872, and (11.872 + 2) / 2
+        ((0.56, 0.6, 0.8), "right for step size 0.1"),
+    ],
+)
+def test_rarer_mistakes_and_other_options_are_leads(values, words):
+    verdict = check("A x={}, A y={}, B x={}".format(*values))
+    assert verdict.mistakes == []
+    [lead] = verdict.leads
+    assert words in lead
 
 
 @pytest.mark.parametrize(
@@ -66,6 +86,10 @@ def test_an_unknown_mistake_is_owned_up_to():
         "V(A)=3 B=8 (A, y)=6",
         "state,action,q\nA,x,3\nA,y,6\nB,x,8\nB,y,\nC,x,0",
         "State;Action;Value\nA;x;3,0\nA;y;6\nB;x;8",
+        ",x,y\nA,3,6\nB,8,",
+        "State\tx\ty\nA\t3\t6\nB\t8\t0",
+        f"```json\n// mine\n{json.dumps(RIGHT)}\n```",
+        repr(defaultdict(lambda: 0, RIGHT)),
         json.dumps(RIGHT),
         json.dumps({"episodes": 2, "q": RIGHT}),
         repr(RIGHT),
@@ -84,6 +108,10 @@ def test_arrays_and_tuple_states():
     assert mctui.check([[((13, True), 1, 2)]], table)
     assert mctui.check([[((13, True), 1, 2)]], "13,True 1=2, V((13, True))=2")
     assert mctui.check([[(1, 0, 2)]], np.array([[0, 0], [2, 0]]))
+    assert mctui.check([[((13, True), 1, 2)]], repr(table))
+    assert mctui.check([[((13, True), 1, 2)]], "[13, True] 1=2")
+    assert mctui.check([np.array([[1, 0, 2.5]])], str(np.array([[0, 0], [2.5, 0]])))
+    assert mctui.check("caf\u00e9+2", "cafe\u0301=2")
     assert not mctui.check([[(1, 0, 2)]], np.array([[0, 0], [3, 0]]))
 
 

@@ -34,6 +34,12 @@ NO_ACTIONS = [[("A", None, 3), ("B", None, -4)], [("B", None, 1)]]
         "A,x,1.5,B,y,-4\nB,y,2,,,",
         "A, x, 1.5 -> B, y, -4 -> end\nB, y, 2 -> end",
         "A --x, +1.5--> B --y, -4--> end\nB --y, 2--> end",
+        "A -x,1.5-> B -y,-4-> end\nB -y, 2-> end",
+        "A --(x, 1.5)--> B --(y, -4)--> T\nB --(y, 2)--> T",
+        "E1 = {A, x, 1.5, B, y, -4}\nE2 = {(B, y, 2)}",
+        "{0: [('A', 'x', 1.5), ('B', 'y', -4)], 1: [('B', 'y', 2)]}",
+        ">>> print(memory)\ndeque([('A', 'x', 1.5), ('B', 'y', -4)], maxlen=9)\ndeque([('B', 'y', 2)])",
+        "Episode 1:\n  t=0: (A, x, 1.5)\n  t=1: (B, y, -4)\nEpisode 2:\n  Step 1: (B, y, 2)",
         "A(x, 1.5) → B(y, -4)\nB(y, 2)",
         "<A, x, 1.5> <B, y, -4>\n⟨B, y, 2⟩",
         "(A, x, 1,5) (B, y, - 4)\n(B, y, 2)",
@@ -95,11 +101,18 @@ def test_notations_without_actions(text):
         ("[[[13, 2, true], 0, 2]]", "13,2,True", "0"),
         ("[('a; b -> c', \"it's\", 2)]", "a; b -> c", "it's"),
         (r"$(S_0 = s_0, A_0 = a_{\text{go}}, R_1 = 2.0, S_1 = s_T)$", "s_0", "a_go"),
+        ("((0, 1), →, 2)", "0,1", "→"),
+        ("(A, <, 2)", "A", "<"),
+        ("array([[4., 1., 2.]])", "4", "1"),
         ("(家, 走, 2)", "家", "走"),
     ],
 )
 def test_names(text, state, action):
     assert read(text) == [[(state, action, 2)]]
+
+
+def test_rewards_as_subscripts():
+    assert read(r"(1,1)_{-.04} \leadsto (1,2)_{+1}") == [[("1,1", None, -0.04), ("1,2", None, 1)]]
 
 
 def test_states_named_like_columns_are_no_header():
@@ -148,6 +161,12 @@ def test_episodes_that_stop_short_are_cut():
         ("Episode 1: (A, x, 1)\n(B, y, 2)", ["line 2", "label"]),
         ("(A, x, 1),\n(B, y, 2)", ["line 2", "label"]),
         ("(A, x, 1, B) (C, y, 2, D)", ["line 1"]),
+        ("1,A,x,1\n1,B,y,2", ["header", "--layout"]),
+        ("0 1 0.0 4\n4 2 1.0 5", ["header", "--layout"]),
+        ("states = [0, 4]\nrewards = [0, 1]", ["line 2", "zip"]),
+        ("state 0 action 1 reward 0", ["state=A"]),
+        ("A, 0, B, 0\n6 x B, 1", ["line 2", "each time"]),
+        ("B, 1 (6 times)", ["each time"]),
         ("gamma = 0.9\nA+1", ["--gamma"]),
         ("Episode 1:\nEpisode 2: (A, x, 1)", ["no steps"]),
         ("(A\x1b, x, 1)", ["control character"]),

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
@@ -16,7 +17,8 @@ from mctui.files.disk import decode, read_bytes
 from mctui.files.json_logs import parse_json
 from mctui.files.latex import plain_text
 from mctui.files.logs import COLUMNS
-from mctui.files.sheets import find_header, read_sheet
+from mctui.files.pasted import unfenced, without_remarks
+from mctui.files.sheets import Names, Sheet, find_header, read_sheet
 
 Key = tuple[str, str | None]  # a pair, or a state and None
 
@@ -28,6 +30,10 @@ _COLUMNS = {
 _VALUE = re.compile(r"[=:≈]\s*+([+\-−–]?\s?[\d.]++(?:[eE][+-]?\d++)?(?:\s?/\s?\d++)?)(?=[\s,;]|$)")
 _FUNCTION = re.compile(r"([QV])[\u0302*]?(?:[_^][^\s(\[]{1,9})?\s?[(\[](.*)", re.IGNORECASE | re.DOTALL)
 _BETWEEN_WORDS = re.compile(r"""[\s,;()\[\]"]+|(?<![^\s,(\[])'|'(?=[\])]|,.*')""")
+# Typed answers may begin with a bracket too, as in `[0, 1] up=2`, but they end with a number.
+_DOCUMENT = re.compile(r"""\s*+(?:\{\s*+["']|(?:[\[{]|defaultdict\(|array\().*[\]})]\s*$)""", re.DOTALL)
+_CONTAINER = re.compile(r"defaultdict\(<.{0,200}?>, |array\(")
+_ARRAY_GAP = re.compile(r"(?<=[\d.\]])\s++(?=[-\d\[])")  # NumPy prints no commas
 _REPORT_KEYS = {"q", "v", "n", "state_n", "policy", "episodes", "steps", "cut", "check"}
 _MACHINE_DIGITS = 10
 _SINGLE_PRECISION = 1e-6
@@ -54,7 +60,10 @@ def read_answers(source: object, result: Estimate) -> list[Answer]:
     if isinstance(source, Path):
         with within(str(source)):
             return read_answers(decode(read_bytes(source, limits.SCENARIO_BYTES)), result)
-    given = list(_from_text(source) if isinstance(source, str) else _from_table(source, by_program=True))
+    if isinstance(source, str):
+        given = list(_from_text(unfenced(source), result.recorded.actions))
+    else:
+        given = list(_from_table(source, by_program=True))
     # One number at full length shows that none was rounded.
     unrounded = any(len(re.sub(r"\D", "", one.text).strip("0")) > _MACHINE_DIGITS for one in given)
     keys, answers = _Keys(result), {}
@@ -87,17 +96,28 @@ def rounding_slack(text: str) -> float:
     )
 
 
-def _from_text(text: str) -> Iterator[_Given]:
-    if text.lstrip().startswith(("{", "[")):
+def _from_text(text: str, actions: list[str]) -> Iterator[_Given]:
+    if _DOCUMENT.match(bare := without_remarks(text)):
         try:
-            document = json.loads(text, parse_float=str)  # keeps the digits as given
+            document = json.loads(bare, parse_float=str)  # keeps the digits as given
         except (ValueError, RecursionError):
-            document = parse_json(text)
+            document = parse_json(_CONTAINER.sub("(", bare) if "," in bare else _ARRAY_GAP.sub(",", bare))
         return _from_table(document, by_program=False)
-    header = find_header(text, _COLUMNS, ["state", "value"])
-    if header.places and not any(_VALUE.search(cell) or cell == "=" for cell in header.headings):
-        return _from_sheet(text)
+    by_action = {f"value of {action}": [action] for action in actions}
+    wide = {"state": ["", *COLUMNS["state"]], **by_action}
+    if _has_header(text, _COLUMNS, "value"):
+        return _from_long_sheet(read_sheet(text, _COLUMNS, ["state", "value"]))
+    if _has_header(text, wide, "state"):
+        sheet = read_sheet(text, wide, ["state"])
+        columns = [(column, action) for column, [action] in by_action.items() if sheet.has(column)]
+        states = sheet.texts("state")
+        return (one for it, action in columns for one in _given(sheet, it, [f"{s} {action}" for s in states]))
     return _from_typed(text)
+
+
+def _has_header(text: str, names: Names, needed: str) -> bool:
+    header = find_header(text, names, [needed])
+    return needed in header.places and not any(_VALUE.search(cell) or cell == "=" for cell in header.headings)
 
 
 def _from_typed(text: str) -> Iterator[_Given]:
@@ -117,13 +137,15 @@ def _from_typed(text: str) -> Iterator[_Given]:
             )
 
 
-def _from_sheet(text: str) -> Iterator[_Given]:
-    sheet = read_sheet(text, _COLUMNS, ["state", "value"])
+def _from_long_sheet(sheet: Sheet) -> Iterator[_Given]:
     names = sheet.texts("state")
     if sheet.has("action"):
         names = [f"{state} {action}" for state, action in zip(names, sheet.texts("action"), strict=True)]
-    cells = sheet.texts("value")
-    values = sheet.numbers("value", blank="0").tolist()
+    return _given(sheet, "value", names)
+
+
+def _given(sheet: Sheet, column: str, names: list[str]) -> Iterator[_Given]:
+    cells, values = sheet.texts(column), sheet.numbers(column, blank="0").tolist()
     return (_Given(*row) for row in zip(names, values, cells, strict=True) if row[2])
 
 
@@ -170,7 +192,9 @@ class _Keys:
 
 
 def _words(name: str) -> tuple[str, ...]:
-    return tuple(filter(None, _BETWEEN_WORDS.split(name[: 3 * limits.NAME_LENGTH])))
+    """An array of steps holds the state 4 as 4.0, and a Q table holds it as 4."""
+    words = _BETWEEN_WORDS.split(unicodedata.normalize("NFC", name[: 3 * limits.NAME_LENGTH]))
+    return tuple(word.removesuffix(".0") for word in words if word)
 
 
 def spoken(key: Key) -> str:

@@ -1,7 +1,6 @@
 """Opens recorded episodes, whether they were typed or logged."""
 
 import os
-import re
 import sys
 from pathlib import Path
 
@@ -11,14 +10,13 @@ from mctui.errors import InputError, within
 from mctui.files.disk import decode, read_at_most, read_bytes
 from mctui.files.json_logs import is_json, read_json_log
 from mctui.files.logs import COLUMNS, REQUIRED, read_log
-from mctui.files.sheets import find_header, read_sheet
+from mctui.files.pasted import unfenced, without_remarks
+from mctui.files.printed_logs import read_printed_log
+from mctui.files.sheets import find_header, open_brackets, read_sheet
 from mctui.files.typed import read_typed
 
 LOG_BYTES = 2 * 2**30
 TYPED_CHARACTERS = 16 * 2**20
-
-_FENCE = re.compile(r"\ufeff?(\s*+)```\w*")
-_REMARKS = re.compile(r"\ufeff?(?:\s*+(?:#|//)[^\r\n]*+)*+")
 
 
 def load_episodes(source: str | os.PathLike[str], layout: str | None = None) -> Recorded:
@@ -32,11 +30,9 @@ def load_episodes(source: str | os.PathLike[str], layout: str | None = None) -> 
 
 def parse_episodes(text: str, layout: str | None = None) -> Recorded:
     """`layout` settles the order within typed steps. A log's header does that for it."""
-    text = _unfenced(text)
-    remarks = _REMARKS.match(text)
-    assert remarks is not None
-    if is_json(text[remarks.end() : remarks.end() + 20_000]):
-        return read_json_log("\n" * remarks[0].count("\n") + text[remarks.end() :])
+    text = unfenced(text)
+    if is_json(document := without_remarks(text)):
+        return read_json_log(document)
     if _has_header(text):
         return read_log(read_sheet(text, COLUMNS, REQUIRED))
     if len(text) > TYPED_CHARACTERS:
@@ -44,13 +40,8 @@ def parse_episodes(text: str, layout: str | None = None) -> Recorded:
             f"it has no header that names a state and a reward, and typed episodes are limited to "
             f"{TYPED_CHARACTERS // 2**20} MiB. Give a log with a row for each step."
         )
-    return read_typed(text, layout)
-
-
-def _unfenced(text: str) -> str:
-    """Without the lines of ``` that a chat or a notebook puts around it."""
-    opening = _FENCE.match(text)
-    return opening[1] + text[opening.end() :].rstrip().removesuffix("```") if opening else text
+    printed = read_printed_log(text)
+    return read_typed(text, layout) if printed is None else read_log(printed)
 
 
 def _has_header(text: str) -> bool:
@@ -61,5 +52,8 @@ def _has_header(text: str) -> bool:
 
 
 def _is_part_of_a_step(cell: str) -> bool:
-    is_open = cell.count("(") + cell.count("[") != cell.count(")") + cell.count("]")
-    return is_open or "→" in cell or "->" in cell or schema.parse_number(cell) is not None
+    return (
+        bool(open_brackets(cell))
+        or any(sign in cell for sign in ("→", "->", "="))
+        or schema.parse_number(cell) is not None
+    )

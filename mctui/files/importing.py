@@ -10,6 +10,7 @@ from mctui import limits, schema
 from mctui.errors import InputError, quoted
 from mctui.files.disk import decode, read_bytes
 from mctui.files.documents import read_toml
+from mctui.files.pasted import unfenced, without_remarks
 
 _SHEET_SUFFIXES = (".csv", ".tsv")
 _WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers")
@@ -30,11 +31,11 @@ def read_document(path: Path) -> dict[str, Any]:
         return read_toml(path)
     from mctui.files import model_sheet
 
-    text = decode(read_bytes(path, limits.SCENARIO_BYTES))
+    text = unfenced(decode(read_bytes(path, limits.SCENARIO_BYTES)))
     if not text.strip():
         raise InputError("it is empty. `mctui new` writes a scenario to start from.")
     if suffix == ".json":
-        return _read_json(text)
+        return _read_json(without_remarks(text))
     # Spreadsheets save tab-separated text as .txt.
     if suffix in _SHEET_SUFFIXES or model_sheet.has_header(text):
         return model_sheet.read_model_sheet(text)

@@ -21,10 +21,11 @@ _DIGITS = r"(?:\d++\.?\d*+|\.\d++)(?:[eE][+-]?\d++)?(?:/\d++)?"
 _NUMBER = re.compile(rf"[+-]?{_DIGITS}")
 _WITH_REWARD = re.compile(rf"(.+?)\+?([+-]{_DIGITS})")
 _WHOLE = re.compile(r"[+\-−]?\d+")
-_WRAPPER = re.compile(r"(?:np|numpy|jnp|torch)\.\w+|array|Array|tensor|Decimal")
+_WRAPPER = re.compile(r"(?:np|numpy|jnp|torch)\.\w+|array|Array|tensor|Decimal|deque")
+_ASIDES = ("dtype", "device", "maxlen")  # printed beside a value
 _TRUTHS = {"np.True_": "True", "np.False_": "False"}
 _SIMPLE_TUPLE = re.compile(r"[(\[][\w.-]++(?:, ?[\w.-]++)++[)\]]")
-_PAIRS = dict(zip(")]⟩>）", "([⟨<（", strict=True))
+_PAIRS = dict(zip(")]}⟩>）", "([{⟨<（", strict=True))
 
 
 class Gap(IntEnum):
@@ -112,7 +113,7 @@ def _atom(token: Token) -> Item:
     text = _unquoted(token.text) if token.kind == "quoted" else _TRUTHS.get(token.text, token.text)
     plain = text if text.isascii() else text.translate(PLAIN_SIGNS)
     if _NUMBER.fullmatch(plain):
-        return Item(plain, token.line, is_number=True)
+        return Item(plain.removesuffix("."), token.line, is_number=True)  # NumPy prints 4.0 as 4.
     if token.kind == "word" and not plain.strip("+-"):
         raise InputError(
             f"line {token.line}: {quoted(text)} stands alone. Join it to its number, or remove it."
@@ -132,7 +133,7 @@ def _unquoted(text: str) -> str:
 
 
 def _bracket(tokens: Iterator[Token], opener: Token, depth: int) -> Item:
-    parts = [part for part in _level(tokens, opener, depth + 1) if part.key not in ("dtype", "device")]
+    parts = [part for part in _level(tokens, opener, depth + 1) if part.key not in _ASIDES]
     if len(parts) == 1 and not parts[0].parts and not parts[0].bracketed:
         return parts[0]
     names = (part.text.title() if part.text in ("true", "false") else part.text for part in parts)

@@ -15,7 +15,10 @@ _INNERMOST = [
 _BEFORE = [
     (re.compile(r"\\\\"), ";"),
     (re.compile(r"\\(?:begin|end)\{[a-z*]{1,30}\}|\\(?:left|right|[bB]igg?[lr]?|item)(?![a-zA-Z])"), ""),
-    (re.compile(r"\\(?:to|mapsto|implies|(?:[lL]ong)?[rR]ightarrow)(?![a-zA-Z])"), " -> "),
+    (
+        re.compile(r"\\(?:to|mapsto|implies|leadsto|rightsquigarrow|(?:[lL]ong)?[rR]ightarrow)(?![a-zA-Z])"),
+        " -> ",
+    ),
     (re.compile(r"\\[lc]?dots(?![a-zA-Z])"), "…"),
     (re.compile(r"\\langle|\\\{"), "("),
     (re.compile(r"\\rangle|\\\}"), ")"),

@@ -36,6 +36,7 @@ _POINT_ZERO = re.compile(r"(?<=\d)\.0*(?![^,])")
 
 def read_log(sheet: Sheet) -> Recorded:
     limits.at_most(len(sheet), limits.EPISODE_STEPS, "steps")
+    sheet = _without_terminal_rows(sheet)
     rewards = sheet.numbers("reward")
     states = _names(sheet, "state")
     actions = _names(sheet, "action") if sheet.has("action") else Column([], np.zeros(len(sheet), np.int32))
@@ -47,6 +48,16 @@ def read_log(sheet: Sheet) -> Recorded:
     ends = np.flatnonzero(is_last) + 1
     state, action = states.codes[rows], actions.codes[rows]
     return Recorded(list(states.cells), list(actions.cells), state, action, rewards[rows], ends, cuts)
+
+
+def _without_terminal_rows(sheet: Sheet) -> Sheet:
+    """Some logs close each episode with a row that holds only the state where it ended."""
+    if not (sheet.has("episode") and sheet.has("action") and (blank := sheet.blanks("action")).any()):
+        return sheet
+    bare = blank & sheet.blanks("reward")
+    states, changes = _texts(sheet, "state").codes, np.diff(_episode_numbers(sheet)) != 0
+    closes = np.append(changes, True) & ~np.append(True, changes)
+    return sheet.only(np.flatnonzero(~(bare & closes & ~np.isin(states, states[~bare]))))
 
 
 def _episodes(sheet: Sheet, states: Column, over: Mask, has_flags: bool) -> tuple[Ints, Mask]:
@@ -78,8 +89,7 @@ def _episodes(sheet: Sheet, states: Column, over: Mask, has_flags: bool) -> tupl
     if sheet.has("next_state"):
         leaves, is_blank = _leaves_the_trail(sheet, states, rows)
         if sheet.has("episode") or has_flags:
-            advice = "Restore the rows between them, or their order, or remove that column."
-            refuse(leaves & ~is_blank & ~breaks, f"the state is not the next state of {{}}. {advice}")
+            _refuse_gaps(sheet, rows, leaves & ~is_blank & ~breaks)
         else:
             breaks = breaks | leaves
     if steps is not None:
@@ -100,6 +110,16 @@ def _episodes(sheet: Sheet, states: Column, over: Mask, has_flags: bool) -> tupl
                 (strides > 1) & ~breaks, "a step is missing after {}. Restore it, or remove the step column."
             )
     return rows, np.append(breaks, True)
+
+
+def _refuse_gaps(sheet: Sheet, rows: Ints, gaps: Mask) -> None:
+    if gaps.any():
+        before, row = rows[gaps.argmax() :][:2].tolist()
+        state, led_to = sheet.texts("state")[row], sheet.texts("next_state")[before]
+        raise InputError(
+            f"{sheet.place(row)}: the state {quoted(state)} is not the next state of {sheet.place(before)}, "
+            f"{quoted(led_to)}. Spell them alike, restore the rows between them, or remove that column."
+        )
 
 
 def _texts(sheet: Sheet, column: str) -> Column:

@@ -10,7 +10,8 @@ from mctui.files.latex import plain_text
 from mctui.files.tokens import QUOTED, Token, tokens_of
 
 CUTS = frozenset({"...", "…", "cut", "truncated"})
-_CLOSINGS = CUTS | {"end", "terminal", "terminate", "terminated", "done", "s_t", "■", "]"}
+ENDS = frozenset({"end", "terminal", "terminate", "terminated", "done", "s_t", "■"})
+_CLOSINGS = CUTS | ENDS | {"]"}
 
 _EPISODE = r"episode|[ée]pisodio|épisode|trajectory|rollout"
 _SHORT = r"ep|e|traj|trial|run|game|sequence|seq|sample|path|tau|τ"
@@ -22,8 +23,20 @@ _LABEL = re.compile(
 )
 _BULLET = re.compile(r"[-*•]\s+|(?:\(?\d{1,9}\)|\(?[a-z]\)|\d{1,9}[.:])\s+(?=\S)")
 _ASSIGNMENT = re.compile(r"(?!(?:state|obs|observation)\b)[a-zA-Z]{3}\w{0,99}\s*+=\s*+(?=[\[(])")
-_REMARK = re.compile(r"#|%|//|```|[-=_*]{3,}$")
+_STEP_NUMBER = re.compile(r"(?:t\s?=\s?|step\s)\d{1,9}\s?[:)]\s*+", re.IGNORECASE)
+_REMARK = re.compile(r"#|%|//|```|>>> |In \[\d*\]:|[-=_*]{3,}$")
 _SETTING = re.compile(r"(?:gamma|γ|discount|alpha|α)\D{0,20}[=:\s]\s*+[\d.]", re.IGNORECASE)
+_UNREAD = {
+    re.compile(r"^rewards?\s*+[=:]\s*+[\[(]", re.IGNORECASE): (
+        "lists rewards apart from their states. Give list(zip(states, actions, rewards)) instead."
+    ),
+    re.compile(r"\bstate [^=:]{1,200}\breward [+\-−]?\d", re.IGNORECASE): (
+        "sets the words state and reward among its values. Write them as state=A action=x reward=1."
+    ),
+    re.compile(r"^\d+\s?(?:×|x\s(?=[(A-Z]))|(?:\s×\s?\d+|\d times)\)?$"): (
+        "says how often an episode occurred. Write it out each time instead."
+    ),
+}
 _NOT_PROSE = re.compile(r"[(\[→]|->|,\s*+[+\-−]?\d|[+−]\d")
 _HAS_QUOTED = re.compile(rf"(?<![^\s(\[,=])(?:{QUOTED})")
 _TIDYING = [
@@ -32,6 +45,9 @@ _TIDYING = [
     (re.compile(r"(?i)\b(terminal|end) (?:state|of (?:the )?episode)\b"), r"\1"),
     (re.compile(r"(?i)(?<=\w) ?\((?:terminal|end)\)"), ""),
     (re.compile(r"(?<=[)\]a-zA-Z])\.$"), ""),
+    (re.compile(r"(?<=\))_(?=[+\-−.\d])"), " "),  # a reward as a subscript
+    (re.compile(r"--\(([^()]{1,999})\)(?=--?>)"), r"-- \1 "),
+    (re.compile(r"(?<=,)\s?([→⇒<>])\s?(?=,)"), r" '\1'"),  # an action
     (re.compile(r"([+−]|(?<=[,=(])\s?-)\s(?=[\d.])"), r"\1"),
 ]
 _SPACED_MINUS = re.compile(r"(?<=\s)([-–])\s(?=[\d.])")
@@ -64,6 +80,7 @@ def passages_of(text: str) -> list[Passage]:
             continue
         if not depth:
             start = label or _BULLET.match(line) or _ASSIGNMENT.match(line)
+            start = start or (_STEP_NUMBER.match(line) if current and current.is_block else None)
             line = line[start.end() :] if start else line
         tokens = tokens_of(line, number)
         if not (label or tokens):
@@ -118,6 +135,9 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
                 f"line {at + 1} states a setting, which is not read from the episodes. "
                 "Put # before the line, and give the setting as an option, such as --gamma."
             )
+        for pattern, problem in _UNREAD.items():
+            if pattern.search(line) and not _REMARK.match(line):
+                raise InputError(f"line {at + 1} {problem}")
         if not is_title or _NOT_PROSE.search(line) or _LABEL.match(line):
             yield at + 1, line
 

@@ -5,11 +5,13 @@ import io
 import re
 from array import array
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, NamedTuple
 
-from mctui.engine.model import Floats
+import numpy as np
+
+from mctui.engine.model import Floats, Ints, Mask
 from mctui.errors import InputError, quoted
 from mctui.files.cells import cell_numbers, cell_text
 from mctui.files.columns import Column, join_columns, split_columns
@@ -48,6 +50,17 @@ class Sheet:
     def place(self, row: int) -> str:
         return f"{self.unit} {self.line(row)}"
 
+    def blanks(self, column: str) -> Mask:
+        cells, codes = self.columns[column]
+        return np.array([not cell.strip() for cell in cells])[codes]
+
+    def only(self, rows: Ints) -> "Sheet":
+        columns = {
+            name: Column.of([cells[code] for code in codes[rows].tolist()])
+            for name, (cells, codes) in self.columns.items()
+        }
+        return replace(self, columns=columns, line=lambda row: self.line(int(rows[row])))
+
     def texts(self, column: str) -> list[str]:
         cells, codes = self.columns[column]
         return list(map([cell_text(cell) for cell in cells].__getitem__, codes.tolist()))
@@ -66,8 +79,15 @@ def read_sheet(text: str, names: Names, required: Collection[str]) -> Sheet:
     place = f"line {header.line}: " if header.places else ""
     if missing := [column for column in required if column not in header.places]:
         raise missing_column(missing[0], names, place)
-    header = header._replace(places=find_columns(header.headings, names, place))
+    headings = [""] * _has_unnamed_index(text, header) + header.headings
+    header = header._replace(headings=headings, places=find_columns(headings, names, place))
     return _read_regular(text, header) or _read_any(text, header)
+
+
+def _has_unnamed_index(text: str, header: Header) -> bool:
+    """pandas prints the rows' numbers at the margin, under no heading."""
+    line = text[: header.end].splitlines()[-1]
+    return header.separator == " " and line.startswith("  ") and text[header.end : header.end + 1].isdigit()
 
 
 def _read_regular(text: str, header: Header) -> Sheet | None:
@@ -154,6 +174,22 @@ def _reader(lines: Iterable[str], separator: str) -> Any:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
 
 
+def open_brackets(cell: str) -> int:
+    return cell.count("(") + cell.count("[") - cell.count(")") - cell.count("]")
+
+
+def _with_whole_tuples(row: list[str], separator: str) -> list[str]:
+    """A program that writes its rows by hand puts no quotes around `(0, 1)`."""
+    cells: list[list[str]] = []
+    depth = 0
+    for cell in row:
+        if depth <= 0:
+            cells.append([])
+        cells[-1].append(cell)
+        depth = max(depth, 0) + open_brackets(cell)
+    return row if depth else [separator.join(parts) for parts in cells]
+
+
 def _rows(text: str, header: Header) -> Iterator[tuple[int, list[str]]]:
     """The rows that hold something, each with its line."""
     reader = _reader(io.StringIO(text[header.end :], newline=""), header.separator)
@@ -162,7 +198,8 @@ def _rows(text: str, header: Header) -> Iterator[tuple[int, list[str]]]:
         for row in reader:
             comment = row and row[0].startswith("#") and not "".join(row[1:]).strip()
             if not comment and not _RULE.fullmatch("".join(row)):
-                if len(row) > width and "".join(row[width:]).strip():
+                row = _with_whole_tuples(row, header.separator) if len(row) > width else row
+                if "".join(row[width:]).strip():
                     raise InputError(
                         f"line {line} has {len(row)} cells, but the header has {width}. "
                         f"Put quotes around any cell that holds {quoted(header.separator)}."

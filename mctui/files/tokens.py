@@ -9,12 +9,13 @@ from mctui.errors import InputError, quoted
 Kind = Literal["word", "quoted", "open", "close", "comma", "tab", "semicolon", "arrow", "equals"]
 
 _NAME = f"{{0,{limits.NAME_LENGTH}}}"
-_ARROW = r"[-=–—−]{1,9}>|--|[→⇒⟶⟹➔➜➝↦⭢]|-(?=\()"
+_SHAFT = r"--|-(?=\()|(?<!\S)[-–—](?=[^\W\d][^()<>]{0,99}[^\s()<>]-+>)"  # as in `A -go, 1-> B`
+_ARROW = rf"[-=–—−]{{1,9}}>|[→⇒⟶⟹➔➜➝↦⭢⇝↝⟿]|{_SHAFT}"
 QUOTED = rf"""'(?:[^'\\]|\\.){_NAME}+'|"(?:[^"\\]|\\.){_NAME}+"|‘[^’]{_NAME}’|“[^”]{_NAME}”"""
 _TOKEN = re.compile(
     rf"""(?P<space>[^\S\t]++)|(?P<comment>(?<!\S)(?:\#|//)\s.*)|(?P<quoted>{QUOTED})|(?P<arrow>{_ARROW})
-    |(?P<open>[(\[⟨<（])|(?P<close>[)\]⟩>）])|(?P<comma>[,，])|(?P<tab>\t)|(?P<semicolon>[;；])
-    |(?P<equals>[=:：])|(?P<word>(?:(?!{_ARROW})[^\s()\[\]⟨⟩<>（）,，;；=:：])++)""",
+    |(?P<open>[(\[{{⟨<（])|(?P<close>[)\]}}⟩>）])|(?P<comma>[,，])|(?P<tab>\t)|(?P<semicolon>[;；])
+    |(?P<equals>[=:：])|(?P<word>(?:(?!{_ARROW})[^\s()\[\]{{}}⟨⟩<>（）,，;；=:：])++)""",
     re.VERBOSE,
 )
 _DASHED_NUMBER = re.compile(r"-[\d.]+")

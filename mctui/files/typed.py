@@ -10,9 +10,10 @@ from mctui.engine.recorded import NamedStep, Recorded
 from mctui.errors import InputError, quoted, unknown, within
 from mctui.files.items import Item, items_of
 from mctui.files.layouts import LAYOUTS, Misfit, Reading, Step, read_steps
-from mctui.files.passages import Passage, passages_of
+from mctui.files.passages import ENDS, Passage, passages_of
 
 _DECIMAL_COMMA = re.compile(r"[+-]?(?:0,\d+|\d+,(?:\d{1,2}|\d{4,}))")
+_CLOSES = ENDS | {"true", "false"}
 
 
 class _Episode(NamedTuple):
@@ -30,6 +31,12 @@ def read_typed(text: str, layout: str | None = None) -> Recorded:
     ]
     if not episodes:
         return Recorded.of([], [])
+    if layout is None and _are_bare_rows(episodes):
+        raise InputError(
+            f"line {episodes[0].passage.line}: each line could be an episode or a row of a log. Put a header "
+            "above a log, such as episode,state,action,reward. For episodes, give their --layout: "
+            f"{', '.join(LAYOUTS)}."
+        )
     readings = _only_fit([episode.items for episode in episodes], layout)
     if all(len(reading.steps) == 1 for reading in readings):
         readings = _lone_steps(readings, [episode.passage for episode in episodes])
@@ -85,6 +92,20 @@ def _only_fit(episodes: list[Sequence[Item]], layout: str | None) -> list[Readin
         if fits:
             return fits.popitem()[1]
     raise InputError(furthest[1])
+
+
+def _are_bare_rows(episodes: list[_Episode]) -> bool:
+    """Four or more cells on every line, which begin with a number, as in a log that lacks its header."""
+    widths = {len(episode.items) for episode in episodes}
+    if len(episodes) == 1 or len(widths) > 1 or widths.pop() < 4:
+        return False
+    tokens = {token.kind for episode in episodes for token in episode.passage.tokens}
+    lines = {episode.passage.line for episode in episodes if not episode.passage.labelled}
+    return (
+        tokens <= {"word", "comma", "tab"}
+        and len(lines) == len(episodes)
+        and all(it.items[0].is_number and it.items[-1].text.lower() not in _CLOSES for it in episodes)
+    )
 
 
 def _lone_steps(readings: list[Reading], passages: list[Passage]) -> list[Reading]:

@@ -10,7 +10,7 @@ from mctui.engine.estimate import Estimate
 from mctui.engine.method import Method
 from mctui.files.answers import Answer, Key, label, rounding_slack
 from mctui.lab.working import EXACT_STEPS, Episodes, Number, Row, equals, values_of, working, written
-from mctui.notation import counted
+from mctui.notation import brief, counted
 
 MISTAKES = {
     "last-visit": "kept the last visit, by marking visits during the backward pass",
@@ -26,8 +26,19 @@ MISTAKES = {
     "sum-not-mean": "did not divide by N",
     "count-from-one": "divided by N + 1",
 }
+# Tried only where none of those above fits, so that they add no coincidences to a plain diagnosis.
+RARE_MISTAKES = {
+    "reward-only": "used each step's reward in place of its return",
+    "episode-return": "gave every step the return of its whole episode",
+    "discount-once": "computed G + γ × reward in place of reward + γ × G",
+    "return-not-reset": "carried G over from the episode before",
+    "count-by-state": "kept N by state instead of by pair",
+}
+_USUAL_OPTIONS = {"gamma": (0.99, 0.95, 0.9, 0.8, 0.5), "step_size": ("mean", 0.5, 0.2, 0.1, 0.05, 0.01)}
 SEARCHED_STEPS = 200_000
 _MOST_LISTED = 20
+_MOST_RETURNS = 5
+_LONGEST_ANSWER = 10
 _NOISE = 1e-9
 
 
@@ -41,6 +52,7 @@ class Mark(NamedTuple):
 
     def __str__(self) -> str:
         name, given = label(self.answer.key), self.answer.text
+        given = given if len(given) <= _LONGEST_ANSWER else brief(self.answer.value, 7)
         if self.correct:
             return f"✓ {name} {equals(self.right)}"
         return f"✗ {name} {equals(self.right)}, not {given.replace('-', '−')}"
@@ -56,7 +68,7 @@ class Finding(NamedTuple):
 
     def __str__(self) -> str:
         place = f"First in episode {self.episode} at t = {self.t}"
-        return f"{self.name}: {MISTAKES[self.name]}.\n  {place}: {self.departure}"
+        return f"{self.name}: {(MISTAKES | RARE_MISTAKES)[self.name]}.\n  {place}: {self.departure}"
 
 
 @dataclass(frozen=True, repr=False)
@@ -67,6 +79,7 @@ class Verdict:
     findings: Sequence[Finding]
     unanswered: int
     searched: bool = True
+    leads: Sequence[str] = ()  # where none of the usual mistakes fits
 
     @property
     def correct(self) -> bool:
@@ -91,23 +104,22 @@ class Verdict:
                 for it, right in wrong
             ],
             "departures": [finding._asdict() for finding in self.findings],
+            "leads": list(self.leads),
         }
 
     def headline(self) -> str:
         count, wrong = len(self.marks), sum(not mark.correct for mark in self.marks)
-        if count == 1:
-            text = f"Your answer is {'wrong' if wrong else 'right'}."
-        elif wrong:
+        if 0 < wrong < count:
             text = f"{wrong:,} of your {count:,} answers {'is' if wrong == 1 else 'are'} wrong."
         else:
-            text = (
-                "Both your answers are right." if count == 2 else f"All {count:,} of your answers are right."
-            )
+            few = {1: "Your answer is", 2: "Both your answers are"}
+            text = f"{few.get(count, f'All {count:,} of your answers are')} {'wrong' if wrong else 'right'}."
         return text + f" {counted(self.unanswered, 'value')} not answered." * bool(self.unanswered)
 
     def listed_marks(self) -> list[str]:
-        """The wrong ones first."""
+        """The wrong ones first, and of many answers only those."""
         marks = sorted(self.marks, key=lambda mark: mark.correct)
+        marks = marks if len(marks) <= _MOST_LISTED else [mark for mark in marks if not mark.correct]
         rest = len(marks) - _MOST_LISTED
         return [*map(str, marks[:_MOST_LISTED]), *[f"… and {rest:,} more"] * (rest > 0)]
 
@@ -117,7 +129,7 @@ class Verdict:
         if not self.searched:
             return [f"To have the mistake named, check again on at most {SEARCHED_STEPS:,} steps."]
         if not self.findings:
-            return ["No single known mistake gives all your answers. Compare them with the worked solution."]
+            return ["None of the usual mistakes gives all your answers.", *self.leads]
         lead = "This mistake gives" if len(self.findings) == 1 else "Each of these mistakes gives"
         return [f"{lead} all your answers:", *map(str, self.findings)]
 
@@ -126,28 +138,77 @@ class Verdict:
 
 
 def check_answers(result: Estimate, answers: Sequence[Answer]) -> Verdict:
-    method, searched = result.method, result.steps <= SEARCHED_STEPS
-    tables = sorted({answer.key[1] is None for answer in answers})
+    searched = result.steps <= SEARCHED_STEPS
     episodes = list(result.recorded.episodes()) if searched else []
-
-    def rows(mistake: str = "") -> Iterator[Row]:
-        return chain.from_iterable(working(episodes, method, by_state, mistake) for by_state in tables)
-
-    exact = values_of(rows()) if result.steps <= EXACT_STEPS else {}
+    exact = values_of(_rows(episodes, result.method, answers)) if result.steps <= EXACT_STEPS else {}
     marks = [Mark(it, exact[it.key] if exact else _learned(result, it.key)) for it in answers]
-    wrong = {mark.answer.key for mark in marks if not mark.correct}
-    findings = []
-    for name in _possible(method) if wrong and searched else []:
-        values = values_of(rows(name))
-        if all(_fits(it, values[it.key]) for it in answers) and (
-            found := _first(name, rows(), rows(name), wrong)
-        ):
-            findings.append(found)
-    sizes = {
-        True: result.by_state.model.pair_count,
-        False: result.by_pair.model.pair_count if result.by_pair else 0,
-    }
-    return Verdict(marks, findings, sum(sizes[table] for table in tables) - len(answers), searched)
+    tables = [result.by_state if is_v else result.by_pair for is_v in {it.key[1] is None for it in answers}]
+    unanswered = sum(table.model.pair_count for table in tables if table) - len(answers)
+    wrong = [mark.answer for mark in marks if not mark.correct]
+    if not (wrong and searched):
+        return Verdict(marks, [], unanswered, searched)
+    search = _Search(episodes, result.method, answers, sorted(wrong, key=lambda it: _count(result, it.key)))
+    findings = search.findings(_possible(result.method))
+    return Verdict(marks, findings, unanswered, leads=[] if findings else search.leads())
+
+
+class _Search:
+    """Tries each explanation on the wrong answer with the fewest returns first, as nearly all fail there."""
+
+    def __init__(
+        self, episodes: Episodes, method: Method, answers: Sequence[Answer], wrong: list[Answer]
+    ) -> None:
+        self._episodes, self._method, self._answers = episodes, method, answers
+        self._wrong, self._simplest = {answer.key for answer in wrong}, wrong[0]
+        state = self._simplest.key[0]
+        self._its_episodes = [it if any(step[0] == state for step in it) else [] for it in episodes]
+
+    def findings(self, names: Iterable[str]) -> list[Finding]:
+        def rows(mistake: str = "") -> Iterator[Row]:
+            return _rows(self._episodes, self._method, self._answers, mistake)
+
+        fitting = [name for name in names if self._gives_all(self._method, name)]
+        return [found for name in fitting if (found := _first(name, rows(), rows(name), self._wrong))]
+
+    def leads(self) -> list[str]:
+        leads = [
+            f"They are right for {option.replace('_', ' ')} {value}. If that was meant, check with it."
+            for option, values in _USUAL_OPTIONS.items()
+            for value in values
+            if self._gives_all(self._method.replace({option: value}))
+        ]
+        rare = [f"A rarer one does. {finding}" for finding in self.findings(RARE_MISTAKES)]
+        return leads + rare or [self._where_to_begin()]
+
+    def _gives_all(self, method: Method, mistake: str = "") -> bool:
+        few = self._episodes if mistake == "return-not-reset" else self._its_episodes
+        for episodes, answers in ((few, [self._simplest]), (self._episodes, self._answers)):
+            values = values_of(_rows(episodes, method, answers, mistake))
+            if not all(_fits(answer, values[answer.key]) for answer in answers):
+                return False
+        return True
+
+    def _where_to_begin(self) -> str:
+        key = self._simplest.key
+        rows = _rows(self._its_episodes, self._method, [self._simplest])
+        returns = [
+            f"{written(it.g)} (episode {it.episode}, t = {it.t})"
+            for it in rows
+            if it.key == key and it.counts
+        ]
+        listed = ", ".join(returns[:_MOST_RETURNS]) + ", …" * (len(returns) > _MOST_RETURNS)
+        return f"Begin with {label(key)}. It comes from {counted(len(returns), 'return')}: {listed}"
+
+
+def _rows(episodes: Episodes, method: Method, answers: Sequence[Answer], mistake: str = "") -> Iterator[Row]:
+    """The working of Q, of V or of both, as the answers need."""
+    tables = sorted({answer.key[1] is None for answer in answers})
+    return chain.from_iterable(working(episodes, method, by_state, mistake) for by_state in tables)
+
+
+def _count(result: Estimate, key: Key) -> int:
+    state, action = key
+    return int(result.state_n[state] if action is None else result.n[state][action])
 
 
 def likely_mistakes(episodes: Episodes, method: Method, answer: str, t: int, of_return: bool) -> list[str]:

@@ -67,9 +67,8 @@ class Quiz(NamedTuple):
         ]
         blocks: list[Block] = [Heading("Key"), Table(["value", *_RULES], sorted(rows))]
         if _rules_apart(self.walks, self.method) < len(_RULES):
-            blocks.append(
-                "No short episodes were found that tell all three rules apart, in this world at this γ."
-            )
+            advice = " Try --gamma 0.9." * (self.method.gamma == 1 and any(it.repeats for it in self.walks))
+            blocks.append(f"No short episodes were found that tell all three rules apart here.{advice}")
         for visits in ("first", "every"):
             blocks += worked_solution(estimate_by(self.method.replace({"visits": visits}), self.recorded))
         return blocks

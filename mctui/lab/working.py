@@ -3,6 +3,7 @@
 This is the only implementation beside the kernel, and is tested against it.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
@@ -59,11 +60,16 @@ def working(episodes: Episodes, method: Method, by_state: bool, mistake: str = "
     initial = number(method.initial_q or 0.0)
     constant = None if isinstance(method.step_size, str) else number(method.step_size)
     tallies: dict[Key, _Tally] = {}
+    state_n: Counter[str] = Counter()
+    carried = 0
     for episode, steps in enumerate(episodes, 1):
+        if not steps:  # left out by a search, which keeps the others' numbers
+            continue
         keys = [(state, None if by_state else action) for state, action, _ in steps]
         rewards = [number(step[2]) for step in steps]
-        returns = _returns(rewards, gamma)
-        used = _returns_used(returns, gamma, mistake)
+        returns = _returns(rewards, gamma, carried)
+        carried = returns[0] if mistake == "return-not-reset" else 0
+        used = _returns_used(returns, rewards, gamma, mistake)
         counted = _counted(keys, method.visits, mistake)
         first = _first_visits(keys)
         rows = []
@@ -72,9 +78,9 @@ def working(episodes: Episodes, method: Method, by_state: bool, mistake: str = "
             before, rate = tally.value, 0 * one
             if t in counted:
                 tally.n += 1
-                rate = constant or one / (
-                    1 + tally.sign_changes if method.step_size == "adaptive" else tally.n
-                )
+                state_n[keys[t][0]] += 1
+                n = state_n[keys[t][0]] if mistake == "count-by-state" else tally.n
+                rate = constant or one / (1 + tally.sign_changes if method.step_size == "adaptive" else n)
                 _update(tally, used[t], rate, mistake)
             visit = (episode, t, keys[t], rewards[t], returns[t + 1], used[t], t in counted, first[keys[t]])
             rows.append(Row(*visit, tally.n, before, rate, tally.value))
@@ -86,15 +92,15 @@ def values_of(rows: Iterator[Row]) -> dict[Key, Number]:
     return {row.key: row.value for row in rows}
 
 
-def _returns(rewards: list[Number], gamma: Number) -> list[Number]:
-    """With a 0 after the last step's."""
-    returns = [0]
+def _returns(rewards: list[Number], gamma: Number, after: Number = 0) -> list[Number]:
+    """With the 0 that follows the last step's."""
+    returns = [after]
     for reward in reversed(rewards):
         returns.append(reward + gamma * returns[-1])
     return returns[::-1]
 
 
-def _returns_used(returns: list[Number], gamma: Number, mistake: str) -> list[Number]:
+def _returns_used(returns: list[Number], rewards: list[Number], gamma: Number, mistake: str) -> list[Number]:
     match mistake:
         case "discount-from-start":
             return [gamma**t * g for t, g in enumerate(returns)]
@@ -102,6 +108,12 @@ def _returns_used(returns: list[Number], gamma: Number, mistake: str) -> list[Nu
             return [gamma * g for g in returns]
         case "reward-shift":
             return returns[1:]
+        case "reward-only":
+            return rewards
+        case "episode-return":
+            return [returns[0]] * len(rewards)
+        case "discount-once":
+            return [gamma * g for g in _returns(rewards, 1)]
     return returns
 
 
