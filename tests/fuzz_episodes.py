@@ -29,6 +29,10 @@ SEEDS = [
     "sep=;\r\nWeek 3;;\r\nEpisode;State;Reward\r\n1;A;1.000,5\r\n;;\r\n;B;(2)",
     '{"s": [0, 0], "a": "up", "r": 1, "done": false}\n{"s": 1, "a": 0, "r": 2, "done": true}@{"1": {"0": 2}}',
     '{"episodes": [{"states": ["A", "B"], "rewards": [1]}, {"steps": [{"state": 1, "reward": 2}]}]}',
+    "--- Episode 1 ---\nStep 1: state=(0, 1), action='a', reward=1 | done: False\nt=2 s=B a=b r=2@,a,b\nB,,2",
+    "   episode state action reward\n0  1  (2, 3) 0 1.0@defaultdict(<f>, {(2, 3): array([1.])})",
+    "episode,state,action,reward\n1,0,0,1\n1,T,,\n2,(1, 2),0,3@[[1. 2.]\n [0. 0.]]",
+    "E1 = {A -x,1-> B --(y, 2)--> T}\n((0,0), →, -1)@A x=9, B y=2",
     "```\n[[{'state': (1, 2), 'reward': np.float64(1.0)}]]\n```@[[1.5]]",
 ]
 

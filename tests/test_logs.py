@@ -56,6 +56,9 @@ def read(text):
         "--- Episode 1 ---\nStep 1: state=A, action=x, reward=1.5\nStep 2: state=B, action=y, reward=-4\n"
         "Episode 1 finished, reward: -2.5\n--- Episode 2 ---\nStep 1: state=B, action=y, reward=2",
         "Episode 1: s=A, a=x, r=1.5\nEpisode 1: s=B, a=y, r=-4\nEpisode 2: s=B, a=y, r=2",
+        "\n".join(map(json.dumps, ROWS)),
+        "\n".join(json.dumps(row | {'odd "key"': 1}) for row in ROWS),
+        "\n".join(json.dumps(row if row["done"] else bare) for row, bare in zip(ROWS, BARE, strict=True)),
         json.dumps(ROWS),
         f"```json\n// exported\n{json.dumps(ROWS, indent=1)}\n```",
         json.dumps({"env": "toy", "steps": ROWS}, indent=2),
@@ -116,6 +119,10 @@ def test_truncated_and_unfinished_episodes_are_cut():
         ("episode,state,action,reward\n1,A,x,1\n1,B,,\n2,B,x,1", ["line 3", "reward is empty"]),
         ("t=0 s=A r=1 done=False\nt=1 s=B done=True", ["line 2", "reward is empty"]),
         ("episode,s,r,sp\n1,A,1,b\n1,B,1,C", ["line 3", "'B'", "'b'"]),
+        (
+            '{"s": 1, "r": 1, "done": true}\n\n{"s": 1, "r": null, "done": true}',
+            ["line 3", "reward is empty"],
+        ),
         ("episode,state,reward\n", ["no rows"]),
         ("episode,state,reward\n1,A,1\n1,B,\n1,C,3", ["line 3", "reward"]),
         ("episode,state,reward\n1,A,1\n\n1,,2", ["line 4", "state is empty"]),

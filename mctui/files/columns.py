@@ -1,6 +1,6 @@
 """Columns that hold a repeated cell only once, and a way to split a million regular rows into them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,6 +44,14 @@ def join_columns(parts: Sequence[Column]) -> Column:
     return Column(cells, np.concatenate(codes))
 
 
+def chunks(text: str, begin: int, size: int) -> Iterator[str]:
+    """Whole lines, about `size` characters at a time."""
+    while begin < len(text):
+        end = text.find("\n", begin + size) + 1 or len(text)
+        yield text[begin:end]
+        begin = end
+
+
 def split_columns(
     text: str, begin: int, separator: str, width: int, places: Mapping[str, int]
 ) -> dict[str, Column] | None:
@@ -51,14 +59,15 @@ def split_columns(
     if separator == " " or not separator.isascii() or begin == len(text):
         return None
     parts: dict[str, list[Column]] = {column: [] for column in places}
-    while begin < len(text):
-        end = text.find("\n", begin + _CHARACTERS_AT_ONCE) + 1 or len(text)
-        rows = text[begin:end].encode(errors="surrogatepass")
+    left = len(text) - begin
+    for chunk in chunks(text, begin, _CHARACTERS_AT_ONCE):
+        left -= len(chunk)
+        rows = chunk.encode(errors="surrogatepass")
         if b"\r" in rows:
             rows = rows.replace(b"\r\n", b"\n")
         if b"\r" in rows or b"\0" in rows:
             return None
-        rows = rows.rstrip(b"\n") + b"\n" if end == len(text) else rows
+        rows = rows.rstrip(b"\n") + b"\n" if not left else rows
         data = np.frombuffer(b"\n" + rows + bytes(_LONGEST_CELL + 8), np.uint8)
         if (bounds := _cell_bounds(data, ord(separator), width)) is None:
             return None
@@ -68,7 +77,6 @@ def split_columns(
             if lengths.max() > _LONGEST_CELL:
                 return None
             parts[column].append(_column(data, starts, lengths))
-        begin = end
     return {column: join_columns(parts[column]) for column in parts}
 
 

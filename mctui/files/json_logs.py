@@ -6,20 +6,23 @@ import re
 import warnings
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
+from operator import attrgetter
 from typing import Any
 
 import msgspec
 import numpy as np
 
-from mctui.engine.recorded import Recorded, from_lists, name_of
+from mctui.engine.recorded import Recorded, coded, from_lists, name_of
 from mctui.errors import InputError, quoted, within
-from mctui.files.columns import Column, join_columns
+from mctui.files.columns import Column, chunks, join_columns
 from mctui.files.logs import COLUMNS, REQUIRED, read_log
 from mctui.files.sheets import Sheet, find_columns, missing_column
 
 Row = dict[Any, Any]
 
 _ROWS_AT_ONCE = 500  # more would keep the garbage collector busy
+_CHARACTERS_AT_ONCE = 2**21
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _LONGEST_PYTHON = 2**20
 _DEEPEST = 8
 _NUMPY_SCALAR = re.compile(r"np\.(?:\w{1,20}\(([^()]{1,1000})\)|(True|False)_)")
@@ -31,12 +34,13 @@ def is_json(text: str) -> bool:
 
 
 def read_json_log(text: str) -> Recorded:
-    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n") if "\r" in text else text.split("\n")
-    numbers = [number for number, line in enumerate(lines, 1) if line and not line.isspace()]
-    first = _parsed_or_none(lines[numbers[0] - 1]) if len(numbers) > 1 else None
-    values = (parse_json(lines[number - 1], number) for number in numbers)
+    text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    top = list(islice(_lines(text), 2))
+    first = _parsed_or_none(top[0][1]) if len(top) > 1 else None
+    values = (parse_json(line, number) for number, line in _lines(text))
     if _is_row(first):
-        return read_log(Sheet(_columns(values), numbers.__getitem__))
+        columns = _regular_columns(text, first) or _columns(values)
+        return read_log(Sheet(columns, lambda row: max(islice(_lines(text), row + 1))[0]))
     groups = list(_groups(parse_json(text) if first is None else list(values), 0))
     if groups and not any(isinstance(group[0], dict) for group in groups):
         return from_lists(groups)
@@ -46,6 +50,38 @@ def read_json_log(text: str) -> Recorded:
         codes = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
         columns["episode"] = Column([str(number) for number in range(len(groups))], codes)
     return read_log(Sheet(columns, lambda row: row + 1, unit="record"))
+
+
+def _lines(text: str) -> Iterator[tuple[int, str]]:
+    """Those that hold something, with their numbers."""
+    lines = enumerate((found[0] for found in _LINE.finditer(text)), 1)
+    return ((number, line) for number, line in lines if not line.isspace())
+
+
+def _regular_columns(text: str, first: Row) -> dict[str, Column] | None:
+    """The quick way, for what programs write: strict JSON, with the same keys and types on every line."""
+    wanted = _keys(first)
+    if not wanted.keys() >= set(REQUIRED):
+        return None
+    # Other values stay undecoded, so that lists can be compared and 1 is not 1.0.
+    plain = {key for it, key in wanted.items() if it != "reward" and type(first[key]) in (str, int, bool)}
+    fields = {key: f"field_{at}" for at, key in enumerate(first)}
+    types = [(it, type(first[key]) | None if key in plain else msgspec.Raw) for key, it in fields.items()]
+    names = {field: str(key) for key, field in fields.items()}
+    parts: dict[str, list[Column]] = {column: [] for column in wanted}
+    try:
+        row = msgspec.defstruct("Row", types, rename=names, forbid_unknown_fields=True, gc=False)
+        decoder = msgspec.json.Decoder(row)
+        for chunk in chunks(text, 0, _CHARACTERS_AT_ONCE):
+            rows = decoder.decode_lines(chunk)
+            for column, key in wanted.items():
+                values = list(map(attrgetter(fields[key]), rows))
+                cells, codes = coded(values if key in plain else list(map(bytes, values)))
+                cells = cells if key in plain else msgspec.json.decode(b"[%s]" % b",".join(cells))
+                parts[column].append(Column(list(map(_cell, cells)), codes))
+    except (ValueError, msgspec.DecodeError, RecursionError):
+        return None
+    return {column: join_columns(parts[column]) for column in parts}
 
 
 def _is_one_episode(text: str) -> bool:
@@ -170,4 +206,8 @@ def _column(values: list[Any]) -> Column:
     # 1, 1.0 and True are one key, and a list is none.
     printed = Column.of(values if kinds in ({int}, {float}, {bool}) else list(map(repr, values)))
     samples = dict(zip(printed.codes.tolist(), values, strict=True))
-    return Column(["" if it is None else name_of(it) for it in samples.values()], printed.codes)
+    return Column(list(map(_cell, samples.values())), printed.codes)
+
+
+def _cell(value: Any) -> str:
+    return "" if value is None else name_of(value) if isinstance(value, list | tuple) else str(value)
