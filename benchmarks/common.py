@@ -61,4 +61,7 @@ def seconds(job: Callable[[], object], repeats: int = 3) -> float:
 
 
 def command_seconds(command: list[str], repeats: int = 3) -> float:
-    return seconds(lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL), repeats)
+    return seconds(
+        lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL),
+        repeats,
+    )

@@ -90,6 +90,7 @@ def _print(agent: "Agent", args: Namespace) -> None:
     from mctui.engine.truth import Truth
     from mctui.files import exports
 
+    agent.free_memory()
     truth = Truth(agent.scenario, agent.method)
     exact = None
     try:

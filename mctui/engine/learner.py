@@ -38,7 +38,7 @@ class Learner:
         self.opening_left = len(scenario.opening) if origin.opening else 0
         self.memory = memory.blank_memory(self.model)
         self._clock = self.memory.clock[0]
-        self._path, self._trace = np.zeros(1024, kernel.STEP), np.zeros(1024, kernel.TRACE)
+        self._path, self._trace = _short_tape()
         self._plain_steps = 0
         self._refocus_at = 0
         self._start_chances = np.zeros(0)
@@ -156,6 +156,11 @@ class Learner:
 
     # Stopping and going on
 
+    def free_memory(self) -> None:
+        """Give back the memory that only learning needs. It is built again if learning goes on."""
+        self._path, self._trace = _short_tape()
+        vars(self.scenario).pop("world", None)
+
     def snapshot(self) -> Snapshot:
         counters = Counters(
             **{name: self._clock[name].item() for name in _CLOCK_COUNTERS},
@@ -265,6 +270,10 @@ class Learner:
             plain(entry, *arguments)
             self._plain_steps += self.steps - steps
         self.seconds += time.thread_time() - began
+
+
+def _short_tape() -> tuple[Records, Records]:
+    return np.zeros(1024, kernel.STEP), np.zeros(1024, kernel.TRACE)
 
 
 def _grown(records: Records, length: int) -> Records:

@@ -1,6 +1,9 @@
 """Opens whatever a SCENARIO argument may be."""
 
+import gc
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -22,10 +25,22 @@ def load(source: str | os.PathLike[str]) -> Scenario:
         with within(name):
             return _compile(_gym_document(name.partition(":")[2]), name, None)
     path = _locate(name)
-    with within(name):
+    with within(name), _collector_paused():
         if path.suffix.lower() == SAVED_SUFFIX:
             return read_saved(path)
         return _compile(read_document(path), name, path)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A large table is millions of small objects and no cycle. Looking for one doubles the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _gym_document(environment: str) -> dict[str, Any]:

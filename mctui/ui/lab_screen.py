@@ -24,6 +24,7 @@ from mctui.ui.view import Shading, View
 
 # Larger worlds are solved only when the user asks to see the result.
 _SOLVED_UNASKED_PAIRS = 50_000
+_SECONDS_TO_SHOW = 0.1  # a dialog is drawn first, and the kernel loads while the user reads it
 
 
 class LabScreen(StageScreen[Lab]):
@@ -204,6 +205,7 @@ class LabScreen(StageScreen[Lab]):
         read = partial(schema.whole_number, what="The episode", low=0, high=limits.EPISODES)
         hint = f"Earlier or later, such as 12 or 1e6. This is episode {self.view.scene.number:,}."
         self.app.push_screen(PromptDialog("Go to an episode", hint, read), go)
+        self.set_timer(_SECONDS_TO_SHOW, self.warm_up)
 
     def action_until(self) -> None:
         from mctui.ui.dialogs import MenuDialog
@@ -221,6 +223,7 @@ class LabScreen(StageScreen[Lab]):
                 self.send(lambda lab: lab.run_until(make(lab.learner)))
 
         self.app.push_screen(MenuDialog("Run until", choices), run)
+        self.set_timer(_SECONDS_TO_SHOW, self.warm_up)
 
     def action_inspect(self) -> None:
         self.opened(self.cursor_pair())

@@ -133,7 +133,12 @@ class StageScreen(BaseScreen, Generic[L]):
         same_world = frame.scenario.model is self.view.model
         cursor = self.view.cursor if same_world else self._home_cursor(frame)
         self.look(frame=frame, cursor=self._settled(cursor, frame))
-        if frame.playing and not self._is_warming and frame.scene.finished >= 3:
+        if frame.playing and frame.scene.finished >= 3:
+            self.warm_up()
+
+    def warm_up(self) -> None:
+        """Load the compiled kernel, as a long run looks likely."""
+        if not self._is_warming:
             self._is_warming = True
             self.send(lambda lab: lab.learner.warm_up())
 
