@@ -1,4 +1,4 @@
-"""A skilled and a naive player for each level. They read the frame's tables, rows and map, never the model's odds."""
+"""A skilled and a naive player for each level. They see the tables, episodes and map, never the model."""
 
 import math
 import random
@@ -101,7 +101,7 @@ def from_the_end(seat):
 def close_pair(seat):
     for start in seat.starts:
         seat.start(*start)
-    while seat.left and seat.lead < 3:
+    while seat.left and seat.lead < 4:
         q, n = seat.tables.q["field"], seat.tables.n["field"]
         best, *rivals = sorted(q, key=q.get, reverse=True)
         rival = min(rivals, key=lambda it: (q[best] - q[it]) / math.sqrt(1 / n[best] + 1 / n[it]))
@@ -181,10 +181,22 @@ def _cheapest_way(marks):
 # By level: the skilled strategy, then the naive ones.
 STRATEGIES = {
     "bad-first-date": (second_chances, {"even spending": evenly_out}),
-    "breadcrumbs": (from_the_end, {"front to back": evenly}),
+    "breadcrumbs": (from_the_end, {"front to back": evenly, "random starts": at_random}),
     "call-it": (close_pair, {"even spending": evenly}),
-    "old-grudges": (cooling, {"the mean": held_at("mean"), "step 1": held_at(1)}),
-    "shaky-bridge": (explore_then_stop, {"no exploring": held_at(0), "constant ε 0.2": held_at(0.2)}),
+    "old-grudges": (
+        cooling,
+        {
+            "the mean": held_at("mean"),
+            "step 1": held_at(1),
+            "x": held_at(0.2),
+            "y": held_at(0.1),
+            "z": held_at(0.5),
+        },
+    ),
+    "shaky-bridge": (
+        explore_then_stop,
+        {"no exploring": held_at(0), "constant ε 0.2": held_at(0.2)},
+    ),
     "borrowed-diary": (weighty_pages, {"any pages": any_pages}),
     "the-maze": (back_from_the_goal, {"random starts": at_random}),
 }

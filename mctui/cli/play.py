@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    if args.level is None and (args.check or args.seed):
+    if args.level is None and (args.check or args.seed is not None):
         raise InputError("this option needs a level, as in `mctui play breadcrumbs --check`.")
     level = None if args.level is None else _deal(args.level, args.seed)
     if level and args.check:
@@ -54,7 +54,9 @@ def _deal(name: str, seed: str | None) -> "Level":
 def _describe(level: "Level") -> None:
     from mctui.lab.play.level_lab import LevelLab
 
-    idle, (one, two) = LevelLab(level).hand_in(), level.game.stars
+    idle = LevelLab(level).hand_in()
     print(f"{level.chapter.title}: {counted(idle.score.unspent, 'episode')} to spend")
-    print(f"one star from {brief(one)}, two from {brief(two)}, three at par {brief(idle.par)}")
-    print(f"doing nothing scores {brief(idle.value)}: {counted(idle.score.stars, 'star')}")
+    for count, least in enumerate(level.game.stars, 1):
+        print(f"{counted(count, 'star')} from {brief(least)}")
+    print(f"3 stars at par, {brief(idle.par)}")
+    print(f"before any episode the policy is worth {brief(idle.value)}")

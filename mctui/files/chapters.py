@@ -74,10 +74,13 @@ class Step(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
 
 class Game(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     budget: Annotated[int, _count(1, 10_000)]
-    stars: list[float]
+    stars: list[Any] = []
     goal: str = ""
     tip: str = ""
+    triumph: str = ""
     moral: str = ""
+    picture: Literal["corridor", "returns"] | None = None
+    scenery: str = ""
     starts: list[Any] = []
     batch: Annotated[int, _count(1, 100)] = 1
     dial: dict[str, Any] = {}
@@ -186,9 +189,10 @@ def _read_step(table: object, place: str) -> Step:
 
 def _read_game(table: object) -> Game:
     with within("[game]"):
-        game = _with_prose(schema.read(Game, table), "goal", "tip", "moral")
-        if len(game.stars) != 2 or not game.stars[0] <= game.stars[1]:
-            raise InputError("stars must be two scores, the lower first: for one star and for two.")
+        game = _with_prose(schema.read(Game, table), "goal", "tip", "triumph", "moral", "scenery")
+        stars = [schema.number(least, "each of stars") for least in game.stars]
+        if len(stars) > 2 or stars != sorted(stars):
+            raise InputError("stars takes the score for one star, then a higher one for two: [4, 6].")
         if game.pages and (game.dial or game.starts or game.batch > 1):
             raise InputError("pages are opened one by one. Leave out dial, starts and batch.")
-        return game
+        return msgspec.structs.replace(game, stars=stars)

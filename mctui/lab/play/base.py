@@ -1,6 +1,6 @@
 """What lessons and levels share: a world with a past, and a lab that moves only when they say so."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -35,8 +35,11 @@ def read_pair(model: Model, names: object) -> int:
     return model.find_pair(*names)
 
 
-def read_history(chapter: Chapter, model: Model) -> list[Script]:
-    """The world may have changed since, so these episodes need not be possible in it."""
+def read_history(chapter: Chapter, model: Model, secret: Set[int] = frozenset()) -> list[Script]:
+    """The world may have changed since, so these episodes need not be possible in it.
+
+    One that takes a `secret` pair is never matched to the world, as a match would show what the pair does.
+    """
     steps = sum(len(memory.episode) * memory.times for memory in chapter.history)
     limits.at_most(steps, _MOST_REMEMBERED_STEPS, "steps of history")
     scripts = []
@@ -44,7 +47,7 @@ def read_history(chapter: Chapter, model: Model) -> list[Script]:
         with within(f"history {number}"):
             script = read_script(model, memory.episode)
         with suppress(InputError):
-            script = placed_in_world(model, script)
+            script = placed_in_world(model, script) if secret.isdisjoint(script.pairs) else script
         scripts += [script] * memory.times
     return scripts
 

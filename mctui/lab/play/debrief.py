@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +12,8 @@ import numpy as np
 from mctui import limits
 from mctui.engine.estimates import Estimates
 from mctui.engine.learner import Learner
-from mctui.engine.method import Method, spelled
-from mctui.engine.model import END, TIE
+from mctui.engine.method import Method
+from mctui.engine.model import END, TIE, Mask, Model
 from mctui.engine.solver import Solution
 from mctui.engine.truth import Truth
 from mctui.files.progress import Score
@@ -30,7 +31,7 @@ class Spending(NamedTuple):
     pair: int  # its first
     g: float
     updates: int
-    setting: int | None
+    setting: str  # of the dial, if there is one
     page: int | None
 
 
@@ -42,6 +43,7 @@ class Debrief:
     verdict: Verdict
     faults: tuple[str, ...]  # what was believed wrongly, in the order that the policy meets it
     budget: str  # where it went
+    best_way: frozenset[int]  # the states that an optimal policy can come to
 
 
 def debrief(level: Level, learner: Learner, spent: Sequence[Spending], left: int) -> Debrief:
@@ -55,24 +57,37 @@ def debrief(level: Level, learner: Learner, spent: Sequence[Spending], left: int
     if game.lead and (ahead := lead(tables, pooled_errors(learner))) < game.lead and is_optimal:
         stars, shown = 2, math.floor(ahead * 10) / 10
         faults = [f"Right, but unproven: a lead of {brief(shown)} standard errors, not {brief(game.lead)}."]
+    if not spent:
+        stars, faults = 0, ["No stars are given for a guess: play at least one episode."]
     # JSON has no infinity, and a policy that never ends may be worth that.
     shortfall = 0.0 if is_optimal else round(value - par, 9) if math.isfinite(value - par) else -limits.REWARD
     verdict = Verdict(tables, learner.episodes, truth.name, assessment)
-    return Debrief(Score(stars, shortfall, left), value, par, verdict, tuple(faults), _budget(level, spent))
+    score, best_way = Score(stars, shortfall, left), frozenset(_reached(tables.model, assessment.values.best))
+    return Debrief(score, value, par, verdict, tuple(faults), _budget(level, spent), best_way)
+
+
+def _reached(model: Model, taken: Mask) -> list[int]:
+    """The states that the taken pairs can lead to from the start, the nearest first."""
+    reached, seen = list[int](), {END}
+
+    def meet(outcomes: slice) -> None:
+        fresh = [it for it in dict.fromkeys(model.next_state[outcomes].tolist()) if it not in seen]
+        seen.update(fresh)
+        reached.extend(fresh)
+
+    meet(model.start_outcomes)
+    for state in reached:
+        for pair in model.pairs_of(state):
+            if taken[pair]:
+                meet(model.outcomes_of(pair))
+    return reached
 
 
 def _faults(tables: Estimates, exact: Solution) -> list[str]:
-    model, faults = tables.model, []
-    reached = list(dict.fromkeys(model.next_state[model.start_outcomes].tolist()))
-    seen = set(reached)
-    for state in reached:
-        taken = [pair for pair in model.pairs_of(state) if tables.chosen[pair]] if state != END else []
-        if wrong := [pair for pair in taken if not exact.best[pair]]:
+    faults, stray = [], tables.chosen & ~exact.best
+    for state in _reached(tables.model, tables.chosen):
+        if wrong := [pair for pair in tables.model.pairs_of(state) if stray[pair]]:
             faults.append(_fault(tables, exact, state, wrong[0]))
-        for pair in taken:
-            fresh = sorted(set(model.next_state[model.outcomes_of(pair)].tolist()) - seen)
-            seen.update(fresh)
-            reached += fresh
     return faults[:_MOST_NAMED]
 
 
@@ -81,34 +96,34 @@ def _fault(tables: Estimates, exact: Solution, state: int, taken: int) -> str:
     best = next(pair for pair in model.pairs_of(state) if exact.best[pair])
     place, right, wrong = model.states[state], model.action_name(best), model.action_name(taken)
     if not tables.follows_q[state]:
-        return f"{place}: never had a return, so the agent guesses. Best is {right}."
-    true_right, true_wrong = (brief(exact.q_array[pair], 3) for pair in (best, taken))
-    if np.isnan(tables.q_array[best]):
-        return f"{place}: {right} had no return, yet is worth {true_right} to {wrong}'s {true_wrong}."
-    believed_right, believed_wrong = (brief(tables.q_array[pair], 3) for pair in (best, taken))
+        return f"{place} has had no return, so the agent guesses; the best is {right}."
+    believed = "no return" if np.isnan(tables.q_array[best]) else f"Q {brief(tables.q_array[best], 3)}"
     return (
-        f"{place}: {right} seemed worth {believed_right} to {wrong}'s {believed_wrong}; "
-        f"truly {true_right} to {true_wrong}."
+        f"{place}: the agent takes {wrong} (Q {brief(tables.q_array[taken], 3)}) over {right} ({believed}), "
+        f"but they are truly worth {brief(exact.q_array[taken], 3)} and {brief(exact.q_array[best], 3)}."
     )
 
 
 def _budget(level: Level, spent: Sequence[Spending]) -> str:
-    model = level.scenario.model
+    model, episodes = level.scenario.model, counted(len(spent), "episode")
     if not spent:
-        return "You spent nothing."
+        return ""
     if level.pages:
         steps = sum(len(level.pages[it.page or 0].pairs) for it in spent)
         carried = sum(it.updates for it in spent)
         return f"You opened {counted(len(spent), 'page')}: {carried} of their {steps} steps carried weight."
     if level.dial:
-        option = level.dial.option.replace("_", " ")
-        places = [f"{option} {spelled(level.dial.values[it.setting or 0])}" for it in spent]
-    else:
-        states = [model.states[int(model.pair_state[it.pair])] for it in spent]
-        places = states if len(set(states)) > 1 else [model.action_name(it.pair) for it in spent]
-    tally = Counter(places).most_common()
-    if len(tally) > _MOST_NAMED and tally[0][1] <= 2:
-        return f"You spent {counted(len(spent), 'episode')} in {len(tally)} places, from {places[0]} to {places[-1]}."
-    parts = [f"{count} on {place}" for place, count in tally[: _MOST_NAMED - 1]]
-    rest = sum(count for _, count in tally[_MOST_NAMED - 1 :])
-    return f"You spent {', '.join(parts)}{f' and {rest} elsewhere' * bool(rest)}."
+        tally = [(setting, len(list(spell))) for setting, spell in groupby(it.setting for it in spent)]
+        return f"Your {episodes}: {_listed(tally, ', then ')}."
+    states = [model.states[int(model.pair_state[it.pair])] for it in spent]
+    is_one_place = len(set(model.pair_state[list(level.starts)])) == 1
+    tally = Counter([model.action_name(it.pair) for it in spent] if is_one_place else states).most_common()
+    if len(tally) > _MOST_NAMED and tally[0][1] <= 2 and not is_one_place:
+        return f"Your {episodes} began in {len(tally)} places, first {states[0]} and last {states[-1]}."
+    return f"Your {episodes}: {_listed(tally, ' · ')}."
+
+
+def _listed(tally: list[tuple[str, int]], joint: str) -> str:
+    named = len(tally) if len(tally) <= _MOST_NAMED else _MOST_NAMED - 1
+    rest = sum(count for _, count in tally[named:])
+    return joint.join(f"{name} ×{count}" for name, count in tally[:named]) + f" and {rest} more" * bool(rest)

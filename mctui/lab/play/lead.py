@@ -10,7 +10,7 @@ from mctui.engine.model import Floats
 
 
 def pooled_errors(learner: Learner) -> Floats:
-    """Each Q's standard error. The spread is pooled over all pairs, or two alike returns would seem certain."""
+    """Each Q's standard error. The spread is pooled over all pairs, or two like returns would seem sure."""
     pairs = learner.memory.pairs
     freedom = np.maximum(pairs["n"] - 1, 0).sum()
     variance = pairs["m2"].sum() / freedom if freedom else math.nan
@@ -19,7 +19,7 @@ def pooled_errors(learner: Learner) -> Floats:
 
 
 def lead(tables: Estimates, errors: Floats) -> float:
-    """The least gap between a start state's best action and a rival, in standard errors. 0 if one is untried."""
+    """The least gap between a start's best action and a rival, in standard errors. 0 if one is untried."""
     model, q, leads = tables.model, tables.q_array, [math.inf]
     for state in model.next_state[model.start_outcomes].tolist():
         pairs = model.pairs_of(state) if state >= 0 else ()

@@ -10,6 +10,7 @@ from mctui import schema
 from mctui.engine.episode import Episode
 from mctui.engine.method import Method
 from mctui.engine.recorded import NamedStep
+from mctui.errors import InputError
 from mctui.lab import goals
 from mctui.lab.frame import Frame, Mode
 from mctui.lab.lab import SLICE_STEPS
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from mctui.engine.truth import Truth
 
 _RUN_TICKS, _RUN_DELAY = 40, 0.05
+_MOST_STARTS = 2000
 
 
 class Task(StrEnum):
@@ -55,12 +57,14 @@ class LessonFrame(Frame):
 
 class LessonLab(PlayLab):
     def __init__(self, lesson: Lesson) -> None:
-        self.lesson, self.index = lesson, 0
+        self.lesson = lesson
         super().__init__(self._pupil(lesson.scenario.method))
-        self._asked = self._right_at_once = 0
+        self.task = Task.NOTHING
+        self._is_right: bool | None = None
+        self._record: list[list[NamedStep]] | None = None  # every episode behind the tables, where known
+        self._at_once: dict[int, bool] = {}  # by step: was the first answer right?
         self._truth = cache(self._make_truth)
-        self._record: list[list[NamedStep]] | None = None if lesson.history else []
-        self._enter()
+        self._enter(0)
 
     @property
     def part(self) -> Part:
@@ -76,7 +80,7 @@ class LessonLab(PlayLab):
             truth, tables = self._truth(self.learner.method), frame.scene.tables
             verdict = Verdict(tables, frame.scene.finished, truth.name, truth.assess(tables))
         return LessonFrame(
-            **vars(frame) | {"scene": replace(frame.scene, standard_errors=None)},
+            **vars(replace(frame, scene=replace(frame.scene, standard_errors=None))),
             index=self.index,
             task=self.task,
             text=self._text,
@@ -85,8 +89,8 @@ class LessonLab(PlayLab):
             choices=tuple(choice.text for choice in step.choices),
             verdict=verdict,
             is_finished=self.is_finished,
-            asked=self._asked,
-            right_at_once=self._right_at_once,
+            asked=len(self._at_once),
+            right_at_once=sum(self._at_once.values()),
         )
 
     # Time
@@ -129,8 +133,16 @@ class LessonLab(PlayLab):
         self._is_hurried = True
         self.hurry()
         if self.task == Task.NOTHING and not self.is_finished:
-            self.index += 1
-            self._enter()
+            self._enter(self.index + 1)
+
+    def back(self) -> None:
+        """To the step before, by doing the lesson again up to there."""
+        wanted, marks = max(0, self.index - 1), dict(self._at_once)
+        self._enter(0)
+        while self.index < wanted:
+            self.solve()
+            self.go_on()
+        self._at_once = marks
 
     def answer(self, typed: str) -> None:
         asked, episode = self.part.ask, self._episode
@@ -176,11 +188,26 @@ class LessonLab(PlayLab):
         """Do the task for a user who is stuck."""
         part, self._missed = self.part, True
         if self.task == Task.NUMBER and part.ask:
+            self.hurry()
             self._settle(f"It is {brief(self._gauge.value(part.ask))}.", is_right=None)
         elif self.task == Task.CHOICE:
             self.choose(next((index for index, it in enumerate(part.step.choices) if it.right), 0))
         elif self.task == Task.START:
             self.take(self._most_wanted() if part.start is None else part.start)
+
+    def finish_run(self) -> None:
+        while self.task == Task.RUN:
+            self.tick()
+
+    def solve(self) -> None:
+        """Do all that the step waits for."""
+        self.finish_run()
+        for _ in range(_MOST_STARTS):
+            if self.task == Task.NOTHING:
+                return
+            self.show_me()
+        problem = f"step {self.index + 1}: {_MOST_STARTS:,} starts did not finish it. Use a smaller world."
+        raise InputError(f"{self.lesson.chapter.name}: {problem}")
 
     # Inside
 
@@ -200,11 +227,11 @@ class LessonLab(PlayLab):
 
         return Truth(self.lesson.scenario, method)
 
-    def _enter(self) -> None:
+    def _enter(self, index: int) -> None:
+        self.index = index
         part, step = self.part, self.part.step
-        self._reply, self._missed, self._is_hurried = "", False, False
-        self._is_right: bool | None = None
-        if step.restart:
+        self._reply, self._is_right, self._missed, self._is_hurried = "", None, False, False
+        if step.restart or not index:
             self.player = Player(Timeline(self._pupil(part.method)))
             self._record = None if self.lesson.history else []
         elif part.method != self.learner.method:
@@ -235,11 +262,11 @@ class LessonLab(PlayLab):
 
     def _miss(self, reply: str) -> None:
         self._reply, self._is_right, self._missed = reply, False, True
+        self._at_once.setdefault(self.index, False)
 
     def _settle(self, reply: str, is_right: bool | None) -> None:
         if is_right or self.task == Task.NUMBER:
-            self._asked += 1
-            self._right_at_once += not self._missed
+            self._at_once.setdefault(self.index, not self._missed)
         self.task, self.mode, self._is_right = Task.NOTHING, Mode.WATCH, is_right
         self._reply, self._text = reply, self._gauge.filled(self.part.step.then)
         self._text = self._text or ("" if reply else self._gauge.filled(self.part.step.say))

@@ -8,7 +8,7 @@ import numpy as np
 
 from mctui import limits, schema
 from mctui.engine.method import Method
-from mctui.engine.model import Mask
+from mctui.engine.model import END, Mask, Model
 from mctui.engine.scenario import Scenario, Script
 from mctui.errors import InputError, unknown, within
 from mctui.files.chapters import MOST_CHOICES, Chapter, Game
@@ -31,6 +31,10 @@ class Control(StrEnum):
 class Dial:
     option: str
     methods: tuple[Method, ...]
+
+    @property
+    def name(self) -> str:
+        return "ε" if self.option == "epsilon" else self.option.replace("_", " ")
 
     @property
     def values(self) -> list[object]:
@@ -67,26 +71,24 @@ def deal(chapter: Chapter, seed: int) -> Level:
     with within(chapter.name):
         scenario = compile_world(chapter, chapter.world)
         with within("[game]"):
-            _check(game, scenario)
-            document = _mirrored(scenario, dice) if game.mirror else _shuffled(scenario, game.shuffle, dice)
-            scenario = compile_world(chapter, document) if game.mirror or game.shuffle else scenario
+            _check(chapter, game, scenario)
+            with within("shuffle"):
+                groups = [_pairs_named(scenario, it if isinstance(it, list) else [it]) for it in game.shuffle]
+            if game.picture:
+                _check_picture(game.picture, scenario.model, groups)
+            if game.mirror or groups:
+                document = _mirrored(scenario, dice) if game.mirror else _shuffled(scenario, groups, dice)
+                scenario = compile_world(chapter, document)
             with within("starts"):
-                starts = [pair for start in game.starts for pair in _pairs_named(scenario, start)]
+                starts = _pairs_named(scenario, game.starts) or range(scenario.model.pair_count)
             with within("dial"):
                 dial = _read_dial(game.dial, scenario) if game.dial else None
-        return Level(
-            chapter,
-            game,
-            scenario,
-            seed,
-            read_history(chapter, scenario.model),
-            tuple(dict.fromkeys(starts or range(scenario.model.pair_count))),
-            dial,
-            _diary(scenario, game.pages, dice.below(limits.SEED)),
-        )
+        history = read_history(chapter, scenario.model, {pair for group in groups for pair in group})
+    pages = _diary(scenario, game.pages, dice.below(limits.SEED))
+    return Level(chapter, game, scenario, seed, history, tuple(starts), dial, pages)
 
 
-def _check(game: Game, scenario: Scenario) -> None:
+def _check(chapter: Chapter, game: Game, scenario: Scenario) -> None:
     method, layout = scenario.method, scenario.layout
     if not method.is_control:
         raise InputError("a level scores the learned policy. Leave the world's method.policy at greedy.")
@@ -99,8 +101,8 @@ def _check(game: Game, scenario: Scenario) -> None:
     if game.lead and (method.step_size != "mean" or method.off_policy or "step_size" in game.dial):
         raise InputError("a lead is measured between plain averages. Leave step_size at mean.")
     if isinstance(layout, GridLayout):
-        if game.mirror and (layout.wind or game.starts or scenario.policies):
-            raise InputError("a mirror would not turn the wind, starts or policies. Leave one out.")
+        if game.mirror and (layout.wind or game.starts or scenario.policies or chapter.history):
+            raise InputError("a mirror would not turn the wind, starts, policies or history. Leave it out.")
         for mark in game.hidden:
             if mark not in layout.tiles:
                 raise unknown("hidden tile", mark, layout.tiles)
@@ -108,26 +110,41 @@ def _check(game: Game, scenario: Scenario) -> None:
                 raise InputError(f"the hidden tile {mark} must be one to walk on. Remove its `then`.")
 
 
-def _pairs_named(scenario: Scenario, name: object) -> list[int]:
-    """A state stands for all its pairs."""
-    model = scenario.model
-    return [read_pair(model, name)] if isinstance(name, list) else [*model.pairs_of(model.find_state(name))]
+def _check_picture(picture: str, model: Model, groups: list[list[int]]) -> None:
+    """A picture must suit the world however it is shuffled."""
+    onward = model.next_state[: model.start_outcomes.start]
+    if picture == "returns":
+        if (onward != END).any():
+            raise InputError("picture returns needs every action to end the episode. Leave picture out.")
+        return
+    is_sure = len(onward) == model.pair_count and model.action_counts.max() <= 2
+    is_in_line = is_sure and ((onward == END) | (onward == model.pair_state + 1)).all()
+    if not is_in_line or any(len(set(model.pair_state[group])) > 1 for group in groups):
+        raise InputError(
+            "picture corridor needs at most two actions a state, each sure to end or to lead to the next "
+            "state, and shuffled only within their state. Leave picture out."
+        )
 
 
-def _shuffled(scenario: Scenario, groups: list[Any], dice: Dice) -> dict[str, Any]:
+def _pairs_named(scenario: Scenario, names: list[Any]) -> list[int]:
+    """Each name is a pair, or a state that stands for all its pairs."""
+    model, pairs = scenario.model, list[int]()
+    for name in names:
+        pairs += (
+            [read_pair(model, name)] if isinstance(name, list) else model.pairs_of(model.find_state(name))
+        )
+    return list(dict.fromkeys(pairs))
+
+
+def _shuffled(scenario: Scenario, groups: list[list[int]], dice: Dice) -> dict[str, Any]:
     """The world's document, in which the actions of each group have swapped what they do."""
-    document = dict(scenario.document)
-    if groups:
-        document["states"] = states = {name: dict(actions) for name, actions in document["states"].items()}
-    for number, group in enumerate(groups, 1):
-        with within(f"shuffle {number}"):
-            members = group if isinstance(group, list) else [group]
-            pairs = dict.fromkeys(pair for member in members for pair in _pairs_named(scenario, member))
-        names = [scenario.model.pair_names(pair) for pair in pairs]
+    states = {name: dict(actions) for name, actions in scenario.document["states"].items()}
+    for group in groups:
+        names = [scenario.model.pair_names(pair) for pair in group]
         outcomes = dice.shuffled([states[state][action] for state, action in names])
         for (state, action), outcome in zip(names, outcomes, strict=True):
             states[state][action] = outcome
-    return document
+    return {**scenario.document, "states": states}
 
 
 def _mirrored(scenario: Scenario, dice: Dice) -> dict[str, Any]:
@@ -156,6 +173,7 @@ def _diary(scenario: Scenario, count: int, seed: int) -> tuple[Script, ...]:
     writer, pages = Pupil(scenario, aimless, seed, ()), dict[tuple[int, ...], Script]()
     while len(pages) < count and writer.steps < _MOST_DIARY_STEPS:
         episode = writer.play_next()
-        pairs, *rest = (episode.path[field].tolist() for field in ("pair", "reward", "outcome", "chance"))
-        pages.setdefault(tuple(pairs), Script(pairs, rest[0], rest[1], rest[2], episode.cut))
+        pairs, rewards, outcomes = (episode.path[field].tolist() for field in ("pair", "reward", "outcome"))
+        chances = episode.trace["chance"].tolist()
+        pages.setdefault(tuple(pairs), Script(pairs, rewards, outcomes, chances, episode.cut))
     return tuple(pages[pairs] for pairs in sorted(pages))

@@ -2,14 +2,17 @@
 
 from dataclasses import dataclass, replace
 
+from mctui.engine.method import spelled
 from mctui.errors import InputError
 from mctui.lab.frame import Frame, Mode
 from mctui.lab.play.base import PlayLab, Pupil
 from mctui.lab.play.debrief import Debrief, Spending, debrief
 from mctui.lab.play.lead import lead, pooled_errors
 from mctui.lab.play.level import Control, Level
+from mctui.lab.playback import Playback
 
-_PACE_LEVEL = 2
+_PACE_LEVEL, _GRID_PACE_LEVEL = 2, 3
+_LAP = {"starts": "scenario", "epsilon": 0, "temperature": None, "decay": None, "max_steps": 100}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -32,7 +35,7 @@ class LevelLab(PlayLab):
         super().__init__(Pupil(level.scenario, method, level.seed, level.history))
         self.last_episode = min(level.game.budget, len(level.pages) or level.game.budget)
         self.mode = Mode.START if level.control == Control.STARTS else Mode.WATCH
-        self.pace.level = _PACE_LEVEL
+        self.pace.level = _GRID_PACE_LEVEL if level.scenario.kind == "grid" else _PACE_LEVEL
         self._spent: list[Spending] = []
 
     @property
@@ -41,20 +44,21 @@ class LevelLab(PlayLab):
 
     def frame(self) -> LevelFrame:
         frame, level = super().frame(), self.level
-        scene, errors = frame.scene, pooled_errors(self.learner) if level.game.lead else None
-        shown = {
-            "scenario": level.scenario if self.last_debrief else level.as_seen(scene.met),
-            "scene": replace(scene, standard_errors=errors),
-        }
+        errors = pooled_errors(self.learner) if level.game.lead and not self.last_debrief else None
+        scenario = level.scenario if self.last_debrief else level.as_seen(frame.scene.met)
         return LevelFrame(
-            **vars(frame) | shown,
+            **vars(replace(frame, scenario=scenario, scene=replace(frame.scene, standard_errors=errors))),
             left=self.left,
             used=len(self._spent),
-            spent=tuple(self._spent if frame.at_rest else self._spent[:-1]),
+            spent=tuple(self._spent if frame.at_rest or self.last_debrief else self._spent[:-1]),
             setting=self._setting,
             lead=None if errors is None else lead(self.learner.estimates, errors),
             debrief=self.last_debrief,
         )
+
+    def last_beat(self, playback: Playback) -> int:
+        """The lap after the hand-in stops short of its backward pass, so the tables stay as scored."""
+        return playback.turn if self.last_debrief else playback.beats
 
     def take(self, pair: int) -> None:
         """Start an episode, or a batch of them, with this pair."""
@@ -88,15 +92,19 @@ class LevelLab(PlayLab):
         self._note(page)
 
     def hand_in(self) -> Debrief:
+        """Score the policy, and send the agent on a lap with it through the revealed world."""
         if self.last_debrief is None:
-            self.hurry()
-            self.player.playback, self.mode = None, Mode.WATCH
             self.last_debrief = debrief(self.level, self.learner, self._spent, self.left)
+            self.timeline.change(self.learner.method.replace(_LAP), None)
+            self.player.begin()
+            self.mode, self.playing = Mode.WATCH, True
         return self.last_debrief
 
     def _require(self, control: Control) -> None:
-        if self.level.control != control or self.last_debrief:
-            raise InputError("That is not in your hands now.")
+        if self.last_debrief:
+            raise InputError("The policy is handed in. Press r to try again.")
+        if self.level.control != control:
+            raise InputError("This level does not allow that.")
         if not self.left:
             raise InputError("The budget is spent. Press h to hand the policy in.")
 
@@ -110,6 +118,7 @@ class LevelLab(PlayLab):
     def _note(self, page: int | None = None) -> None:
         assert self.player.playback is not None
         episode = self.player.playback.episode
-        setting = self._setting if self.level.dial else None
+        dial = self.level.dial
+        setting = f"{dial.name} {spelled(dial.values[self._setting])}" if dial else ""
         taught = len(episode.updates)
         self._spent.append(Spending(int(episode.path[0]["pair"]), episode.returns[0], taught, setting, page))

@@ -2,28 +2,19 @@
 
 from collections.abc import Iterator
 
-from mctui.errors import InputError
 from mctui.lab.play.lesson import Lesson
-from mctui.lab.play.lesson_lab import LessonLab, Task
-
-_MOST_STARTS = 2000
+from mctui.lab.play.lesson_lab import LessonLab
 
 
 def transcript(lesson: Lesson) -> Iterator[str]:
     lab = LessonLab(lesson)
     yield lesson.chapter.title
     for number in range(1, len(lesson.parts) + 1):
-        while lab.task == Task.RUN:
-            lab.tick()
+        lab.finish_run()
         posed = lab.frame()
         yield f"\n{number}. {posed.text}"
         yield from (f"   {index}) {choice}" for index, choice in enumerate(posed.choices, 1))
-        for _ in range(_MOST_STARTS):
-            if lab.task != Task.NOTHING:
-                lab.show_me()
-        if lab.task != Task.NOTHING:
-            problem = f"step {number}: {_MOST_STARTS:,} starts did not finish it. Use a smaller world."
-            raise InputError(f"{lesson.chapter.name}: {problem}")
+        lab.solve()
         done = lab.frame()
         if words := [it for it in (done.reply, done.text) if it and it != posed.text]:
             yield f"   → {' '.join(words)}"

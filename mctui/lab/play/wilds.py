@@ -134,6 +134,7 @@ def wild_world(text: str) -> Chapter:
         goal=f"Teach the cheapest way from S to G. A step costs 1, and a bog {BOG_COST}. "
         "Bogs look like dry ground until the agent steps in one.",
         tip="Work back from G along the way that looks shortest. When you find a bog, look for a way round.",
+        triumph="Across, and not a step wasted.",
         moral=f"Hand the code {code} to anyone, and they will cross this very moor.",
         hidden=[BOG],
     )

@@ -87,12 +87,13 @@ class Coach(Sheet):
 
     def _button_rows(self, width: int) -> list[list[tuple[int, Button]]]:
         rows: list[list[tuple[int, Button]]] = []
-        x = width
-        for button in self.speech.buttons:
+        x, buttons = width, self.speech.buttons
+        gap = max(1, min(3, (width - sum(it.width for it in buttons)) // max(1, len(buttons) - 1)))
+        for button in buttons:
             if x + button.width > width:
                 rows, x = [*rows, []], 0
             rows[-1].append((x, button))
-            x += button.width + (3 if button.key and len(self.speech.buttons) < 6 else 1)
+            x += button.width + (gap if button.key else 1)
         return rows
 
     def _paint_button(self, page: Page, x: int, y: int, button: Button) -> None:

@@ -12,10 +12,9 @@ from mctui.ui.canvas import Page, clip, wrapped
 from mctui.ui.play.coach import Sheet
 from mctui.ui.play.emblems import stars
 
-_STAR = ("   ▟▙   ", "▀▜████▛▀", " ▟▛▀▀▜▙ ")
-_NO_STAR = ("   ░░   ", "░░░░░░░░", " ░░  ░░ ")
-_HEADLINES = ("Lost in the woods.", "A start.", "So close.", "Perfect: no policy does better.")
-_SECONDS_A_STAR = 0.3
+_STAR = ("   ▄█▄   ", "▀▀█████▀▀", " ▄█▀ ▀█▄ ")
+_HEADLINES = ("Not this time.", "A start.", "So close.", "Perfect: no policy does better.")
+_SECONDS_A_STAR = 0.35
 
 
 class Report(NamedTuple):
@@ -37,7 +36,8 @@ class DebriefPanel(Sheet):
         self.report, self.display, rounds = report, True, report.rounds
         played = "  ".join(f"round {number} {stars(it.stars)}" for number, it in enumerate(rounds, 1))
         counts = f"  →  {stars(min(rounds).stars)} counts" * (len(rounds) == report.game.rounds)
-        self.entitle("The truth", (played + counts) * (report.game.rounds > 1))
+        title = "The truth" + " · exact Q in brackets" * (report.game.picture == "corridor")
+        self.entitle(title, (played + counts) * (report.game.rounds > 1))
         if report.debrief.score.stars:
             self.set_interval(_SECONDS_A_STAR, self._light, repeat=report.debrief.score.stars)
 
@@ -56,7 +56,7 @@ class DebriefPanel(Sheet):
         colours, top, (left, width) = page.colours, self.margin, self.column(page.width)
         x = left
         for star in range(3) if page.width >= 70 else ():
-            for y, line in enumerate(_STAR if star < self._lit else _NO_STAR, top):
+            for y, line in enumerate(_STAR, top):
                 page.put(x, y, line, colours.accent if star < self._lit else colours.faint)
             x += len(_STAR[0]) + 1
         for y, (text, tone) in enumerate(self._result(self.report), top):
@@ -66,11 +66,14 @@ class DebriefPanel(Sheet):
             page.put(left, y, line, getattr(colours, tone))
 
     def _result(self, report: Report) -> list[tuple[str, str]]:
-        debrief, score, (one, two) = report.debrief, report.debrief.score, report.game.stars
+        debrief, game, score = report.debrief, report.game, report.debrief.score
+        headline = (score.stars == 3 and game.triumph) or _HEADLINES[score.stars]
+        marks = [f"{'★' * count} from {brief(least)}" for count, least in enumerate(game.stars, 1)]
+        rest = "new best!" if report.is_record else f"{score.unspent:,} unspent"
         return [
-            (f"{stars(score.stars)} {_HEADLINES[score.stars]}{' A new best!' * report.is_record}", "accent"),
+            (f"{stars(self._lit)} {headline * (self._lit == score.stars)}", "accent"),
             (f"Your policy is worth {brief(debrief.value)}; par is {brief(debrief.par)}.", "strong"),
-            (f"★ from {brief(one)}   ★★ from {brief(two)}   {score.unspent:,} unspent", "muted"),
+            (" · ".join([*(marks or ["par or nothing"]), rest]), "good" if report.is_record else "muted"),
         ]
 
     def _remarks(self) -> list[tuple[str, str]]:

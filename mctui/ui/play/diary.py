@@ -8,7 +8,6 @@ from rich.cells import cell_len
 from mctui.lab.play.level import Level
 from mctui.lab.play.level_lab import LevelFrame
 from mctui.ui.canvas import Page, Span, pad, scrolled
-from mctui.ui.pictures import picture_for
 from mctui.ui.pictures.base import DOWN, LEFT, RIGHT, UP, Clicks, Picture
 from mctui.ui.view import View
 
@@ -18,16 +17,16 @@ _NUMBER = 4
 class DiaryPicture(Picture):
     has_shading = False
 
-    def __init__(self, level: Level, open_page: Callable[[int], None]) -> None:
+    def __init__(self, level: Level, truth: Picture, open_page: Callable[[int], None]) -> None:
         super().__init__(level.scenario.model)
         self._pages, self._open_page = [script.pairs for script in level.pages], open_page
-        self._truth = picture_for(level.scenario)
+        self._truth = truth
         self._action_width = min(10, max(map(cell_len, self.model.actions)))
         self._page_width = _NUMBER + (self._action_width + 2) * max(map(len, self._pages))
         self.picked, self._rows, self._top = 0, len(self._pages), 0
 
     def wanted_size(self) -> tuple[int, int]:
-        return 2 * self._page_width + 1, (len(self._pages) + 1) // 2 + 1
+        return 2 * self._page_width, len(self._pages) // 2 + 2
 
     def move(self, direction: int) -> None:
         by = {UP: -1, DOWN: 1, LEFT: -self._rows, RIGHT: self._rows}[direction]
@@ -45,7 +44,12 @@ class DiaryPicture(Picture):
         self._top = scrolled(self._top, self.picked % rows, room, rows, margin=0)
         step = min(page.width // columns, self._page_width + 8)
         left, top = (page.width - step * columns) // 2, max(0, (room - rows * gap) // 2)
-        page.write(left + 1, top, [("left to right: " + ", ".join(self._route()), page.colours.muted)])
+        route = "".join(f" {pad(state, self._action_width + 1)}" for state in self._route())
+        for column in range(columns):
+            page.write(left + column * step + _NUMBER, top, [(route, page.colours.muted)])
+        if room >= gap * rows + 2:
+            legend = [("★ the agent's choice  ", page.colours.accent), ("? no return yet", page.colours.good)]
+            page.write(left + _NUMBER, page.height - 1, legend)
         for index in range(count):
             column, row = divmod(index, rows)
             if 0 <= row - self._top < room:
@@ -64,7 +68,9 @@ class DiaryPicture(Picture):
         for pair in self._pages[index]:
             is_chosen = tables.chosen[pair] and tables.n_array[pair]
             style = colours.accent if is_chosen else colours.plain if tables.n_array[pair] else colours.good
-            text = ("★" if is_chosen else " ") + pad(self.model.action_name(pair), self._action_width + 1)
+            text = ("★" if is_chosen else " " if tables.n_array[pair] else "?") + pad(
+                self.model.action_name(pair), self._action_width + 1
+            )
             spans.append((text, colours.faint if is_open else style))
         return spans
 

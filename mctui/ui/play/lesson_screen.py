@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 
 from textual import events
 from textual.binding import Binding
@@ -22,13 +23,14 @@ _MOST_DOTS = 20
 
 class LessonScreen(PlayScreen[LessonLab]):
     BINDINGS = [
-        Binding("enter,space,pagedown", "enter", "Answer, or go on"),
+        Binding("enter,space,pagedown", "go", "Answer, or go on"),
+        Binding("b,pageup", "step_back", "Back a step"),
         Binding("s", "show_me", "Show me"),
         Binding("r", "restart", "Begin the lesson again"),
     ]
 
     def __init__(self, lesson: Lesson) -> None:
-        super().__init__(LessonLab(lesson), coach_lines=4, episode_lines=5)
+        super().__init__(LessonLab(lesson), coach_lines=5)
         self.lesson, self._typed, self._is_kept = lesson, "", False
 
     @classmethod
@@ -42,7 +44,7 @@ class LessonScreen(PlayScreen[LessonLab]):
 
     @property
     def _next_name(self) -> str | None:
-        return dict(zip(LESSONS, LESSONS[1:], strict=False)).get(self.lesson.chapter.key)
+        return dict(pairwise(LESSONS)).get(self.lesson.chapter.key)
 
     def adjusted(self, view: View) -> View:
         frame = view.frame
@@ -67,7 +69,13 @@ class LessonScreen(PlayScreen[LessonLab]):
             Task.NOTHING: [("enter", "go on")],
         }[self.frame.task]
         leave = [] if "escape" in dict(keys) else [("escape", "lessons")]
-        return [*keys, ("r", "restart"), *leave, ("question_mark", "help"), ("q", "quit")]
+        return [
+            *keys,
+            *[("b", "back")] * bool(self.frame.index),
+            *leave,
+            ("question_mark", "help"),
+            ("q", "quit"),
+        ]
 
     def speech(self) -> Speech:
         frame, steps = self.frame, len(self.lesson.parts)
@@ -89,7 +97,7 @@ class LessonScreen(PlayScreen[LessonLab]):
         if frame.task == Task.NUMBER:
             return [
                 Button("", "Your answer:", tone="accent"),
-                Button("", f" {self._typed}▏".ljust(_LONGEST_ANSWER + 2), self.action_enter, "cursor"),
+                Button("", f" {self._typed}▏".ljust(_LONGEST_ANSWER + 2), self.action_go, "cursor"),
                 Button("", " " * 8),
                 *(Button("", mark, partial(self._type, mark), "muted") for mark in _KEYPAD),
                 Button("", "del", partial(self._type, ""), "muted"),
@@ -103,7 +111,7 @@ class LessonScreen(PlayScreen[LessonLab]):
             return self.start_buttons()
         onward = "the next lesson" if self._next_name else "back to the lessons"
         label = "skip ahead" if frame.task == Task.RUN else onward if frame.is_finished else "go on"
-        return [Button("enter", label, self.action_enter, "muted")]
+        return [Button("enter", label, self.action_go, "muted")]
 
     def on_key(self, event: events.Key) -> None:
         mark = (
@@ -124,17 +132,17 @@ class LessonScreen(PlayScreen[LessonLab]):
         self._typed = (self._typed + mark)[:_LONGEST_ANSWER] if mark else self._typed[:-1]
         self.look()
 
-    def action_enter(self) -> None:
+    def action_go(self) -> None:
         frame, typed, self._typed = self.frame, self._typed, ""
         if frame.task == Task.START:
-            super().action_enter()
+            self.action_enter()
         elif typed:
             self.send(lambda lab: lab.answer(typed))
         elif not frame.is_finished:
             self.send(lambda lab: lab.go_on())
-        elif self._next_name:
-            self.app.switch_screen(LessonScreen.of(open_chapter("lesson", self._next_name)))
-        else:
+        elif name := self._next_name:
+            self.replace_with(lambda: LessonScreen.of(open_chapter("lesson", name)))
+        elif self.is_active:
             self.leave()
 
     def action_number(self, number: int) -> None:
@@ -147,5 +155,9 @@ class LessonScreen(PlayScreen[LessonLab]):
         self._typed = ""
         self.send(lambda lab: lab.show_me())
 
+    def action_step_back(self) -> None:
+        self._typed = ""
+        self.send(lambda lab: lab.back())
+
     def action_restart(self) -> None:
-        self.app.switch_screen(LessonScreen(self.lesson))
+        self.replace_with(lambda: LessonScreen(self.lesson))

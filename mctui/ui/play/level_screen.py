@@ -10,31 +10,48 @@ from textual.binding import Binding
 
 from mctui.engine.agent import fresh_seed
 from mctui.engine.method import spelled
+from mctui.engine.scenario import Scenario
 from mctui.files.chapters import LEVELS, Chapter, open_chapter
 from mctui.files.progress import Progress, Score, read_progress
+from mctui.kinds.grid import GridLayout
 from mctui.lab.play import wilds
 from mctui.lab.play.debrief import Debrief
 from mctui.lab.play.level import Control, Level, deal
 from mctui.lab.play.level_lab import LevelFrame, LevelLab
 from mctui.notation import brief
-from mctui.ui.pictures.base import DOWN, RIGHT
+from mctui.ui.canvas import bar
+from mctui.ui.pictures.base import DOWN, LEFT, RIGHT, UP, Picture
 from mctui.ui.play.coach import Button, Speech
+from mctui.ui.play.corridor import CorridorPicture
 from mctui.ui.play.debrief_panel import DebriefPanel, Report
 from mctui.ui.play.diary import DiaryPicture
 from mctui.ui.play.emblems import stars
 from mctui.ui.play.log_panel import LogPanel
 from mctui.ui.play.moor import MoorPicture
 from mctui.ui.play.screen import PlayScreen
-from mctui.ui.play.strips import StripPicture, has_one_step_episodes
+from mctui.ui.play.strips import StripPicture
 from mctui.ui.stage_screen import Keys
-from mctui.ui.view import View
+from mctui.ui.view import Cursor, View
 
-_MOST_PIPS = 30
+_MOST_PIPS, _METER = 40, 12
+
+
+def _own_picture(level: Level, seen: Scenario) -> Picture | None:
+    """Where the game has a better one than the lab's tree."""
+    if level.game.picture == "corridor":
+        return CorridorPicture(seen.model, level.game.scenery)
+    if level.game.picture == "returns":
+        return StripPicture(level)
+    return MoorPicture(seen.model, seen.layout) if isinstance(seen.layout, GridLayout) else None
 
 
 class LevelScreen(PlayScreen[LevelLab]):
     BINDINGS = [
-        Binding("enter", "enter", "Play, or go on"),
+        Binding("enter", "go", "Play, or go on"),
+        *(
+            Binding(key, f"set_off({direction})", "Start here, going that way")
+            for key, direction in zip("wasd", (UP, LEFT, DOWN, RIGHT), strict=True)
+        ),
         Binding("space", "hurry", "Skip the playback"),
         Binding("0", "number(10)"),
         Binding("h", "hand_in", "Hand the policy in"),
@@ -44,17 +61,14 @@ class LevelScreen(PlayScreen[LevelLab]):
 
     def __init__(self, level: Level, earlier: Sequence[Score] = ()) -> None:
         """`earlier` holds the scores of this game's rounds so far."""
-        super().__init__(LevelLab(level), coach_lines=3, episode_lines=2, log=LogPanel)
+        super().__init__(LevelLab(level), coach_lines=3, log=LogPanel)
         self.level, self._rounds, self._round = level, list(earlier), len(earlier) + 1
         self._shows_tip = False
         self.debrief_panel = DebriefPanel()
-        world, scenario = self.stage.world, self.view.frame.scenario
-        if level.pages:
-            world.picture = DiaryPicture(level, self._open_page)
-        elif scenario.kind == "grid":
-            world.picture = MoorPicture(scenario.model, scenario.layout)
-        elif has_one_step_episodes(level):
-            world.picture = StripPicture(level)
+        picture = _own_picture(level, self.view.frame.scenario)
+        self.stage.needs_table = picture is None or bool(level.pages)
+        picture = picture or self.stage.world.picture
+        self.stage.world.picture = DiaryPicture(level, picture, self._open_page) if level.pages else picture
 
     @classmethod
     def of(cls, chapter: Chapter, earlier: Sequence[Score] = ()) -> "LevelScreen":
@@ -102,7 +116,8 @@ class LevelScreen(PlayScreen[LevelLab]):
             is_record = best is not None and score > best
             self.keep(Progress(levels={key: score}))
         self.debrief_panel.show(Report(debrief, game, tuple(self._rounds), is_record))
-        self.coach.display, self.stage.episode_lines = False, 0
+        self.coach.display = False
+        self.stage.make_room()
 
     def headings(self) -> tuple[str, str, str]:
         chapter, game, method = self.level.chapter, self.level.game, self.frame.method
@@ -116,13 +131,20 @@ class LevelScreen(PlayScreen[LevelLab]):
     def footer_keys(self) -> Keys:
         last = [("r", "retry"), ("escape", "map"), ("question_mark", "help"), ("q", "quit")]
         if self.frame.debrief:
-            return [("enter", self._onward()), ("←↑↓→", "look around"), *last]
+            return [("enter", self._onward()), last[0], ("tab", "panels"), *last[1:]]
         keys = {
             Control.STARTS: self.manual_keys(),
             Control.DIAL: [("←→", "set"), ("enter", "play")],
             Control.PAGES: [("←↑↓→", "page"), ("enter", "open")],
         }[self.level.control] * bool(self.frame.left)
         return list(dict(reversed([*keys, ("h", "hand in"), ("t", "tip"), *last])).items())[::-1]
+
+    def manual_keys(self) -> Keys:
+        if self.is_on_a_map and not self.view.cursor.on_actions:
+            return [("←↑↓→", "move"), ("wasd", "set off")]
+        if self.level.game.picture == "corridor":
+            return [("←↑↓→", "select"), ("enter", "start")]
+        return super().manual_keys()
 
     def _onward(self) -> str:
         if self._round < self.level.game.rounds:
@@ -141,7 +163,8 @@ class LevelScreen(PlayScreen[LevelLab]):
         if frame.lead is not None:
             shown = brief(math.floor(frame.lead * 10) / 10 if math.isfinite(frame.lead) else frame.lead)
             proof = "✓ proven" if frame.lead >= game.lead else f"{brief(game.lead)} needed"
-            subtitle = f"lead: {shown} standard errors, {proof}"
+            meter = bar(min(1, frame.lead / game.lead), _METER).ljust(_METER, "┄")
+            subtitle = f"lead {meter} {shown} standard errors, {proof}"
         text = (f"Tip: {game.tip}", "good") if self._shows_tip and game.tip else (game.goal, "strong")
         return Speech(title, subtitle, [text], self._buttons())
 
@@ -162,25 +185,38 @@ class LevelScreen(PlayScreen[LevelLab]):
                 )
                 for number, value in enumerate(dial.values, 1)
             ]
-            name = "ε" if dial.option == "epsilon" else dial.option.replace("_", " ")
             return [
-                Button("", f"{name}:", tone="accent"),
+                Button("", f"{dial.name}:", tone="accent"),
                 *values,
-                Button("  enter", "play", self.action_enter),
+                Button("  enter", "play", self.action_go),
             ]
         if self._diary:
-            return [Button("", f"Open page {self._diary.picked + 1}?", self.action_enter, "accent")]
+            return [Button("", f"Open page {self._diary.picked + 1}?", self.action_go, "accent")]
+        if self.is_on_a_map and not self.view.cursor.on_actions:
+            ways = zip("wasd", ("up", "left", "down", "right"), (UP, LEFT, DOWN, RIGHT), strict=True)
+            return [
+                Button(
+                    "",
+                    f"Arrows move. Set off from {self.view.model.pair_names(self.cursor_pair())[0]}:",
+                    tone="accent",
+                ),
+                *(Button(key, name, partial(self.action_set_off, way)) for key, name, way in ways),
+            ]
         return self.start_buttons()
 
     # Keys and clicks
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "set_off":
+            return self.is_on_a_map and self.view.is_manual
         if action in ("hand_in", "tip", "hurry"):
             return self.frame.debrief is None
         return super().check_action(action, parameters)
 
     def action_arrow(self, direction: int) -> None:
-        if self.frame.debrief or self.level.control == Control.STARTS:
+        if self.level.game.picture == "corridor" and self.view.is_manual:
+            self._move_in_corridor(direction)
+        elif self.frame.debrief or self.level.control == Control.STARTS:
             super().action_arrow(direction)
         elif self._diary:
             self._diary.move(direction)
@@ -188,13 +224,27 @@ class LevelScreen(PlayScreen[LevelLab]):
         else:
             self.send(lambda lab: lab.turn_dial(1 if direction in (RIGHT, DOWN) else -1))
 
+    def _move_in_corridor(self, direction: int) -> None:
+        """Up and down pick the door on that side. Left and right go to the next room."""
+        rooms, pair = self.view.model.pair_state, self.view.cursor.pair
+        order = self.starts if direction in (RIGHT, UP) else self.starts[::-1]
+        if direction in (UP, DOWN):
+            pair = next(it for it in order if rooms[it] == rooms[pair])
+        else:
+            beyond = [it for it in order[order.index(pair) :] if rooms[it] != rooms[pair]] or order
+            pair = next(it for it in self.starts if rooms[it] == rooms[beyond[0]])
+        self.look(cursor=Cursor(pair))
+
+    def action_set_off(self, direction: int) -> None:
+        self._act(lambda here: self.stage.world.picture.pair_toward(here, direction))
+
     def action_number(self, number: int) -> None:
         if self.level.dial:
             self.send(lambda lab: lab.set_dial(number - 1))
         else:
             super().action_number(number)
 
-    def action_enter(self) -> None:
+    def action_go(self) -> None:
         if self.frame.debrief:
             self._go_on()
         elif self._diary:
@@ -202,7 +252,7 @@ class LevelScreen(PlayScreen[LevelLab]):
         elif self.level.dial:
             self.send(lambda lab: lab.play_turn())
         else:
-            super().action_enter()
+            self.action_enter()
 
     def _open_page(self, page: int) -> None:
         if not self.frame.debrief:
@@ -231,9 +281,8 @@ class LevelScreen(PlayScreen[LevelLab]):
             self._open(wilds.wild_world(wilds.fresh_code(max(1, depth))))
         elif chapter.key in LEVELS:
             self._open(open_chapter("level", LEVELS[LEVELS.index(chapter.key) + 1]))
-        else:
+        elif self.is_active:
             self.leave()
 
     def _open(self, chapter: Chapter, earlier: Sequence[Score] = ()) -> None:
-        if self.is_active:
-            self.app.switch_screen(LevelScreen.of(chapter, earlier))
+        self.replace_with(lambda: LevelScreen.of(chapter, earlier))

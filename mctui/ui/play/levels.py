@@ -49,7 +49,8 @@ class LevelsScreen(TrailScreen):
 def _remark(best: Score | None) -> str:
     if best is None or not best.stars:
         return ""
-    return f"best: {f'{brief(-best.shortfall)} short of par' if best.shortfall else 'par'}, {best.unspent:,} unspent"
+    value = f"{brief(-best.shortfall)} short of par" if best.shortfall else "par"
+    return f"best: {value}, {best.unspent:,} unspent"
 
 
 def _next_depth(progress: Progress) -> int:

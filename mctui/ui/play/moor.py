@@ -2,7 +2,9 @@
 
 from rich.style import Style
 
+from mctui.kinds.arrows import arrows
 from mctui.kinds.grid import FLOOR, GridLayout
+from mctui.lab.play.level_lab import LevelFrame
 from mctui.ui.canvas import Page
 from mctui.ui.palette import Palette
 from mctui.ui.pictures import grid
@@ -11,6 +13,10 @@ from mctui.ui.view import View
 
 
 class MoorPicture(grid.WorldPicture):
+    def wanted_size(self) -> tuple[int, int]:
+        rows, columns = self.layout.marks.shape
+        return 13 * columns, 3 * rows
+
     def paint(self, page: Page, view: View, clicks: Clicks) -> None:
         assert isinstance(view.frame.scenario.layout, GridLayout)
         self.layout = view.frame.scenario.layout
@@ -18,8 +24,12 @@ class MoorPicture(grid.WorldPicture):
 
     def _badge(self, view: View, state: int, mark: str, width: int) -> str:
         """Most cells are meant to stay untried, so the map's own marks matter more than a `?`."""
+        assert isinstance(view.frame, LevelFrame)
+        debrief = view.frame.debrief
+        if view.exact and debrief and state in debrief.best_way and not view.tables.follows_q[state]:
+            return "✓" + arrows(self.layout, self.model, view.exact.best, state)[:1]
         badge = super()._badge(view, state, mark, width)
-        return mark if mark != FLOOR and badge != "◂" else badge.replace("?", "")
+        return mark if mark != FLOOR and "✗" not in badge else badge.replace("?", "")
 
     def _styled(self, view: View, state: int, shade: Style, colours: Palette) -> Style:
         tile = self.layout.tiles.get(str(self.layout.marks[self.layout.place_of(state)]))

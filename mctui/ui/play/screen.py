@@ -1,13 +1,14 @@
 """What the screens of a lesson and of a level share: the coach, and picking a start in one move."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from typing import Any, TypeVar
 
 from textual.app import ComposeResult
+from textual.screen import Screen
 
 from mctui.files.progress import Progress, record
 from mctui.lab.play.base import PlayLab
@@ -24,12 +25,16 @@ _BUTTONS_WIDTH = 60
 
 
 class PlayScreen(StageScreen[L]):
-    LEGEND = "★ the agent's choice   – no estimate   ? not seen yet   ■ the end   ✗ not a best action   ✓ a best one"
+    LEGEND = (
+        "Q what the agent believes an action is worth   N how many returns it has had\n"
+        "★ the agent's choice   – no estimate   ? not seen yet   ■ the end\n"
+        "✗ not a best action   ✓ a best one"
+    )
     stage: PlayStage
 
-    def __init__(self, lab: L, coach_lines: int, episode_lines: int, log: type[Panel] | None = None) -> None:
+    def __init__(self, lab: L, coach_lines: int, log: type[Panel] | None = None) -> None:
         super().__init__(lab)
-        self.stage = PlayStage(self.view, self, episode_lines, log(self.view) if log else None)
+        self.stage = PlayStage(self.view, self, log(self.view) if log else None)
         self.coach = Coach(coach_lines)
 
     def compose(self) -> ComposeResult:
@@ -64,7 +69,11 @@ class PlayScreen(StageScreen[L]):
         return replace(view, cursor=Cursor(pair, visible=True, on_actions=True))
 
     def keep(self, news: Progress) -> None:
-        self.send(lambda _: record(news), lambda warning: warning and self.app.warn(warning))
+        self.send(lambda _: record(news), lambda warning: self.app.warn(warning) if warning else None)
+
+    def replace_with(self, make: Callable[[], Screen[None]]) -> None:
+        if self.is_active:  # a held key must not replace the screen that has already replaced this one
+            self.app.switch_screen(make())
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "send"  # the lab's own play, pause and step would begin episodes
@@ -94,7 +103,8 @@ class PlayScreen(StageScreen[L]):
         ]
         if len(pairs) > 9 or sum(button.width + 1 for button in buttons) > _BUTTONS_WIDTH:
             buttons = [Button("", action, self.action_enter, "cursor")]
-        lead = f"Which way from {state}? An arrow, or" if self.is_on_a_map else f"Start in {state} with"
+        lead = f"Start in {state} with" if model.state_count > 1 else "Start with"
+        lead = f"Which way from {state}? An arrow, or" if self.is_on_a_map else lead
         return [Button("", lead, tone="accent"), *buttons]
 
     def action_arrow(self, direction: int) -> None:

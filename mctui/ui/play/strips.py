@@ -2,27 +2,39 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Iterator
 from functools import partial
+from typing import NamedTuple
 
 from rich.cells import cell_len
-from rich.style import Style
 
-from mctui.engine.model import END
 from mctui.lab.play.level import Level
 from mctui.lab.play.level_lab import LevelFrame
-from mctui.notation import brief
-from mctui.ui.canvas import Page, pad, scrolled
+from mctui.notation import brief, fitted
+from mctui.ui.canvas import Page, Span, pad, scrolled, spans_width
 from mctui.ui.pictures.base import Clicks, Picture
+from mctui.ui.play.marks import action_mark
 from mctui.ui.view import View
 
-_DOTS = "·•●"
 _LONGEST_NAME = 14
+_MARKS, _NUMBER, _COUNT = 5, 7, 4
+_TICK_COLUMNS = 7
 
 
-def has_one_step_episodes(level: Level) -> bool:
-    model = level.scenario.model
-    return bool((model.next_state[: model.start_outcomes.start] == END).all())
+class _Axis(NamedTuple):
+    low: int
+    high: int
+    width: int
+
+    def column(self, value: float) -> int:
+        share = (value - self.low) / (self.high - self.low)
+        return max(0, min(self.width - 1, round(share * (self.width - 1))))
+
+    def ticks(self) -> Iterator[int]:
+        least = max(1, (self.high - self.low) * _TICK_COLUMNS / self.width)
+        unit: int = 10 ** math.floor(math.log10(least))
+        step = next((unit * it for it in (1, 2, 5) if unit * it >= least), 10 * unit)
+        yield from range(-(-self.low // step) * step, self.high + 1, step)
 
 
 class StripPicture(Picture):
@@ -30,84 +42,109 @@ class StripPicture(Picture):
 
     def __init__(self, level: Level) -> None:
         super().__init__(level.scenario.model)
-        model, self._pairs, self._top = self.model, level.starts, 0
-        names = [model.pair_names(pair) for pair in level.starts]
+        self._pairs, self._batch, self._top = level.starts, level.game.batch, 0
+        names = [self.model.pair_names(pair) for pair in level.starts]
         states, actions = (len(set(column)) for column in zip(*names, strict=True))
         self._names = [
             action if states == 1 else state if actions == 1 else f"{state} {action}"
             for state, action in names
         ]
-        self._past = [(script.pairs[0], script.rewards[0]) for script in level.history]
+        self._name_width = min(_LONGEST_NAME, max(map(cell_len, self._names)))
+        # Bands so wide stop overlapping about when the lead is proven.
+        self._errors_wide = math.ceil(level.game.lead / math.sqrt(2))
+        self._past = {(it.pairs[0], it.rewards[0]) for it in level.history if len(it.pairs) == 1}
 
     def wanted_size(self) -> tuple[int, int]:
-        return 46, len(self._pairs) + 2
+        return 100, max(12, len(self._pairs) + 2)
 
     def paint(self, page: Page, view: View, clicks: Clicks) -> None:
         frame, colours, pairs = view.frame, page.colours, self._pairs
         assert isinstance(frame, LevelFrame)
-        returns = [(it.pair, it.g) for it in frame.spent]
-        known = [0.0, *(g for _, g in (*self._past, *returns)), *(view.exact.q_array if view.exact else ())]
-        low, high = math.floor(min(known)), max(math.ceil(max(known)), math.floor(min(known)) + 1)
-        left = min(_LONGEST_NAME, max(map(cell_len, self._names))) + 6
-        width = max(2, page.width - left - 1)
-
-        def column(value: float) -> int:
-            return max(0, min(width - 1, round((value - low) / (high - low) * (width - 1))))
-
+        left = _MARKS + self._name_width + _NUMBER * (1 + view.reveal) + _COUNT + 2
+        axis = self._axis(view, frame, max(2, page.width - left - 1))
         has_legend = page.height >= len(pairs) + 2
         room = max(1, page.height - 1 - has_legend)
-        gap = max(1, min(3, (room - 1) // len(pairs)))
+        gap = max(1, min(3, (room + 1) // len(pairs)))
         wanted = pairs.index(view.cursor.pair) if view.cursor.pair in pairs else None
         self._top = scrolled(self._top, wanted, room, len(pairs), margin=0)
         shown = range(self._top, min(self._top + room, len(pairs)))
-        top = (room - gap * len(shown)) // 2
-        for y, index in zip(range(top, page.height, gap), shown, strict=False):
-            self._paint_name(page, view, y, index, left)
-            marks = self._marks(page, view, pairs[index], returns, column)
-            for x in range(width):
-                page.put(left + x, y, *marks.get(x, ("┄" if gap > 1 else " ", colours.faint)))
+        top = (room - gap * (len(shown) - 1) - 1) // 2
+
+        heads = "Q".rjust(_NUMBER) + "N".rjust(_COUNT)
+        heads_x = page.put(_MARKS + self._name_width, top, heads, colours.muted)
+        page.put(heads_x, top, "exact".rjust(_NUMBER) * view.reveal, colours.exact)
+        for tick in axis.ticks():
+            label = brief(tick)
+            x = min(left + axis.column(tick) - (len(label) - 1) // 2, page.width - len(label))
+            page.put(x, top, label, colours.muted)
+        for y, index in zip(range(top + 1, page.height, gap), shown, strict=False):
+            page.write(0, y, self._entry(page, view, index))
+            marks = self._marks(page, view, frame, pairs[index], axis)
+            for x in range(axis.width):
+                page.put(left + x, y, *marks.get(x, ("┄", colours.faint)))
             page.on_click(0, y, page.width, gap, partial(_click, clicks, pairs[index]))
-
-        y, ends = top + gap * len(shown), (f"{brief(low)} ", f" {brief(high)}")
-        page.put(left, y, ends[0] + "─" * (width - len("".join(ends))) + ends[1], colours.muted)
         if has_legend:
-            legend = [("·•● returns  ", colours.bar), ("◆ Q  ", colours.accent)]
-            legend += [("○ old  ", colours.muted)] * bool(self._past) + [
-                ("┃ truth", colours.exact)
-            ] * view.reveal
-            page.write(left, y + 1, legend)
+            legend = self._legend(page, view)
+            page.write(max(1, page.width - spans_width(legend)), page.height - 1, legend)
 
-    def _paint_name(self, page: Page, view: View, y: int, index: int, left: int) -> None:
+    def _axis(self, view: View, frame: LevelFrame, width: int) -> _Axis:
+        known = [*(g for _, g in self._past), *(it.g for it in frame.spent)]
+        known += [*view.exact.q_array] if view.exact else []
+        low, high = math.floor(min([0.0, *known])), math.ceil(max([0.0, *known]))
+        return _Axis(low, max(high, low + 1) if known else 10, width)
+
+    def _rivals(self, view: View, pair: int) -> list[int]:
+        """What there is to beat in the pair's state: its favourite, and actions that have no line."""
+        tables, others = view.tables, self.model.pairs_of(int(self.model.pair_state[pair]))
+        return [it for it in others if tables.n_array[it] and (tables.chosen[it] or it not in self._pairs)]
+
+    def _legend(self, page: Page, view: View) -> list[Span]:
+        colours = page.colours
+        spans = [("◆ Q  ", colours.accent), ("•● returns  ", colours.bar), ("▼ latest  ", colours.strong)]
+        spans += [("○ old returns  ", colours.muted)] * bool(self._past)
+        spans += [("│ to beat  ", colours.plain)]
+        if view.scene.standard_errors is not None:
+            spans.append((f"━ ±{self._errors_wide} standard errors  ", colours.accent))
+        return [*spans[:2], *spans[3:], ("┃ truth  ", colours.exact)] if view.reveal else spans
+
+    def _entry(self, page: Page, view: View, index: int) -> list[Span]:
         colours, pair, tables = page.colours, self._pairs[index], view.tables
         is_picked = view.is_manual and pair == view.cursor.pair
         has_key = view.is_manual and view.model.state_count == 1 and pair < 10
-        is_chosen = tables.chosen[pair] and tables.n_array[pair]
-        page.put(0, y, f"{'›' if is_picked else ' '}{(pair + 1) % 10 if has_key else ' '}", colours.muted)
-        page.put(3, y, "★" if is_chosen else " ", colours.accent)
-        page.put(5, y, pad(self._names[index], left - 6), colours.cursor if is_picked else None)
+        spans = [
+            (f"{'›' if is_picked else ' '}{(pair + 1) % 10 if has_key else ' '} ", colours.accent),
+            action_mark(view, pair, colours),
+            (pad(self._names[index], self._name_width), colours.cursor if is_picked else colours.plain),
+            (_number(tables.q_array[pair]), colours.plain),
+            (fitted(tables.n_array[pair], _COUNT - 1, decimals=0).rjust(_COUNT), colours.muted),
+        ]
+        return [*spans, (_number(view.exact.q_array[pair]), colours.exact)] if view.exact else spans
 
-    def _marks(
-        self,
-        page: Page,
-        view: View,
-        pair: int,
-        returns: list[tuple[int, float]],
-        column: Callable[[float], int],
-    ) -> dict[int, tuple[str, Style]]:
+    def _marks(self, page: Page, view: View, frame: LevelFrame, pair: int, axis: _Axis) -> dict[int, Span]:
         """By column. Later ones cover earlier ones."""
-        colours, model, q = page.colours, view.model, view.tables.q_array
-        marks = {column(g): ("○", colours.muted) for its, g in self._past if its == pair}
-        for rival in model.pairs_of(int(model.pair_state[pair])):
-            if rival not in self._pairs and not math.isnan(q[rival]):
-                marks[column(q[rival])] = "│", colours.muted
-        for x, count in Counter(column(g) for its, g in returns if its == pair).items():
-            marks[x] = _DOTS[min(count // 2, len(_DOTS) - 1)], colours.bar + colours.strong
+        colours, q, errors = page.colours, view.tables.q_array[pair], view.scene.standard_errors
+        marks = {axis.column(g): ("○", colours.muted) for its, g in self._past if its == pair}
+        for x, count in Counter(axis.column(it.g) for it in frame.spent if it.pair == pair).items():
+            marks[x] = "•" if count == 1 else "●", colours.bar
+        if errors is not None and not math.isnan(errors[pair]):
+            margin = self._errors_wide * errors[pair]
+            band = range(axis.column(q - margin), axis.column(q + margin) + 1)
+            marks |= dict.fromkeys(band, ("━", colours.accent))
+        for rival in self._rivals(view, pair):
+            marks[axis.column(view.tables.q_array[rival])] = "│", colours.plain
         if view.exact:
-            marks[column(view.exact.q_array[pair])] = "┃", colours.exact
-        if not math.isnan(q[pair]):
-            is_spot_on = marks.get(column(q[pair]), ("",))[0] == "┃"
-            marks[column(q[pair])] = ("╋", colours.exact) if is_spot_on else ("◆", colours.accent)
+            marks[axis.column(view.exact.q_array[pair])] = "┃", colours.exact
+        else:
+            latest = (it.g for it in frame.spent[-self._batch :] if it.pair == pair)
+            marks |= dict.fromkeys(map(axis.column, latest), ("▼", colours.strong))
+        if not math.isnan(q):
+            is_spot_on = marks.get(axis.column(q), ("",))[0] == "┃"
+            marks[axis.column(q)] = "◆", colours.exact if is_spot_on else colours.accent
         return marks
+
+
+def _number(value: float) -> str:
+    return fitted(value, _NUMBER - 1).rjust(_NUMBER)
 
 
 def _click(clicks: Clicks, pair: int, *_: int) -> None:

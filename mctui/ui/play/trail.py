@@ -11,7 +11,7 @@ from textual.screen import Screen
 from mctui.errors import InputError
 from mctui.ui.bars import KeyBar, TitleBar
 from mctui.ui.canvas import Canvas, Page, clip, scrolled, wrapped
-from mctui.ui.play.coach import Button, Coach, Speech
+from mctui.ui.play.coach import Coach, Speech
 from mctui.ui.play.emblems import EMBLEMS
 from mctui.ui.screen import BaseScreen
 
@@ -144,8 +144,7 @@ class TrailScreen(BaseScreen):
     def _show(self) -> None:
         stop = self.stops[self.chosen]
         self._title_bar.show(self.HEADING, "", self.tally)
-        begin = Button("enter", "begin", self.action_begin, "muted")
-        self._coach.show(Speech(stop.title, stop.remark, [(stop.about, "plain")], [begin]))
+        self._coach.show(Speech(stop.title, stop.remark, [(stop.about, "plain")]))
         self._map.redraw()
 
     def clicked(self, index: int, *_: int) -> None:
