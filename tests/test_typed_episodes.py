@@ -234,6 +234,14 @@ def test_python_lists_with_tuple_states_are_read_back(episodes):
     assert read(json.dumps(episodes, indent=2)) == expected
 
 
+@pytest.mark.parametrize("write", [json.dumps, repr, lambda episodes: "\n".join(map(repr, episodes))])
+def test_a_long_dump_is_read_as_a_short_one_is(write, monkeypatch):
+    episodes = [[((13, 2, True), 1, 0.0), ((20, 2, False), 0, 1.5)], [((13, 2, True), 0, -1)]]
+    short = read(write(episodes))
+    monkeypatch.delattr("mctui.files.episodes.read_typed")
+    assert read(write(episodes * 500)) == short * 500
+
+
 @given(st.text("AB x1,;()[]{}->=+.\n\t'\"$\\:#", max_size=40))
 def test_any_text_is_read_or_refused(text):
     try:

@@ -8,7 +8,7 @@ from mctui import schema
 from mctui.engine.recorded import Recorded
 from mctui.errors import InputError, within
 from mctui.files.disk import decode, read_at_most, read_bytes
-from mctui.files.json_logs import is_json, read_json_log
+from mctui.files.json_logs import is_json, read_dumped_lists, read_json_log
 from mctui.files.logs import COLUMNS, REQUIRED, read_log
 from mctui.files.pasted import unfenced, without_remarks
 from mctui.files.printed_logs import read_printed_log
@@ -16,7 +16,10 @@ from mctui.files.sheets import find_header, open_brackets, read_sheet
 from mctui.files.typed import read_typed
 
 LOG_BYTES = 2 * 2**30
-TYPED_CHARACTERS = 16 * 2**20
+TYPED_CHARACTERS = 4 * 2**20
+PRINTED_CHARACTERS = 256 * 2**20
+# Above this the reader of typed text, which weighs every reading, would be felt.
+_SHORT_CHARACTERS = 20_000
 
 
 def load_episodes(source: str | os.PathLike[str], layout: str | None = None) -> Recorded:
@@ -35,13 +38,17 @@ def parse_episodes(text: str, layout: str | None = None) -> Recorded:
         return read_json_log(document)
     if _has_header(text):
         return read_log(read_sheet(text, COLUMNS, REQUIRED))
+    if len(text) <= PRINTED_CHARACTERS:
+        if (printed := read_printed_log(text)) is not None:
+            return read_log(printed)
+        if len(text) > _SHORT_CHARACTERS and layout is None and (dumped := read_dumped_lists(text)):
+            return dumped
     if len(text) > TYPED_CHARACTERS:
         raise InputError(
             f"it has no header that names a state and a reward, and typed episodes are limited to "
             f"{TYPED_CHARACTERS // 2**20} MiB. Give a log with a row for each step."
         )
-    printed = read_printed_log(text)
-    return read_typed(text, layout) if printed is None else read_log(printed)
+    return read_typed(text, layout)
 
 
 def _has_header(text: str) -> bool:

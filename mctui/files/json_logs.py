@@ -52,6 +52,18 @@ def read_json_log(text: str) -> Recorded:
     return read_log(Sheet(columns, lambda row: row + 1, unit="record"))
 
 
+def read_dumped_lists(text: str) -> Recorded | None:
+    """A list of episodes, or one on each line, as `json.dump` or `print` gives them. None for all else."""
+    if not re.match(r"\s*+\[\s*+[\[(]", text):
+        return None
+    try:
+        by_line = next(_lines(text))[1].rstrip().endswith("]")
+        values = [parse_json(line) for _, line in _lines(text)] if by_line else [parse_json(text)]
+        return from_lists([group for value in values for group in _groups(value, 0)])
+    except InputError:
+        return None
+
+
 def _lines(text: str) -> Iterator[tuple[int, str]]:
     """Those that hold something, with their numbers."""
     lines = enumerate((found[0] for found in _LINE.finditer(text)), 1)

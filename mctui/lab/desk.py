@@ -37,6 +37,17 @@ class Line(NamedTuple):
     tone: Tone = "plain"
 
 
+_NOTATIONS = [
+    Line("Any of these will do", "accent"),
+    Line("  (s0, go, 2) -> (s1, go, 4) -> end"),
+    Line("  s0, go, 2, s1, go, 4"),
+    Line("  A+3 -> A+2 -> B-4 -> end"),
+    Line("  [((13, 2, True), 1, 0.0), ((20, 2, True), 0, 1.0)]"),
+    Line("  t=0 state=4 action=1 reward=-1 done=False"),
+    Line("or LaTeX, or a log in CSV or JSON with a row for each step.", "muted"),
+]
+
+
 class Report(NamedTuple):
     result: Estimate | None  # None where the episodes or the options are at fault
     working: list[Line]
@@ -51,6 +62,8 @@ class Desk:
         self._last: tuple[tuple[str, str], Recorded] | None = None
 
     def report(self, form: Form) -> Report:
+        if not form.episodes.strip():
+            return Report(None, _NOTATIONS, [Line("Type or paste episodes, one to a line.", "muted")])
         try:
             result = estimate_by(Method().replace(form.options), self._read(form))
         except InputError as error:

@@ -116,9 +116,10 @@ class PasteScreen(BaseScreen):
     ]
     AUTO_FOCUS = "_Editor"
     LEGEND = (
-        "One episode to a line, as (s0, go, 2) → (s1, go, 4), or s0, go, 2, s1, go, 4,\n"
-        "or A+3 → B−4 → end. Python lists, LaTeX and logs in CSV or JSON work too.\n"
-        "Answers: A=1/2, B=-3 for V, and s0 go=4.75 for Q.   ★ the highest Q of a state"
+        "One episode to a line: (s0, go, 2) -> (s1, go, 4), or A+3 -> B-4 -> end.\n"
+        "Python lists, LaTeX, and logs in CSV or JSON work too.\n"
+        "Answers: A=1/2, B=-3 for V, and s0 go=4.75 for Q.\n"
+        "Space or a click changes a field. ★ marks the highest Q of a state."
     )
 
     def __init__(self) -> None:
