@@ -7,7 +7,7 @@ from mctui.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from mctui.engine.agent import Agent as Agent
-    from mctui.engine.compare import compare as compare
+    from mctui.engine.compare.race import compare as compare
     from mctui.engine.solver import solve as solve
     from mctui.errors import InputError as InputError
     from mctui.files.loading import load as load
@@ -20,7 +20,7 @@ _HOMES = {
     "Agent": "mctui.engine.agent",
     "InputError": "mctui.errors",
     "check": "mctui.lab.homework",
-    "compare": "mctui.engine.compare",
+    "compare": "mctui.engine.compare.race",
     "estimate": "mctui.lab.homework",
     "load": "mctui.files.loading",
     "save": "mctui.files.saved",

@@ -13,9 +13,9 @@ import numpy as np
 import pytest
 
 import mctui
-from mctui.engine import compare_local
-from mctui.engine.compare import Race
-from mctui.engine.compare_plan import checkpoints, make_plan
+from mctui.engine.compare import local
+from mctui.engine.compare.plan import checkpoints, make_plan
+from mctui.engine.compare.race import Race
 from mctui.engine.truth import Truth
 
 # Half of all first episodes leave `stay` as the only tried action, which never ends.
@@ -220,7 +220,7 @@ def test_a_missing_extra_is_named_before_any_work(cli, monkeypatch):
 
 
 def test_ctrl_c_keeps_the_seeds_that_finished(cli, monkeypatch):
-    run = compare_local.Trials.run
+    run = local.Trials.run
 
     def run_until_seed_3(self, variant, seeds, stopped):
         if seeds[0] == 3:
@@ -229,7 +229,7 @@ def test_ctrl_c_keeps_the_seeds_that_finished(cli, monkeypatch):
                 threading.Event().wait(0.01)
         return run(self, variant, seeds, stopped)
 
-    monkeypatch.setattr(compare_local.Trials, "run", run_until_seed_3)
+    monkeypatch.setattr(local.Trials, "run", run_until_seed_3)
     status, printed, said = cli("compare", *shlex.split("maze --seed 0 --episodes 9 --jobs 1 --json"))
     partial = json.loads(printed)
     assert (status, partial["complete"], partial["variants"][0]["seeds"]) == (130, False, [0, 1, 2])
@@ -240,7 +240,7 @@ def test_ctrl_c_keeps_the_seeds_that_finished(cli, monkeypatch):
 def test_a_process_gives_the_same_bits_and_losing_it_loses_nothing(monkeypatch):
     plan = make_plan(mctui.load("blackjack"), {"starts": ["random", "focused"]}, 10, 0, 300)
     expected = Race(plan).run(threading.Event(), jobs=1).as_dict()
-    send, asked, processes = compare_local._send, [], []
+    send, asked, processes = local._send, [], []
 
     def kill_at_the_fifth_task(message, pipe):
         asked.append(message)
@@ -250,11 +250,9 @@ def test_a_process_gives_the_same_bits_and_losing_it_loses_nothing(monkeypatch):
         send(message, pipe)
 
     # The thread here stands by, so that the process is sure to get its share.
-    monkeypatch.setattr(compare_local._Pool, "work_here", lambda pool: None)
-    start = compare_local._Pool._start
-    monkeypatch.setattr(
-        compare_local._Pool, "_start", lambda pool: processes.append(start(pool)) or processes[0]
-    )
-    monkeypatch.setattr(compare_local, "_send", kill_at_the_fifth_task)
+    monkeypatch.setattr(local._Pool, "work_here", lambda pool: None)
+    start = local._Pool._start
+    monkeypatch.setattr(local._Pool, "_start", lambda pool: processes.append(start(pool)) or processes[0])
+    monkeypatch.setattr(local, "_send", kill_at_the_fifth_task)
     assert Race(plan).run(threading.Event(), jobs=2).as_dict() == expected
     assert processes[0].returncode == -signal.SIGTERM

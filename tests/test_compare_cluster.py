@@ -9,9 +9,9 @@ import pytest
 from distributed import LocalCluster
 
 import mctui
-from mctui.engine import compare_cluster
-from mctui.engine.compare import Race
-from mctui.engine.compare_plan import make_plan
+from mctui.engine.compare import cluster as dask_side
+from mctui.engine.compare.plan import make_plan
+from mctui.engine.compare.race import Race
 
 pytestmark = pytest.mark.xdist_group("cluster")
 
@@ -91,13 +91,13 @@ def test_a_worker_killed_midway_loses_no_result(cluster):
 
 
 def test_workers_with_another_version_are_refused(cluster, monkeypatch):
-    monkeypatch.setattr(compare_cluster, "_installed", lambda: "0.0.0")
+    monkeypatch.setattr(dask_side, "_installed", lambda: "0.0.0")
     with pytest.raises(mctui.InputError, match=f"a worker has mctui {mctui.__version__}"):
         mctui.compare(mctui.load("maze"), episodes=2, scheduler=cluster.scheduler_address)
 
 
 def test_losing_the_scheduler_keeps_the_seeds_that_finished(monkeypatch):
-    monkeypatch.setattr(compare_cluster, "CONNECT_SECONDS", 1)
+    monkeypatch.setattr(dask_side, "CONNECT_SECONDS", 1)
     with local_cluster(1, processes=False) as cluster:
         race = Race(make_plan(mctui.load("frozen-lake"), seeds=100, seed=0, episodes=100_000))
         comparison = race.run(
@@ -108,7 +108,7 @@ def test_losing_the_scheduler_keeps_the_seeds_that_finished(monkeypatch):
 
 
 def test_a_scheduler_without_workers(cli, monkeypatch):
-    monkeypatch.setattr(compare_cluster, "CONNECT_SECONDS", 1)
+    monkeypatch.setattr(dask_side, "CONNECT_SECONDS", 1)
     with local_cluster(0, processes=False) as cluster:
         status, _, said = cli("compare", "maze", "--scheduler", cluster.scheduler_address)
     assert status == 2
@@ -116,7 +116,7 @@ def test_a_scheduler_without_workers(cli, monkeypatch):
 
 
 def test_an_unreachable_scheduler(cli, monkeypatch):
-    monkeypatch.setattr(compare_cluster, "CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr(dask_side, "CONNECT_SECONDS", 0.2)
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"

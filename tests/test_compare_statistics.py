@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from mctui.cli.chart import chart
-from mctui.engine.compare_plan import Variant
-from mctui.engine.compare_results import VariantResult
-from mctui.engine.compare_statistics import (
+from mctui.engine.compare.plan import Variant
+from mctui.engine.compare.results import VariantResult
+from mctui.engine.compare.statistics import (
     Band,
     chance_of_lead,
     leads,
@@ -18,8 +18,8 @@ from mctui.engine.compare_statistics import (
     median_interval,
     share_band,
 )
-from mctui.engine.compare_summary import table, verdicts
-from mctui.engine.compare_trials import SCORE, Trial
+from mctui.engine.compare.summary import table, verdicts
+from mctui.engine.compare.trials import SCORE, Trial
 from mctui.engine.method import Method
 
 

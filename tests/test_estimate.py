@@ -82,6 +82,11 @@ def test_names_that_differ_in_case_alone_are_pointed_out(cli, write):
     assert "'s0' and 'S0' count as two states" in cli("estimate", write("s0+1 -> S0+2", "e.txt"))[2]
 
 
+def test_steps_that_became_episodes_are_pointed_out(cli, write):
+    assert "one step long" in cli("estimate", write("(A, x, 1)\n(B, y, 2)", "e.txt"))[2]
+    assert cli("estimate", write("(A, x, 1)\n(A, y, 2)", "bandit.txt"))[2] == ""
+
+
 def test_a_refusal_names_the_file_and_the_option(cli, write):
     status, output, message = cli("estimate", write("0, 1, 0, 2, 1, 5", "six.txt"))
     assert (status, output) == (2, "")

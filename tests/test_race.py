@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from textual.widgets import Input
 
 import mctui
-from mctui.engine.compare import Race
+from mctui.engine.compare.race import Race
 from mctui.engine.truth import Truth
 from mctui.lab.race import Entry, suggestions
 from mctui.ui.app import MctuiApp

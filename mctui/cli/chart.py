@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from rich.text import Text
 
-from mctui.engine.compare_statistics import Band
+from mctui.engine.compare.statistics import Band
 from mctui.notation import brief, compact
 
 COLOURS = ("blue", "red", "green", "magenta", "yellow", "cyan")

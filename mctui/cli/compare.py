@@ -15,7 +15,7 @@ from mctui.files.disk import refuse_to_replace, replacing
 from mctui.notation import brief
 
 if TYPE_CHECKING:
-    from mctui.engine.compare import Comparison
+    from mctui.engine.compare.race import Comparison
 
 _LETTERS = string.ascii_uppercase + string.ascii_lowercase + string.digits + "ÅÖ"
 _PLOT_WIDTH, _PLOT_HEIGHT = 100, 11
@@ -46,8 +46,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from mctui.engine.compare import Race
-    from mctui.engine.compare_plan import make_plan, read_vary
+    from mctui.engine.compare.plan import make_plan, read_vary
+    from mctui.engine.compare.race import Race
     from mctui.files.loading import load
 
     vary, fixed = read_vary(args.vary), options.method_options(args)
@@ -66,7 +66,7 @@ def run(args: Namespace) -> int:
 
 
 def _check_plot(path: Path, force: bool) -> None:
-    from mctui.engine.compare_figure import figure_class
+    from mctui.engine.compare.figure import figure_class
 
     if path.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise InputError(f"--plot {path}: end its name in .png, .svg or .pdf.")
@@ -97,7 +97,7 @@ def _print_readable(comparison: "Comparison") -> None:
 
     from mctui.cli.chart import chart, colour
     from mctui.cli.tables import aligned
-    from mctui.engine.compare_summary import shared_method, table, table_key
+    from mctui.engine.compare.summary import shared_method, table, table_key
 
     console, results, measure = Console(), comparison.variants, comparison.main_measure
     letters = list(_LETTERS[: len(results)])

@@ -43,7 +43,9 @@ class Recorded:
         return (steps[span] for span in self.spans())
 
     def doubts(self) -> Iterator[str]:
-        """Names that may be slips of the shift key, and yet are kept apart."""
+        """What was read in the one way that fits, and yet may not have been meant."""
+        if len(self.ends) == len(self) and len(self.states) > 1:
+            yield "each episode is one step long. Steps that belong together go on one line, or in one list."
         for names, what in ((self.states, "states"), (self.actions, "actions")):
             spellings: dict[str, str] = {}
             for name in names[:_NAMES_COMPARED]:
@@ -83,14 +85,14 @@ def name_of(value: Any, depth: int = 0) -> str:
 def from_lists(episodes: Iterable[Iterable[Sequence[Any]]]) -> Recorded:
     """From episodes whose steps are all `(state, action, reward)` or all `(state, reward)`."""
     read, cuts, size = [], [], 0
-    names: dict[object, str] = {}
+    names: dict[object, str] = {}  # by role too, as the state 1 equals the action True
 
     def name(value: object, what: str) -> str:
         with suppress(KeyError, TypeError):
-            return names[value]
+            return names[what, value]
         text = schema.name(name_of(value), what)
         with suppress(TypeError):  # an array cannot be a key
-            names[value] = text
+            names[what, value] = text
         return text
 
     for number, episode in enumerate(_listed(episodes, "a list of episodes"), 1):

@@ -68,7 +68,7 @@ class Desk:
             result = estimate_by(Method().replace(form.options), self._read(form))
         except InputError as error:
             return Report(None, [], [_problem(error)], needs_layout="--layout" in str(error))
-        doubts = [Line(doubt, "accent") for doubt in result.recorded.doubts()]
+        doubts = [Line(_sentence(doubt), "accent") for doubt in result.recorded.doubts()]
         return Report(result, _working(result), doubts + _check(result, form.answers))
 
     def _read(self, form: Form) -> Recorded:
@@ -81,7 +81,11 @@ class Desk:
 
 def _problem(error: InputError) -> Line:
     text = printable(str(error)).replace("--layout", "layout").replace("--gamma", "gamma")
-    return Line(text[0].upper() + text[1:], "bad")
+    return Line(_sentence(text), "bad")
+
+
+def _sentence(text: str) -> str:
+    return text[0].upper() + text[1:]
 
 
 def _working(result: Estimate) -> list[Line]:

@@ -9,8 +9,8 @@ from textual.binding import Binding
 from textual.containers import Grid
 
 from mctui import limits
-from mctui.engine.compare_plan import DEFAULT_SEEDS
-from mctui.engine.compare_summary import shared_method, table_key
+from mctui.engine.compare.plan import DEFAULT_SEEDS
+from mctui.engine.compare.summary import shared_method, table_key
 from mctui.engine.method import Method
 from mctui.engine.scenario import Scenario
 from mctui.errors import InputError

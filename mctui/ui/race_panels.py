@@ -12,9 +12,9 @@ from textual.app import ComposeResult
 from textual.color import Color
 from textual.widget import Widget
 
-from mctui.engine.compare import Comparison
-from mctui.engine.compare_results import Measure
-from mctui.engine.compare_summary import table_key
+from mctui.engine.compare.race import Comparison
+from mctui.engine.compare.results import Measure
+from mctui.engine.compare.summary import table_key
 from mctui.notation import brief
 from mctui.ui.canvas import FRAME_CSS, Canvas, Page, bar, clip, pad, scrolled, spans_width, wrapped
 from mctui.ui.palette import Palette, palette

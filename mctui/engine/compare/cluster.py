@@ -9,9 +9,9 @@ from functools import cache, lru_cache
 from importlib.metadata import version
 from typing import Any
 
-from mctui.engine.compare_local import one_blas_thread
-from mctui.engine.compare_plan import Plan
-from mctui.engine.compare_trials import Submit, Trial, Trials
+from mctui.engine.compare.local import one_blas_thread
+from mctui.engine.compare.plan import Plan
+from mctui.engine.compare.trials import Submit, Trial, Trials
 from mctui.errors import InputError, quoted
 
 CONNECT_SECONDS = 3.0

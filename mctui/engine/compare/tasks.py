@@ -7,10 +7,10 @@ from itertools import islice
 from queue import Empty, SimpleQueue
 
 from mctui import schema
-from mctui.engine.compare_cluster import on_cluster
-from mctui.engine.compare_local import cores, on_this_machine
-from mctui.engine.compare_plan import Plan
-from mctui.engine.compare_trials import Trial
+from mctui.engine.compare.cluster import on_cluster
+from mctui.engine.compare.local import cores, on_this_machine
+from mctui.engine.compare.plan import Plan
+from mctui.engine.compare.trials import Trial
 from mctui.errors import InputError
 
 _MOST_JOBS = 256

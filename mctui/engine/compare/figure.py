@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mctui.engine.compare_results import Measure
-from mctui.engine.compare_summary import labels
+from mctui.engine.compare.results import Measure
+from mctui.engine.compare.summary import labels
 from mctui.errors import InputError
 from mctui.notation import brief, compact
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from mctui.engine.compare import Comparison
+    from mctui.engine.compare.race import Comparison
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")

@@ -19,8 +19,8 @@ from typing import IO, Any
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from mctui.engine import kernel
-from mctui.engine.compare_plan import Plan
-from mctui.engine.compare_trials import Submit, Trial, Trials
+from mctui.engine.compare.plan import Plan
+from mctui.engine.compare.trials import Submit, Trial, Trials
 from mctui.engine.compiled import is_loaded
 
 Runner = Callable[[int, range], list[Trial]]

@@ -10,14 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mctui.engine import compare_summary
 from mctui.engine.cap import step_cap
-from mctui.engine.compare_cluster import ClusterError
-from mctui.engine.compare_plan import Plan, make_plan
-from mctui.engine.compare_results import MEASURES, Measure, VariantResult
-from mctui.engine.compare_summary import Verdict
-from mctui.engine.compare_tasks import run_trials
-from mctui.engine.compare_trials import Trial
+from mctui.engine.compare.cluster import ClusterError
+from mctui.engine.compare.plan import Plan, make_plan
+from mctui.engine.compare.results import MEASURES, Measure, VariantResult
+from mctui.engine.compare.summary import Verdict, caveats, verdicts
+from mctui.engine.compare.tasks import run_trials
+from mctui.engine.compare.trials import Trial
 from mctui.engine.scenario import Scenario
 from mctui.notation import counted
 
@@ -52,11 +51,11 @@ class Comparison:
 
     @cached_property
     def verdicts(self) -> list[Verdict]:
-        return compare_summary.verdicts(self.variants)
+        return verdicts(self.variants)
 
     @property
     def summary(self) -> list[str]:
-        return [*(verdict.text for verdict in self.verdicts), *compare_summary.caveats(self.variants)]
+        return [*(verdict.text for verdict in self.verdicts), *caveats(self.variants)]
 
     @property
     def measures(self) -> list[Measure]:
@@ -105,7 +104,7 @@ class Comparison:
 
     def figure(self) -> "Figure":
         """The curves as a Matplotlib figure."""
-        from mctui.engine.compare_figure import draw
+        from mctui.engine.compare.figure import draw
 
         return draw(self)
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mctui.engine.compare_plan import goal_of
-from mctui.engine.compare_results import VariantResult
-from mctui.engine.compare_statistics import CONFIDENCE, chance_of_lead, leads, mean_band, median_interval
+from mctui.engine.compare.plan import goal_of
+from mctui.engine.compare.results import VariantResult
+from mctui.engine.compare.statistics import CONFIDENCE, chance_of_lead, leads, mean_band, median_interval
 from mctui.engine.method import Method
 from mctui.engine.model import Floats
 from mctui.notation import NO_ESTIMATE, brief, compact, counted
@@ -125,9 +125,8 @@ def _verdict(
 
 def _standing(merit: Floats) -> tuple[int, float]:
     finite = merit[np.isfinite(merit)]
-    return len(finite) + 2 * int(np.count_nonzero(merit == np.inf)), float(finite.mean()) if len(
-        finite
-    ) else 0.0
+    mean = float(finite.mean()) if len(finite) else 0.0
+    return len(finite) + 2 * int(np.count_nonzero(merit == np.inf)), mean
 
 
 def _listing(names: list[str], instead: str) -> str:

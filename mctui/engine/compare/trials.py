@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from mctui.engine import kernel
 from mctui.engine.agent import BATCH_STEPS, Agent
-from mctui.engine.compare_plan import Plan, goal_of
+from mctui.engine.compare.plan import Plan, goal_of
 from mctui.engine.compiled import PLAIN_STEPS, is_loaded
 from mctui.engine.estimates import Estimates
 from mctui.engine.learner import NO_LIMIT, Learner

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mctui.engine.compare_plan import Variant
-from mctui.engine.compare_statistics import Band, leads, mean_band, median_interval, share_band
-from mctui.engine.compare_trials import SCORE, Scores, Trial
+from mctui.engine.compare.plan import Variant
+from mctui.engine.compare.statistics import Band, leads, mean_band, median_interval, share_band
+from mctui.engine.compare.trials import SCORE, Scores, Trial
 from mctui.engine.method import Method
 from mctui.engine.model import Floats
 
