@@ -73,8 +73,8 @@ class Estimate:
     def summary(self) -> str:
         """Such as `3 episodes, 6 steps · first visit · γ 0.9`."""
         counts = f"{counted(self.episodes, 'episode')}, {counted(self.steps, 'step')}"
-        rules = [part for part in self.method.summary().split(" · ") if not part.endswith("starts")]
-        return " · ".join([counts + f", {self.cut:,} cut" * bool(self.cut), *rules])
+        cut = f", {self.cut:,} cut" * bool(self.cut)
+        return f"{counts}{cut} · {self.method.summary(with_starts=False)}"
 
     def __repr__(self) -> str:
         return "{}\n{!r}".format(*self._shown())

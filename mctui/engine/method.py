@@ -153,14 +153,14 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         """The options in which this method departs from the other."""
         return {key: value for key, value in self.as_dict().items() if value != getattr(other, key)}
 
-    def summary(self) -> str:
+    def summary(self, with_starts: bool = True) -> str:
         """The method in a line, such as `first visit · sweep · γ 0.9`."""
         step = self.step_size
         parts = [
             not self.is_control and f"predicting {self.policy}",
             self.off_policy and f"off-policy {self.off_policy}",
             f"{self.visits} visit",
-            "sweep" if self.starts == "sweep" else f"{self.starts} starts",
+            with_starts and ("sweep" if self.starts == "sweep" else f"{self.starts} starts"),
             step != "mean" and ("adaptive step" if isinstance(step, str) else f"step {brief(step)}"),
             self.epsilon > 0 and f"ε {brief(self.epsilon)}",
             self.temperature is not None and f"softmax {brief(self.temperature)}",

@@ -24,13 +24,17 @@ class EpisodePanel(Panel):
         self._is_scrolled &= view.scene is self.view.scene
         super().show(view)
 
+    @property
+    def _given(self) -> str:
+        return "recorded" if self.view.frame.scenario.recorded else "scripted"
+
     def titles(self) -> tuple[str, str]:
         scene, work = self.view.scene, self.view.frame.work
         if work:
             return work.description[0].upper() + work.description[1:], self.view.note
         if not scene.rows:
             return "Episode", self.view.note
-        remarks = ["scripted"] * (scene.rows[0].why == "scripted") + ["cut"] * scene.cut
+        remarks = [self._given] * (scene.rows[0].why == "scripted") + ["cut"] * scene.cut
         return " · ".join([f"Episode {scene.number:,}", *remarks]), self.view.note
 
     def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
@@ -102,7 +106,8 @@ class EpisodePanel(Panel):
             else:
                 x = page.put(x, y, f"{pad(state, state_width)}  {pad(action, action_width)}  ")
                 stands_out = row.why not in ("greedy", "policy", "initial")
-                x = page.put(x, y, pad(row.why, why_width), colours.bar if stands_out else colours.muted)
+                why = self._given if row.why == "scripted" else row.why
+                x = page.put(x, y, pad(why, why_width), colours.bar if stands_out else colours.muted)
             tone = colours.good if row.reward > 0 else colours.bad if row.reward < 0 else colours.muted
             x = page.put(x, y, f"{signed(row.reward):>{_REWARD}}", tone)
             if row.working:

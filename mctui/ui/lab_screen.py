@@ -101,6 +101,9 @@ class LabScreen(StageScreen[Lab]):
         if frame.work:
             return [("f", "stop"), ("t", "exact"), ("v", "shade"), ("c", "curve"), ("i", "inspect"), *last]
         play = ("space", "pause" if frame.playing else "play")
+        if frame.scenario.recorded:
+            steps = [("n", "step"), ("e", "episode"), ("b", "back"), ("f", "to the end")]
+            return [play, *steps, ("g", "go to"), ("i", "inspect"), ("r", "restart"), *last]
         return [
             play,
             ("n", "step"),

@@ -80,9 +80,11 @@ class StageScreen(BaseScreen, Generic[L]):
     def headings(self) -> tuple[str, str, str]:
         frame, scene = self.view.frame, self.view.scene
         doing = f"episode {scene.number:,}" if scene.number else "ready"
+        if (recorded := frame.scenario.recorded) and scene.number:
+            doing += f" of {len(frame.scenario.opening):,}"
         if scene.rows and not frame.at_rest:
             doing += f" · {scene.phase}"
-        return frame.scenario.title, doing, frame.method.summary()
+        return frame.scenario.title, doing, frame.method.summary(with_starts=not recorded)
 
     def footer_keys(self) -> Keys:
         return [*self.manual_keys(), ("question_mark", "help"), ("q", "quit")]

@@ -82,6 +82,6 @@ class StatusLine(Canvas):
             right = view.verdict.assessment.right
             text = f"best action in {np.count_nonzero(right):,} of {counted(len(right), 'state')}"
             parts.append((text, colours.good if right.all() else colours.plain))
-        parts.append((f"seed {view.frame.seed}", colours.muted))
+        parts.append(("replay" if view.frame.scenario.recorded else f"seed {view.frame.seed}", colours.muted))
         joined = [span for part in parts for span in ((" · ", colours.muted), part)][1:]
         return [joined[:length] for length in range(len(joined), 0, -2)]
