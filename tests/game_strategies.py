@@ -1,11 +1,16 @@
-"""A skilled and a naive player for each level. They see the tables, episodes and map, never the model."""
+"""A skilled and a naive player for each level. They see the tables, episodes and map, never the model.
+
+To measure the share of games that each wins: `python tests/game_strategies.py GAMES`.
+"""
 
 import math
 import random
+import sys
 from collections import deque
 
 import numpy as np
 
+from mctui.files.chapters import open_chapter
 from mctui.lab.play.level import deal
 from mctui.lab.play.level_lab import LevelLab
 
@@ -52,6 +57,11 @@ class Seat:
     def _steps(self):
         self._lab.hurry()
         return self._lab.player.playback.episode.steps
+
+
+def seated(name, seed=1):
+    lab = LevelLab(deal(open_chapter("level", name), seed))
+    return lab, Seat(lab, seed)
 
 
 def play(chapter, strategy, seed):
@@ -183,20 +193,19 @@ STRATEGIES = {
     "bad-first-date": (second_chances, {"even spending": evenly_out}),
     "breadcrumbs": (from_the_end, {"front to back": evenly, "random starts": at_random}),
     "call-it": (close_pair, {"even spending": evenly}),
-    "old-grudges": (
-        cooling,
-        {
-            "the mean": held_at("mean"),
-            "step 1": held_at(1),
-            "x": held_at(0.2),
-            "y": held_at(0.1),
-            "z": held_at(0.5),
-        },
-    ),
-    "shaky-bridge": (
-        explore_then_stop,
-        {"no exploring": held_at(0), "constant ε 0.2": held_at(0.2)},
-    ),
+    "old-grudges": (cooling, {"the mean": held_at("mean"), "step 1": held_at(1)}),
+    "shaky-bridge": (explore_then_stop, {"no exploring": held_at(0), "constant ε 0.2": held_at(0.2)}),
     "borrowed-diary": (weighty_pages, {"any pages": any_pages}),
     "the-maze": (back_from_the_goal, {"random starts": at_random}),
 }
+
+
+def share_won(name, strategy, games):
+    chapter = open_chapter("level", name)
+    return sum(play(chapter, strategy, seed) == 3 for seed in range(games)) / games
+
+
+if __name__ == "__main__":
+    for name, (skilled, naive) in STRATEGIES.items():
+        for label, strategy in {"skilled": skilled, **naive}.items():
+            print(f"{name}, {label}: {share_won(name, strategy, int(sys.argv[1])):.1%}", flush=True)

@@ -202,12 +202,14 @@ class LessonLab(PlayLab):
     def solve(self) -> None:
         """Do all that the step waits for."""
         self.finish_run()
+        place, asked = f"{self.lesson.chapter.name}: step {self.index + 1}", self.part.ask
+        if asked and not math.isfinite(self._gauge.value(asked)):
+            raise InputError(f"{place}: {asked.text} has no value yet. Play an episode that gives it one.")
         for _ in range(_MOST_STARTS):
             if self.task == Task.NOTHING:
                 return
             self.show_me()
-        problem = f"step {self.index + 1}: {_MOST_STARTS:,} starts did not finish it. Use a smaller world."
-        raise InputError(f"{self.lesson.chapter.name}: {problem}")
+        raise InputError(f"{place}: {_MOST_STARTS:,} starts did not finish it. Use a smaller world.")
 
     # Inside
 

@@ -36,6 +36,12 @@ def slip(answer: str, asked: Quantity, episode: Episode, record: Sequence[Sequen
     update, is_return = episode.update(t), asked.kind == "G"
     if is_return and fits(answer, episode.step(t).reward):
         return "That is this step's reward alone. A return also takes in all that follows."
+    if is_return and t + 1 < len(episode) and method.gamma < 1:
+        reward, later = episode.step(t).reward, episode.returns[t + 1]
+        if fits(answer, method.gamma * (reward + later)):
+            return f"It looks as if you {MISTAKES['first-reward-discounted']}."
+        if fits(answer, method.gamma * reward + later):
+            return "It is the other way round: γ shrinks what follows, not the step's own reward."
     if not is_return and update.n > 1 and method.visits == "first":
         if fits(answer, update.g):
             return "That is the newest return alone. Q also remembers the earlier ones."

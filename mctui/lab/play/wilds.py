@@ -20,6 +20,7 @@ LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # none that can be taken for anothe
 DEEPEST = 999
 ABOUT = "Past the last signpost the moors go on without end, and the ground is not to be trusted."
 BOG, BOG_COST = "~", 6
+TASTES = ((1, 0), (-1, 0), (0, 1), (0, -1))
 _LARGEST_DEPTH = 20
 
 
@@ -40,28 +41,31 @@ class Moor:
         )
         return "\n".join(map("".join, lines))
 
-    def cheapest(self, bogs: frozenset[Cell]) -> tuple[list[Cell], dict[Cell, int]]:
-        """The best way from the start if these were all the bogs, and each cell's cost to the goal."""
-        costs, onward, waiting = {self.goal: 0}, dict[Cell, Cell](), [(0, self.goal)]
+    def cheapest(self, bogs: frozenset[Cell], taste: Cell = (1, 0)) -> tuple[list[Cell], dict[Cell, int]]:
+        """The best way from the start if these were all the bogs, and each cell's cost to the goal.
+
+        `taste` is a direction that settles which of several equal ways is taken.
+        """
+        costs, onward, waiting = {self.goal: 0}, dict[Cell, Cell](), [(0, 0, self.goal)]
         while waiting:
-            cost, cell = heapq.heappop(waiting)
+            cost, _, cell = heapq.heappop(waiting)
             cost += BOG_COST if cell in bogs else 1
             row, column = cell
             for near in ((row - 1, column), (row, column + 1), (row + 1, column), (row, column - 1)):
                 is_open = 0 <= near[0] < self.rows and 0 <= near[1] < self.columns and near not in self.walls
                 if is_open and cost < costs.get(near, math.inf):
                     costs[near], onward[near] = cost, cell
-                    heapq.heappush(waiting, (cost, near))
+                    heapq.heappush(waiting, (cost, taste[0] * near[0] + taste[1] * near[1], near))
         way = [self.start]
         while way[-1] in onward:
             way.append(onward[way[-1]])
         return way, costs
 
-    def scouting(self) -> list[tuple[Cell, Cell]]:
+    def scouting(self, taste: Cell) -> list[tuple[Cell, Cell]]:
         """First steps that win without knowing the bogs: work back along the way that looks best so far."""
         found, taught, steps = frozenset[Cell](), dict[Cell, int](), []
         while True:
-            way, costs = self.cheapest(found)
+            way, costs = self.cheapest(found, taste)
             for cell, onward in reversed(list(pairwise(way))):
                 if taught.get(cell) != costs[cell]:
                     steps.append((cell, onward))
@@ -118,7 +122,9 @@ def moor(code: str) -> Moor:
 def wild_world(text: str) -> Chapter:
     code = read_code(text)
     land = moor(code)
-    cost, needed = land.cheapest(land.bogs)[1][land.start], len(land.scouting())
+    cost = land.cheapest(land.bogs)[1][land.start]
+    # Enough for the unluckiest of several sound plans, so that a choice between equals does not decide.
+    needed = max(len(land.scouting(taste)) for taste in TASTES)
     # The last step pays the prize in place of its cost. Every way worth taking then has a positive return.
     prize = 10 * (cost // 10 + 2)
     par = prize - cost + 1
@@ -129,7 +135,7 @@ def wild_world(text: str) -> Chapter:
         "method": {"step_size": 1, "max_steps": 2 * (land.rows + land.columns) + cost},
     }
     game = Game(
-        budget=needed + needed // 3 + 2,
+        budget=needed + needed // 4 + 2,
         stars=[par - 2 * BOG_COST, par - BOG_COST + 1],
         goal=f"Teach the cheapest way from S to G. A step costs 1, and a bog {BOG_COST}. "
         "Bogs look like dry ground until the agent steps in one.",
