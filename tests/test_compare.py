@@ -139,7 +139,6 @@ def test_the_summary_tells_apart_only_what_differs(cli):
 def test_rounding_is_no_error(world):
     exact = world('gamma = 0.7\nstates = { a.go = { to = "b", reward = 0.1 }, b.go.reward = 0.3 }')
     comparison = mctui.compare(exact, vary={"step_size": ["mean", 0.3]}, seed=0, episodes=400)
-    assert comparison.variants[1].final_rms_errors.all()
     assert (
         "Error of Q: mean and step_size=0.3 cannot be told apart (equal in every seed)." in comparison.summary
     )

@@ -7,11 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from mctui.cli.chart import chart
 from mctui.engine.compare.plan import Variant
 from mctui.engine.compare.results import VariantResult
 from mctui.engine.compare.statistics import (
-    Band,
     chance_of_lead,
     leads,
     mean_band,
@@ -21,6 +19,7 @@ from mctui.engine.compare.statistics import (
 from mctui.engine.compare.summary import table, verdicts
 from mctui.engine.compare.trials import SCORE, Trial
 from mctui.engine.method import Method
+from mctui.lab.chart import chart
 
 
 def result(name, values, errors=0.0):
@@ -103,18 +102,21 @@ def test_the_table_keeps_the_digits_that_the_margin_allows():
 )
 def test_the_chart_takes_any_curve(values, goal):
     mean = np.array(values)
-    picture = chart((1, 10, 100), [Band(mean, mean, mean)], "A", goal, 60, 7)
-    if np.isfinite(mean).any():
-        assert len(picture.plain.splitlines()) == 7 + 2
-        assert max(map(len, picture.plain.splitlines())) <= 60
-    else:
-        assert picture is None
+    lines = plain(chart((1, 10, 100), [mean], 60, 9, goal, [mean - 1e90, mean + 1]))
+    assert len(lines) == 9 * np.isfinite(mean).any()
+    assert all(len(line) <= 60 for line in lines)
+
+
+def plain(picture):
+    return ["".join(text for text, _ in line) for line in picture]
 
 
 def test_the_chart_puts_each_letter_at_its_curves_end():
-    rising, flat = np.array([0.0, 2, 8]), np.full(3, 4.0)
-    lines = chart((1, 10, 100), [Band(*[rising] * 3), Band(*[flat] * 3)], "AB", math.nan, 30, 5).plain.split(
-        "\n"
-    )
+    lines = plain(chart((1, 10, 100), [np.array([0.0, 2, 8]), np.full(3, 4.0)], 30, 7))
     assert [(line[0], line[-1]) for line in lines[0:3:2]] == [("8", "A"), ("4", "B")]
     assert lines[-1].split() == ["1", "10", "100"]
+
+
+def test_curves_that_run_together_take_turns():
+    top, *_ = chart((1, 10), [np.ones(2), np.ones(2)], 40, 7)
+    assert [owner for _, owner in top[1:5]] == [0, 1, 0, 1]

@@ -1,7 +1,6 @@
 """`mctui compare`: race methods over many seeds."""
 
 import math
-import string
 import textwrap
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -17,8 +16,8 @@ from mctui.notation import brief
 if TYPE_CHECKING:
     from mctui.engine.compare.race import Comparison
 
-_LETTERS = string.ascii_uppercase + string.ascii_lowercase + string.digits + "ÅÖ"
-_PLOT_WIDTH, _PLOT_HEIGHT = 100, 11
+_COLOURS = ("blue", "red", "green", "magenta", "yellow", "cyan")
+_PLOT_WIDTH, _PLOT_HEIGHT = 100, 13
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -90,22 +89,26 @@ def _print(comparison: "Comparison", args: Namespace) -> None:
         _print_readable(comparison)
 
 
+def _style(variant: int) -> str:
+    return _COLOURS[variant % len(_COLOURS)] if variant >= 0 else ""
+
+
 def _print_readable(comparison: "Comparison") -> None:
     from rich.cells import cell_len
     from rich.console import Console
     from rich.text import Text
 
-    from mctui.cli.chart import chart, colour
     from mctui.cli.tables import aligned
     from mctui.engine.compare.summary import shared_method, table, table_key
+    from mctui.lab.chart import LETTERS, chart
 
     console, results, measure = Console(), comparison.variants, comparison.main_measure
-    letters = list(_LETTERS[: len(results)])
     parts = [Text.assemble((comparison.heading, "bold"), "\n", shared_method(results))]
     goal = comparison.optimal_value if measure.key == "policy_value" else math.nan
-    bands = [result.band(measure) for result in results]
+    means = [result.band(measure).mean for result in results]
     width = min(console.width, _PLOT_WIDTH)
-    if picture := chart(comparison.plan.checkpoints, bands, letters, goal, width, _PLOT_HEIGHT):
+    if drawn := chart(comparison.plan.checkpoints, means, width, _PLOT_HEIGHT, goal):
+        picture = Text("\n").join(Text.assemble(*((it, _style(at)) for it, at in line)) for line in drawn)
         key = f" (╌ optimum {brief(goal)})" if math.isfinite(goal) else ""
         parts.append(Text.assemble((measure.title, "bold"), f", mean by episodes{key}\n", picture))
 
@@ -116,7 +119,7 @@ def _print_readable(comparison: "Comparison") -> None:
     lines = []
     for header, *rows in (block.split("\n") for block in blocks):
         lines.append(Text(f"  {header}", "bold"))
-        lines += [Text.assemble((letters[at], f"bold {colour(at)}"), " ", row) for at, row in enumerate(rows)]
+        lines += [Text.assemble((LETTERS[at], f"bold {_style(at)}"), " ", row) for at, row in enumerate(rows)]
     summary = comparison.summary
     if console.is_terminal:
         summary = [textwrap.fill(line, console.width, subsequent_indent="  ") for line in summary]

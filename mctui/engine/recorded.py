@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from mctui import limits, schema
 from mctui.engine.model import Floats, Ints, Mask
 from mctui.errors import InputError, quoted, within
 
+T = TypeVar("T")
 NamedStep = tuple[str, str | None, float]
 _DEEPEST_NAME = 20
 _NAMES_COMPARED = 10_000
@@ -65,7 +66,7 @@ class Recorded:
         return cls(states, actions if actions[0] else [], state, action, reward, ends, np.array(cuts, bool))
 
 
-def coded(names: Sequence[str]) -> tuple[list[str], Ints]:
+def coded(names: Sequence[T]) -> tuple[list[T], Ints]:
     """The distinct names in order of appearance, and for each given one its place among them."""
     places = {name: place for place, name in enumerate(dict.fromkeys(names))}
     return list(places), np.fromiter(map(places.__getitem__, names), np.int32, len(names))

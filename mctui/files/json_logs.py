@@ -36,7 +36,7 @@ def is_json(text: str) -> bool:
 def read_json_log(text: str) -> Recorded:
     text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
     top = list(islice(_lines(text), 2))
-    first = _parsed_or_none(top[0][1]) if len(top) > 1 else None
+    first: Any = _parsed_or_none(top[0][1]) if len(top) > 1 else None
     values = (parse_json(line, number) for number, line in _lines(text))
     if _is_row(first):
         columns = _regular_columns(text, first) or _columns(values)

@@ -1,6 +1,5 @@
 """The race screen: variants of the lab's run over many seeds, with curves that fill in as seeds finish."""
 
-import time
 from typing import Any
 
 from textual import events
@@ -10,6 +9,7 @@ from textual.containers import Grid
 
 from mctui import limits
 from mctui.engine.compare.plan import DEFAULT_SEEDS
+from mctui.engine.compare.results import Measure
 from mctui.engine.compare.summary import shared_method, table_key
 from mctui.engine.method import Method
 from mctui.engine.scenario import Scenario
@@ -22,7 +22,6 @@ from mctui.ui.race_panels import RaceCurve, RacePart, RaceStatus, RaceTable, Rac
 from mctui.ui.screen import BaseScreen
 
 _TICK_SECONDS = 0.1
-_SECONDS_AFTER_KEY = 0.25  # one key is often followed by another, which a drawing would hold up
 _KEYS = (
     ("v", "vary"),
     ("w", "worst seed"),
@@ -61,8 +60,10 @@ class RaceScreen(BaseScreen):
         Binding("i", "summary", "The whole summary"),
     ]
     LEGEND = (
-        "Curves are means over seeds. Faint lines, like ±, are the 95% interval of the marked variant.\n"
-        "optimal: seeds that end with only best actions   after: episodes until half are there to stay"
+        "Curves are means over seeds. Those that run together take turns.\n"
+        "Faint lines, like ±, are the 95% interval of the marked variant.\n"
+        "optimal: seeds that end with only best actions.\n"
+        "after: episodes until half of all seeds are there to stay."
     )
 
     def __init__(self, scenario: Scenario, method: Method, seed: int) -> None:
@@ -72,8 +73,7 @@ class RaceScreen(BaseScreen):
         self.standings: Standings | None = None
         self.picked = 0
         self._turn = 0  # how far the curves have been cycled
-        self._curves = [RaceCurve() for _ in range(4)]
-        self._next_drawn, self._moved_at = 0, 0.0
+        self._curves = [RaceCurve(place) for place in range(4)]
 
     def compose(self) -> ComposeResult:
         yield TitleBar(self.entry.scenario.title, "race")
@@ -97,6 +97,14 @@ class RaceScreen(BaseScreen):
         result = self.standings and self.standings.comparison.variants[self.picked]
         return result.worst_and_best() if result and result.trials else None
 
+    def measure_at(self, place: int) -> Measure:
+        """With room for one curve, the first is the one that has most to show."""
+        assert self.standings is not None
+        comparison = self.standings.comparison
+        measures, is_alone = comparison.measures, not self._curves[1].display
+        first = self._turn + (is_alone and comparison.main_measure != measures[0])
+        return measures[(first + place) % len(measures)]
+
     def _arrange(self) -> None:
         """As many curves as there is room for."""
         width, height = self.app.size
@@ -117,7 +125,6 @@ class RaceScreen(BaseScreen):
         if self.runner.standings is not self.standings and self.runner.standings is not None:
             self.standings = self.runner.standings
             self._show()
-        self._draw_a_curve()
 
     def _show(self) -> None:
         plan, table = self.runner.plan, self.query_one(RaceTable)
@@ -129,20 +136,8 @@ class RaceScreen(BaseScreen):
             f"Race of {varied}" if varied else "Race", f"↑↓ {self.picked + 1} of {len(plan.variants)}"
         )
         for part in self.query(RacePart):
-            part.redraw()
-
-    def _draw_a_curve(self) -> None:
-        """One at a time and in turn, as keys wait while a curve is drawn."""
-        if self.standings is None or time.monotonic() < self._moved_at + _SECONDS_AFTER_KEY:
-            return
-        comparison = self.standings.comparison
-        measures, shown = comparison.measures, [curve for curve in self._curves if curve.display]
-        # With room for one curve, it is the one that has most to show.
-        first = self._turn + (len(shown) == 1 and comparison.main_measure != measures[0])
-        for _ in shown:
-            at = self._next_drawn = (self._next_drawn + 1) % len(shown)
-            if shown[at].show(comparison, measures[(first + at) % len(measures)], self.picked):
-                return
+            if part.display:
+                part.redraw()
 
     def _start(self, entry: Entry | None) -> None:
         if entry is None:
@@ -160,11 +155,11 @@ class RaceScreen(BaseScreen):
 
     def action_move(self, by: int) -> None:
         self.picked = (self.picked + by) % len(self.runner.plan.variants)
-        self._moved_at = time.monotonic()
         self._show()
 
     def action_next_curve(self) -> None:
         self._turn += 1
+        self._show()
 
     def action_open(self, which: int | None) -> None:
         seeds, plan = self.worst_and_best(), self.runner.plan

@@ -7,73 +7,62 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 from rich.cells import cell_len
 from rich.style import Style
-from rich.text import Text
-from textual.app import ComposeResult
 from textual.color import Color
-from textual.widget import Widget
 
-from mctui.engine.compare.race import Comparison
-from mctui.engine.compare.results import Measure
 from mctui.engine.compare.summary import table_key
+from mctui.lab.chart import AXIS, GOAL, INTERVAL, LETTERS, chart
 from mctui.notation import brief
-from mctui.ui.canvas import FRAME_CSS, Canvas, Page, bar, clip, pad, scrolled, spans_width, wrapped
-from mctui.ui.palette import Palette, palette
-from mctui.ui.plot import Line, Plot
+from mctui.ui.canvas import FRAME_CSS, Canvas, Page, bar, centre, clip, pad, scrolled, spans_width, wrapped
+from mctui.ui.palette import Palette
 
 if TYPE_CHECKING:
     from mctui.ui.race import RaceScreen
 
 _GAP, _RETURN_COLUMN = 2, 3
+_ALWAYS_ON_SCALE = {"rms_error": [0.0], "optimal": [0.0, 1.0]}
 
 
 def colour_of(variant: int, colours: Palette) -> str:
     return colours.lines[variant % len(colours.lines)]
 
 
-class RaceCurve(Widget):
-    DEFAULT_CSS = f"RaceCurve {{ {FRAME_CSS} height: 100%; }}"
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.plot = Plot()
-        self._drawn: object = None
-
-    def compose(self) -> ComposeResult:
-        yield self.plot
-
-    def show(self, comparison: Comparison, measure: Measure, picked: int) -> bool:
-        """Returns whether that took a new drawing."""
-        colours = palette(self.app.current_theme.dark)
-        picture = (comparison, measure, picked, colours, self.size)
-        if picture == self._drawn:
-            return False
-        self._drawn = picture
-        counts, bands = comparison.plan.checkpoints, [one.band(measure) for one in comparison.variants]
-        ground, goal = self.background_colors[1], comparison.optimal_value
-        order = sorted(range(len(bands)), key=lambda variant: variant == picked)
-        lines = [Line(counts, bands[variant].mean, colour_of(variant, colours)) for variant in order]
-        note = "by episode"
-        if measure.key == "policy_value" and math.isfinite(goal):
-            lines.insert(0, Line([1, counts[-1]], [goal] * 2, "#808080"))
-            note = f"grey: optimum {brief(goal, 3)} · {note}"
-        if any(np.isinf(band.mean).any() for band in bands):
-            note = "left out while a seed's policy never ends"
-        # The interval of a few seeds is so wide that it would flatten the curves, so it stops at the frame.
-        means = np.concatenate([[0, 1] * (measure.key == "optimal"), *(line.values for line in lines)])
-        if len(means := means[np.isfinite(means)]):
-            faint = Color.parse(colour_of(picked, colours)).blend(ground, 0.55).hex
-            lines[:0] = [
-                Line(counts, edge.clip(means.min(), means.max()), faint) for edge in bands[picked][1:]
-            ]
-        self.border_title, self.border_subtitle = Text(measure.title), Text(note)
-        self.plot.draw(lines, floor=0 if measure.key in ("rms_error", "optimal") else None)
-        return True
-
-
 class RacePart(Canvas):
     @property
     def race(self) -> "RaceScreen":
         return cast("RaceScreen", self.screen)
+
+
+class RaceCurve(RacePart):
+    DEFAULT_CSS = f"RaceCurve {{ {FRAME_CSS} height: 100%; }}"
+
+    def __init__(self, place: int) -> None:
+        super().__init__()
+        self._place = place
+
+    def paint(self, page: Page) -> None:
+        if self.race.standings is None:
+            return
+        comparison, picked, colours = self.race.standings.comparison, self.race.picked, page.colours
+        measure = self.race.measure_at(self._place)
+        bands = [result.band(measure) for result in comparison.variants]
+        goal = comparison.optimal_value if measure.key == "policy_value" else math.nan
+        note = f"╌ optimum {brief(goal, 3)} · " * math.isfinite(goal) + "by episode"
+        if any(np.isinf(band.mean).any() for band in bands):
+            note = "left out while a seed's policy never ends"
+        self.entitle(measure.title, note)
+
+        faint = Color.parse(colour_of(picked, colours)).blend(self.background_colors[1], 0.6)
+        styles = {AXIS: colours.muted, GOAL: colours.faint, INTERVAL: Style(color=faint.hex)}
+        styles |= {variant: Style(color=colour_of(variant, colours)) for variant in range(len(bands))}
+        counts, means = comparison.plan.checkpoints, [band.mean for band in bands]
+        scale = _ALWAYS_ON_SCALE.get(measure.key, ())
+        lines = chart(counts, means, page.width - 2, page.height, goal, bands[picked][1:], scale)
+        for y, line in enumerate(lines):
+            page.write(1, y, [(text, styles[owner]) for text, owner in line])
+        if not lines:
+            reason = "No curve to draw." if comparison.finished else "Waiting for the first seed…"
+            page.put(0, page.height // 2, centre(reason, page.width), colours.muted)
+        page.on_click(0, 0, page.width, page.height, lambda *_: self.race.action_next_curve())
 
 
 class RaceTable(RacePart):
@@ -101,7 +90,7 @@ class RaceTable(RacePart):
             if variant == picked:
                 page.bands[y] = colours.band
                 page.put(0, y, "▸", colours.accent)
-            page.put(1, y, "━", Style(color=colour_of(variant, colours)))
+            page.put(1, y, LETTERS[variant], Style(color=colour_of(variant, colours), bold=True))
             write(y, rows[variant], colours.strong if variant == picked else colours.plain)
             page.on_click(0, y, page.width, 1, partial(self._click, variant))
 
