@@ -12,6 +12,7 @@ from mctui.files.cells import cell_text
 from mctui.files.columns import Column
 from mctui.files.items import printed_name
 from mctui.files.sheets import Sheet
+from mctui.kinds.transitions import read_flag
 
 COLUMNS = {
     "episode": ["ep", "episode_id", "episode_number", "episode_no", "episode_num", "episode_index",
@@ -28,9 +29,6 @@ COLUMNS = {
 }  # fmt: skip
 REQUIRED = ("state", "reward")
 
-_TRUE = ["true", "1", "1.0", "yes", "y", "t", "x", "wahr", "vrai", "verdadero"]
-_FALSE = ["false", "0", "0.0", "no", "n", "f", "", "falsch", "faux", "falso"]
-_FLAGS = dict.fromkeys(_TRUE, True) | dict.fromkeys(_FALSE, False)
 _POINT_ZERO = re.compile(r"(?<=\d)\.0*(?![^,])")
 
 
@@ -145,13 +143,8 @@ def _names(sheet: Sheet, column: str) -> Column:
 def _flags(sheet: Sheet, column: str) -> Mask:
     if not sheet.has(column):
         return np.zeros(len(sheet), bool)
-    found = sheet.columns[column]
-    flags = [_FLAGS.get(printed_name(cell.strip()).lower().replace(",", ".")) for cell in found.cells]
-    if None in flags:
-        at = flags.index(None)
-        place = sheet.place(found.first_row(at))
-        raise InputError(f"{place}: {column} must be true or false, not {quoted(found.cells[at])}.")
-    return np.array(flags, bool)[found.codes]
+    flags = sheet.read_cells(column, lambda cell: read_flag(printed_name(cell), column))
+    return np.array(flags, bool)[sheet.columns[column].codes]
 
 
 def _episode_numbers(sheet: Sheet) -> Ints:

@@ -4,12 +4,8 @@ import unicodedata
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-import numpy as np
-
 from mctui.engine.model import Floats
 from mctui.errors import InputError, quoted, within
-from mctui.files.cells import cell_text
-from mctui.files.columns import Column
 from mctui.files.sheets import Sheet, find_header, missing_column, read_sheet
 from mctui.kinds.base import read_chance
 from mctui.kinds.transitions import States, plain_name, read_flag
@@ -40,7 +36,7 @@ def read_model_sheet(text: str) -> dict[str, Any]:
     origins = _read(sheet, "state", lambda cell: _name(cell, "state"))
     actions = _read(sheet, "action", lambda cell: _name(cell, "action"))
     targets = _read(sheet, "next_state", lambda cell: cell and plain_name(cell, "the next state"))
-    done = _read(sheet, "done", lambda cell: read_flag(cell or "no", "done"))
+    done = _read(sheet, "done", lambda cell: read_flag(cell, "done"))
     chances, rewards = _chances(sheet, origins, actions), sheet.numbers("reward").tolist()
 
     states: States = {state: {} for state in origins}
@@ -62,16 +58,11 @@ def _name(cell: str, what: str) -> str:
 
 
 def _read(sheet: Sheet, column: str, read: Callable[[str], T]) -> list[T]:
-    """Each distinct cell is read once. A column that is left out is as good as empty."""
-    found = sheet.columns.get(column) or Column([""], np.zeros(len(sheet), np.int32))
-    values = []
-    for index, cell in enumerate(found.cells):
-        try:
-            values.append(read(cell_text(cell)))
-        except InputError:
-            with within(sheet.place(found.first_row(index))):
-                raise
-    return [values[code] for code in found.codes.tolist()]
+    """By row. A column that is left out is as good as empty."""
+    if not sheet.has(column):
+        return [read("")] * len(sheet)
+    values = sheet.read_cells(column, read)
+    return [values[code] for code in sheet.columns[column].codes.tolist()]
 
 
 def _chances(sheet: Sheet, origins: list[str], actions: list[str]) -> list[float]:

@@ -7,15 +7,16 @@ from array import array
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from mctui.engine.model import Floats, Ints, Mask
-from mctui.errors import InputError, quoted
+from mctui.errors import InputError, quoted, within
 from mctui.files.cells import cell_numbers, cell_text
 from mctui.files.columns import Column, join_columns, split_columns
 
+T = TypeVar("T")
 Names = Mapping[str, Sequence[str]]
 
 _SEPARATORS = ",;\t| "
@@ -49,6 +50,16 @@ class Sheet:
 
     def place(self, row: int) -> str:
         return f"{self.unit} {self.line(row)}"
+
+    def read_cells(self, column: str, read: Callable[[str], T]) -> list[T]:
+        """What each distinct cell means. An error names the first row that holds the cell."""
+        found, values = self.columns[column], list[T]()
+        try:
+            values.extend(read(cell_text(cell)) for cell in found.cells)
+        except InputError:
+            with within(self.place(found.first_row(len(values)))):
+                raise
+        return values
 
     def blanks(self, column: str) -> Mask:
         cells, codes = self.columns[column]

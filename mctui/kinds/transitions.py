@@ -10,7 +10,8 @@ from mctui.kinds.base import read_chance
 
 States = dict[str, dict[str, list[dict[str, Any]]]]
 
-_FLAGS = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
+_TRUE = ("true", "1", "yes", "y", "t", "x", "wahr", "vrai", "verdadero")
+_FALSE = ("false", "0", "no", "n", "f", "", "falsch", "faux", "falso")
 
 
 def read_transitions(table: object) -> States:
@@ -42,10 +43,11 @@ def plain_name(value: object, what: str) -> str:
 
 
 def read_flag(value: object, what: str) -> bool:
-    word = str(value).strip().lower().removesuffix(".0")
-    if word not in _FLAGS:
+    """As programs and spreadsheets write it. An empty cell is false."""
+    word = str(value).strip().lower().replace(",", ".").removesuffix(".0")
+    if word not in _TRUE + _FALSE:
         raise InputError(f"{what} must be true or false, not {quoted(value)}.")
-    return _FLAGS[word]
+    return word in _TRUE
 
 
 def _numbered(given: object, what: str) -> dict[str, Any]:

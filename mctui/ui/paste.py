@@ -163,10 +163,6 @@ class PasteScreen(BaseScreen):
         episodes = self._editor.text if self._held is None else self._held
         return Form(episodes, **{name: field.value for name, field in self._inputs.items()})
 
-    @property
-    def is_settled(self) -> bool:
-        return self._shown == self.form
-
     # Editing
 
     def on__editor_pasted(self, message: _Editor.Pasted) -> None:
