@@ -54,6 +54,11 @@ def rows() -> Iterator[Row]:
         scenario, name = grid(side), f"{side}x{side} slippery grid"
         rate, yardstick = engine_rate(scenario, episodes, {}), yardstick_rate(scenario, episodes)
         yield Row(f"{name}, plain control", rate / 1e6, yardstick / 1e6, "M steps/s", "C", ">= 1.2")
+    scenario = mctui.load("blackjack")
+    yardstick = yardstick_rate(scenario, 5_000_000)
+    for starts, goal in (("random", ">= 1.2"), ("focused", ">= 0.5")):
+        rate = engine_rate(scenario, 5_000_000, {"starts": starts})
+        yield Row(f"blackjack, {starts} starts", rate / 1e6, yardstick / 1e6, "M steps/s", "C", goal)
     # Without a low cap, greedy runs on a large grid are mostly long circles, which stay in the processor's
     # cache. Methods that explore walk none, so they would be set against an easier job.
     for side, episodes in ((6, 1_000_000), (300, 200_000)):
