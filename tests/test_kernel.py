@@ -156,10 +156,13 @@ def test_no_standard_error_is_given_where_it_would_mislead(world, options):
     assert mctui.Agent(world(THREE), **{"policy": "random"} | options).run(9).standard_error is None
 
 
-def test_an_episode_longer_than_the_buffer_is_whole(world):
-    agent = mctui.Agent(world(LOOP), max_steps=50_000)
+@pytest.mark.parametrize("steps", [50_000, 300_000])
+def test_an_episode_longer_than_the_buffer_is_whole(world, steps):
+    agent = mctui.Agent(world(LOOP), max_steps=steps)
     episode = agent.play()
-    assert (len(episode), episode.cut, episode.returns[0], agent.cut) == (50_000, True, 50_000, 1)
+    agent.change(gamma=0)
+    assert agent.play().returns[0] == 1
+    assert (len(episode), episode.cut, episode.returns[0], agent.cut) == (steps, True, steps, 2)
 
 
 @pytest.mark.parametrize(

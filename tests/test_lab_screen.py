@@ -1,4 +1,5 @@
 import json
+import threading
 
 import pytest
 from piloting import lab_app, using
@@ -223,3 +224,12 @@ async def test_names_are_never_markup(write):
         assert "flips in [red]日本" in user.text
         await user.press("escape", "i")
         await user.see("([red]日本, [@click=app.quit])")
+
+
+async def test_a_slow_command_says_so_until_it_is_done():
+    async with using(lab_app("safe-risky")) as user:
+        done = threading.Event()
+        user.app.screen.send(lambda _: done.wait(60))
+        await user.see("Working…")
+        done.set()
+        await user.see("paused")

@@ -174,6 +174,12 @@ def test_worlds_past_the_limits_are_refused_before_they_are_built(write):
         mctui.load(write(f'map = "{"." * (limits.STATES + 1)}"'))
     with pytest.raises(mctui.InputError, match="outcomes are too many"):
         mctui.load(write(f'map = "{"SC" * 5000}"\ntiles.C.then = "restart"'))
+    with pytest.raises(mctui.InputError, match=r"policies .* the limit is 600"):  # 24M over 40,000 pairs
+        mctui.load(
+            write(f'map = "{"." * 10_000}"\n' + "".join(f"policies.p{i} = {{}}\n" for i in range(601)))
+        )
+    with pytest.raises(mctui.InputError, match="nested too deeply"):
+        mctui.load(write(f"a = {'[' * 402}{']' * 402}"))
     with pytest.raises(mctui.InputError, match="64 MiB"):
         mctui.load(write(b"#" * (limits.SCENARIO_BYTES + 1)))
 

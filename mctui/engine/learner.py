@@ -23,6 +23,7 @@ from mctui.engine.snapshot import LEARNED_FIELDS, Change, Choice, Counters, Even
 from mctui.errors import InputError
 
 NO_LIMIT = 2**62
+_LONG_TAPE = 2**18
 _CLOCK_COUNTERS = ("episodes", "steps", "cut", "earned", "sweep")
 
 
@@ -238,7 +239,11 @@ class Learner:
         return Tape(self._path, self._trace if traced else self._trace[:0], keep)
 
     def _recorded(self, length: int) -> Recording:
-        return Recording(self.model, self._path[:length].copy(), self._trace[:length].copy())
+        path, trace = self._path[:length], self._trace[:length]
+        if length < _LONG_TAPE:
+            return Recording(self.model, path.copy(), trace.copy())
+        self._path, self._trace = _short_tape()
+        return Recording(self.model, path, trace)
 
     def _run(self, last_episode: int, last_step: int, until_news: bool, record: bool) -> Recording:
         """Call the kernel until it rests between two episodes, making room whenever the path fills up."""
@@ -252,7 +257,9 @@ class Learner:
             self._call(kernel.run, least_steps, *arguments)
             if clock["begin"] == clock["end"]:
                 break
-            tape = self._tape(record, 2 * len(tape.path))
+            # Memory that is never written to costs nothing, so a long episode gets all that it may need.
+            length = 2 * len(tape.path)
+            tape = self._tape(record, length if length < _LONG_TAPE else length + self.rules.max_steps)
             last_step = 0  # finish this episode only
         length = int(clock["end"])
         clock["begin"] = clock["end"] = 0

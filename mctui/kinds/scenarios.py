@@ -57,6 +57,9 @@ def _read_method(spec: Spec) -> Method:
 
 
 def _read_policies(tables: Mapping[str, Any], world: Compiled) -> dict[str, Floats]:
+    limits.at_most(
+        len(tables), limits.OUTCOMES // world.model.pair_count, "policies for a world of this size"
+    )
     policies = {}
     for name, table in tables.items():
         if schema.name(name, "the policy").lower() in ("greedy", "random"):

@@ -36,6 +36,7 @@ class Player:
     def begin(self, focus: int | None = None) -> Playback:
         """Play the next episode, and stand at its first beat."""
         before, met = self.learner.estimates, self.learner.memory.met.copy()
+        self.playback = None  # two very long episodes might not fit in memory
         self.playback, self.beat = Playback(self.timeline.play(), before, met, focus), 1
         return self.playback
 

@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.message import Message
+from textual.timer import Timer
 
 from mctui.errors import InputError
 from mctui.lab.frame import Frame, Mode
@@ -25,6 +26,8 @@ from mctui.ui.view import Cursor, View
 L = TypeVar("L", bound=Lab)
 T = TypeVar("T")
 Keys = list[tuple[str, str]]
+
+_SECONDS_FOR_A_COMMAND, _SECONDS_FOR_A_BEAT = 0.4, 1.5
 
 
 class StageScreen(BaseScreen, Generic[L]):
@@ -64,6 +67,7 @@ class StageScreen(BaseScreen, Generic[L]):
         self.title_bar, self.key_bar = TitleBar(), KeyBar()
         self._latest = self.view.frame
         self._is_warming = False
+        self._patience: Timer | None = None
 
     def compose(self) -> ComposeResult:
         yield from (self.title_bar, self.stage, self.status, self.key_bar)
@@ -114,6 +118,13 @@ class StageScreen(BaseScreen, Generic[L]):
     def send(self, command: Callable[[L], T], then: Callable[[T], object] | None = None) -> None:
         """Run a command in the lab's thread. `then` gets its result here; an InputError is shown instead."""
         self.runner.send(command).add_done_callback(partial(self.call_later, self._finished, then))
+        self._expect_frame(_SECONDS_FOR_A_COMMAND)
+
+    def _expect_frame(self, seconds: float | None) -> None:
+        """Say that the lab is busy if no frame comes in time, as in an episode of millions of steps."""
+        if self._patience:
+            self._patience.stop()
+        self._patience = self.set_timer(seconds, partial(self.look, is_late=True)) if seconds else None
 
     def _finished(self, then: Callable[[Any], object] | None, future: Future[Any]) -> None:
         try:
@@ -134,7 +145,8 @@ class StageScreen(BaseScreen, Generic[L]):
             return
         same_world = frame.scenario.model is self.view.model
         cursor = self.view.cursor if same_world else self._home_cursor(frame)
-        self.look(frame=frame, cursor=self._settled(cursor, frame))
+        self._expect_frame(_SECONDS_FOR_A_BEAT if frame.playing else None)
+        self.look(frame=frame, cursor=self._settled(cursor, frame), is_late=False)
         if frame.playing and frame.scene.finished >= 3:
             self.warm_up()
 

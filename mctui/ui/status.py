@@ -36,6 +36,8 @@ class StatusLine(Canvas):
     def _doing(self, colours: Palette) -> list[Span]:
         view, frame = self._view, self._view.frame
         state = view.model.pair_names(view.cursor.pair)[0]
+        if view.is_late:
+            return [("Working…", colours.accent)]
         if view.cursor.on_actions:
             return [(f"{'Drive on from' if view.is_driving else 'First action in'} {state}:", colours.accent)]
         if frame.offer:

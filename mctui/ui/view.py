@@ -40,6 +40,7 @@ class View:
     shading: Shading = Shading.VALUE
     cursor: Cursor = Cursor()
     note: str = ""
+    is_late: bool = False  # the lab is taking long over the next frame
 
     @property
     def scene(self) -> Scene:
