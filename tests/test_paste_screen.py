@@ -50,6 +50,9 @@ async def test_a_paste_replaces_the_example_and_all_follows_each_key():
         await user.see("✗ V([/]) = 2.4, not 2")
         await user.press("4")
         await user.see("Both your answers are right")
+        await user.press("ctrl+u")
+        await paste(user, '{\n  "[/]": {\n    "x": 2.4\n  }\n}\n')
+        await user.see("Your answer is right")
 
 
 async def test_the_layout_is_offered_where_it_is_needed():

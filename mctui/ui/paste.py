@@ -63,7 +63,7 @@ class _Answers(Input):
         """An Input would keep the first line alone."""
         event.prevent_default()
         event.stop()
-        self.replace(printable("; ".join(event.text.replace("\t", " ").splitlines())), *self.selection)
+        self.replace(printable(" ".join(event.text.split())), *self.selection)
 
 
 class _Worked(Message):
