@@ -21,7 +21,7 @@ from mctui.lab.play.level import deal
 from mctui.lab.play.level_lab import LevelLab
 
 # The levels with chance in them need more games to be told from their limits.
-GAMES = dict.fromkeys(LEVELS, 100) | {"the-maze": 20, "borrowed-diary": 50}
+GAMES = dict.fromkeys(LEVELS, 100) | {"the-maze": 20, "borrowed-diary": 50, "breadcrumbs": 50, "call-it": 60}
 MOVES = {(-1, 0): "up", (0, 1): "right", (1, 0): "down", (0, -1): "left"}
 
 

@@ -35,7 +35,7 @@ async def test_a_newcomer_finishes_the_first_lesson_from_the_home_screen():
         await user.see("left gamma out")
         assert "4.6" not in user.text
         await user.press("4", "comma", "6", "enter", "enter")
-        await user.click("3 Never")
+        await user.click("3) Never")
         await user.press("enter", "2", "enter")
         await user.see("Lesson complete · 2 of 3 right at the first try")
         await user.press("escape")

@@ -15,7 +15,7 @@ ANSWERS = {
     "q-not-v": ["Red", "Still no", [("hall", "red"), ("hall", "blue")], "Red", 1 + 0.9 * 5],
     "visits": [2 + 4, 1 + 2 + 4, (7 + 6 + 4) / 3, "Both", None, None],
     "greedy-trap": [None, "Never", None, 0.75 * 12 - 0.25 * 4, [("noon", "noodles")] * 50, "Not for sure"],
-    "three-ways-out": [None, None, f"{0.7 + 0.3 / 3:.1f}", None, "Noodles, at −4", None, "Exploring starts"],
+    "three-ways-out": [None, None, f"{0.7 + 0.3 / 3:.0%}", None, "Noodles, at −4", None, "Exploring starts"],
     "improve": [
         0.9 * -10,
         [("0,2", "right")],
@@ -24,7 +24,7 @@ ANSWERS = {
         -0.45 + 0.5 * (8.1 + 0.45),
         None,
     ],
-    "off-policy": [f"{(10 + 2) // 2}", 1 / 0.5, 2 * 10, (2 * 10 + 0 * 2) / 2, None, 2 * 10 / 2, None],
+    "off-policy": [f"About {(10 + 2) // 2}", 1 / 0.5, 2 * 10, (2 * 10 + 0 * 2) / 2, None, 2 * 10 / 2, None],
 }
 
 

@@ -39,7 +39,7 @@ class Speech:
 class Sheet(Canvas):
     """A frame for prose, in a column that stays easy to read on a large screen."""
 
-    DEFAULT_CSS = f"Sheet {{ {FRAME_CSS} border: round $warning; height: auto; max-height: 60%; }}"
+    DEFAULT_CSS = f"Sheet {{ {FRAME_CSS} border: round $warning; height: auto; max-height: 80%; }}"
 
     @property
     def margin(self) -> int:

@@ -17,10 +17,9 @@ _NUMBER = 4
 class DiaryPicture(Picture):
     has_shading = False
 
-    def __init__(self, level: Level, truth: Picture, open_page: Callable[[int], None]) -> None:
+    def __init__(self, level: Level, open_page: Callable[[int], None]) -> None:
         super().__init__(level.scenario.model)
         self._pages, self._open_page = [script.pairs for script in level.pages], open_page
-        self._truth = truth
         self._action_width = min(10, max(map(cell_len, self.model.actions)))
         self._page_width = _NUMBER + (self._action_width + 2) * max(map(len, self._pages))
         self.picked, self._rows, self._top = 0, len(self._pages), 0
@@ -33,9 +32,6 @@ class DiaryPicture(Picture):
         self.picked = (self.picked + by) % len(self._pages)
 
     def paint(self, page: Page, view: View, clicks: Clicks) -> None:
-        if view.reveal:
-            self._truth.paint(page, view, clicks)
-            return
         assert isinstance(view.frame, LevelFrame)
         opened, count = {it.page for it in view.frame.spent}, len(self._pages)
         columns = max(1, min(2, page.width // self._page_width))

@@ -19,6 +19,8 @@ from mctui.ui.view import View
 _KEYPAD = "0123456789.-/"
 _LONGEST_ANSWER = 12
 _MOST_DOTS = 20
+# What the title bar leaves out of the method where room is short, in this order.
+_DULL_OPTIONS = ("predicting", "starts", "first visit")
 
 
 class LessonScreen(PlayScreen[LessonLab]):
@@ -57,7 +59,11 @@ class LessonScreen(PlayScreen[LessonLab]):
     def headings(self) -> tuple[str, str, str]:
         key = self.lesson.chapter.key
         place = f"lesson {LESSONS.index(key) + 1} of {len(LESSONS)}" if key in LESSONS else "lesson"
-        return self.lesson.chapter.title, place, self.frame.method.summary()
+        title, parts = self.lesson.chapter.title, self.frame.method.summary().split(" · ")
+        for dull in _DULL_OPTIONS:
+            if len(title + place + " · ".join(parts)) + 7 > self.size.width:
+                parts = [part for part in parts if dull not in part]
+        return title, place, " · ".join(parts)
 
     def footer_keys(self) -> Keys:
         show_me = ("s", "show me")
@@ -104,7 +110,7 @@ class LessonScreen(PlayScreen[LessonLab]):
             ]
         if frame.task == Task.CHOICE:
             return [
-                Button(str(number), text, partial(self.action_number, number))
+                Button(f"{number})", text, partial(self.action_number, number))
                 for number, text in enumerate(frame.choices, 1)
             ]
         if frame.task == Task.START:

@@ -10,48 +10,34 @@ from textual.binding import Binding
 
 from mctui.engine.agent import fresh_seed
 from mctui.engine.method import spelled
-from mctui.engine.scenario import Scenario
 from mctui.files.chapters import LEVELS, Chapter, open_chapter
 from mctui.files.progress import Progress, Score, read_progress
-from mctui.kinds.grid import GridLayout
 from mctui.lab.play import wilds
 from mctui.lab.play.debrief import Debrief
 from mctui.lab.play.level import Control, Level, deal
 from mctui.lab.play.level_lab import LevelFrame, LevelLab
 from mctui.notation import brief
 from mctui.ui.canvas import bar
-from mctui.ui.pictures.base import DOWN, LEFT, RIGHT, UP, Picture
+from mctui.ui.pictures import picture_for
+from mctui.ui.pictures.base import DOWN, LEFT, RIGHT, UP
 from mctui.ui.play.coach import Button, Speech
-from mctui.ui.play.corridor import CorridorPicture
 from mctui.ui.play.debrief_panel import DebriefPanel, Report
 from mctui.ui.play.diary import DiaryPicture
 from mctui.ui.play.emblems import stars
 from mctui.ui.play.log_panel import LogPanel
-from mctui.ui.play.moor import MoorPicture
+from mctui.ui.play.pictures import own_picture
 from mctui.ui.play.screen import PlayScreen
-from mctui.ui.play.strips import StripPicture
 from mctui.ui.stage_screen import Keys
 from mctui.ui.view import Cursor, View
 
 _MOST_PIPS, _METER = 40, 12
-
-
-def _own_picture(level: Level, seen: Scenario) -> Picture | None:
-    """Where the game has a better one than the lab's tree."""
-    if level.game.picture == "corridor":
-        return CorridorPicture(seen.model, level.game.scenery)
-    if level.game.picture == "returns":
-        return StripPicture(level)
-    return MoorPicture(seen.model, seen.layout) if isinstance(seen.layout, GridLayout) else None
+_WAYS = [("w", "up", UP), ("a", "left", LEFT), ("s", "down", DOWN), ("d", "right", RIGHT)]
 
 
 class LevelScreen(PlayScreen[LevelLab]):
     BINDINGS = [
         Binding("enter", "go", "Play, or go on"),
-        *(
-            Binding(key, f"set_off({direction})", "Start here, going that way")
-            for key, direction in zip("wasd", (UP, LEFT, DOWN, RIGHT), strict=True)
-        ),
+        *(Binding(key, f"set_off({way})", "Start here, going that way") for key, _, way in _WAYS),
         Binding("space", "hurry", "Skip the playback"),
         Binding("0", "number(10)"),
         Binding("h", "hand_in", "Hand the policy in"),
@@ -65,10 +51,8 @@ class LevelScreen(PlayScreen[LevelLab]):
         self.level, self._rounds, self._round = level, list(earlier), len(earlier) + 1
         self._shows_tip = False
         self.debrief_panel = DebriefPanel()
-        picture = _own_picture(level, self.view.frame.scenario)
-        self.stage.needs_table = picture is None or bool(level.pages)
-        picture = picture or self.stage.world.picture
-        self.stage.world.picture = DiaryPicture(level, picture, self._open_page) if level.pages else picture
+        self._diary = DiaryPicture(level, self._open_page) if level.pages else None
+        self._picture_world(self._diary)
 
     @classmethod
     def of(cls, chapter: Chapter, earlier: Sequence[Score] = ()) -> "LevelScreen":
@@ -87,17 +71,18 @@ class LevelScreen(PlayScreen[LevelLab]):
         return self.level.starts
 
     @property
-    def _diary(self) -> DiaryPicture | None:
-        picture = self.stage.world.picture
-        return picture if isinstance(picture, DiaryPicture) else None
-
-    @property
     def _depth(self) -> int:
         """Of a world of the wilds, and else 0."""
         chapter = self.level.chapter
         return wilds.depth_of(chapter.name) if wilds.is_code(chapter.name) else 0
 
     # What is shown
+
+    def _picture_world(self, diary: DiaryPicture | None = None) -> None:
+        seen = self.view.frame.scenario
+        own = own_picture(self.level, seen)
+        self.stage.world.picture = diary or own or picture_for(seen)
+        self.stage.needs_table = bool(diary) or own is None
 
     def adjusted(self, view: View) -> View:
         assert isinstance(view.frame, LevelFrame)
@@ -117,6 +102,7 @@ class LevelScreen(PlayScreen[LevelLab]):
             self.keep(Progress(levels={key: score}))
         self.debrief_panel.show(Report(debrief, game, tuple(self._rounds), is_record))
         self.coach.display = False
+        self._picture_world()
         self.stage.make_room()
 
     def headings(self) -> tuple[str, str, str]:
@@ -137,7 +123,7 @@ class LevelScreen(PlayScreen[LevelLab]):
             Control.DIAL: [("←→", "set"), ("enter", "play")],
             Control.PAGES: [("←↑↓→", "page"), ("enter", "open")],
         }[self.level.control] * bool(self.frame.left)
-        return list(dict(reversed([*keys, ("h", "hand in"), ("t", "tip"), *last])).items())[::-1]
+        return [*keys, ("h", "hand in"), ("t", "tip"), *(it for it in last if it[0] not in dict(keys))]
 
     def manual_keys(self) -> Keys:
         if self.is_on_a_map and not self.view.cursor.on_actions:
@@ -193,14 +179,10 @@ class LevelScreen(PlayScreen[LevelLab]):
         if self._diary:
             return [Button("", f"Open page {self._diary.picked + 1}?", self.action_go, "accent")]
         if self.is_on_a_map and not self.view.cursor.on_actions:
-            ways = zip("wasd", ("up", "left", "down", "right"), (UP, LEFT, DOWN, RIGHT), strict=True)
+            state, _ = self.view.model.pair_names(self.cursor_pair())
             return [
-                Button(
-                    "",
-                    f"Arrows move. Set off from {self.view.model.pair_names(self.cursor_pair())[0]}:",
-                    tone="accent",
-                ),
-                *(Button(key, name, partial(self.action_set_off, way)) for key, name, way in ways),
+                Button("", f"Arrows move. Set off from {state}:", tone="accent"),
+                *(Button(key, name, partial(self.action_set_off, way)) for key, name, way in _WAYS),
             ]
         return self.start_buttons()
 

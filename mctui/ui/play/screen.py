@@ -46,6 +46,9 @@ class PlayScreen(StageScreen[L]):
         loader = threading.Thread(target=import_module, args=["scipy.sparse.csgraph"], daemon=True)
         self.call_after_refresh(loader.start)
 
+    def on_resize(self) -> None:
+        self.look()
+
     def speech(self) -> Speech:
         raise NotImplementedError
 
@@ -102,7 +105,10 @@ class PlayScreen(StageScreen[L]):
             if pair in self.starts
         ]
         if len(pairs) > 9 or sum(button.width + 1 for button in buttons) > _BUTTONS_WIDTH:
-            buttons = [Button("", action, self.action_enter, "cursor")]
+            buttons = [
+                Button("", action, self.action_enter, "cursor"),
+                Button("  enter", "play", self.action_enter),
+            ]
         lead = f"Start in {state} with" if model.state_count > 1 else "Start with"
         lead = f"Which way from {state}? An arrow, or" if self.is_on_a_map else lead
         return [Button("", lead, tone="accent"), *buttons]
