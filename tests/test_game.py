@@ -66,7 +66,7 @@ def test_the_score_is_the_exact_value_of_the_learned_policy_and_the_debrief_name
     assert (debrief.score.stars, debrief.score.shortfall, debrief.score.unspent) == (2, -2.5, 3)
     assert debrief.faults == (
         f"table: the agent takes {middling} (Q 5.7) over {best} (no return), "
-        "but they are truly worth 5.7 and 8.2.",
+        "but at best they are worth 5.7 and 8.2.",
     )
     assert debrief.budget == f"Your 1 episode: {middling} ×1."
 

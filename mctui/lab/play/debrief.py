@@ -100,7 +100,7 @@ def _fault(tables: Estimates, exact: Solution, state: int, taken: int) -> str:
     believed = "no return" if np.isnan(tables.q_array[best]) else f"Q {brief(tables.q_array[best], 3)}"
     return (
         f"{place}: the agent takes {wrong} (Q {brief(tables.q_array[taken], 3)}) over {right} ({believed}), "
-        f"but they are truly worth {brief(exact.q_array[taken], 3)} and {brief(exact.q_array[best], 3)}."
+        f"but at best they are worth {brief(exact.q_array[taken], 3)} and {brief(exact.q_array[best], 3)}."
     )
 
 

@@ -113,7 +113,8 @@ class _Room:
         view, colours, scene = self._view, self._page.colours, self._view.scene
         is_updated = scene.pair == pair and scene.phase == Phase.LOOKING_BACK and pair in self._taken
         style = colours.lit if is_updated else colours.bar if view.tables.n_array[pair] else colours.faint
-        spans = [(f"Q {brief(view.tables.q_array[pair], 3)}", style)]
+        name = "" if view.exact and self._width < _WANTED else "Q "
+        spans = [(f"{name}{brief(view.tables.q_array[pair], 3)}", style)]
         return [*spans, (f" ({brief(view.exact.q_array[pair], 3)})", colours.exact)] if view.exact else spans
 
     def _reward(self, pair: int) -> str:

@@ -95,6 +95,7 @@ class LevelScreen(PlayScreen[LevelLab]):
     def _open_debrief(self, debrief: Debrief) -> None:
         game, key = self.level.game, self.level.chapter.key
         self._rounds.append(debrief.score)
+        self.app.clear_notifications()
         is_record = False
         if self._round == game.rounds:
             score, best = min(self._rounds), read_progress().levels.get(key)
@@ -229,6 +230,8 @@ class LevelScreen(PlayScreen[LevelLab]):
     def action_go(self) -> None:
         if self.frame.debrief:
             self._go_on()
+        elif not self.frame.left:  # a held enter must neither hand in nor bury the coach under warnings
+            self.action_hurry()
         elif self._diary:
             self._open_page(self._diary.picked)
         elif self.level.dial:
