@@ -15,6 +15,14 @@ from mctui.engine.scenario import Scenario
 _scratch = tempfile.TemporaryDirectory(prefix="mctui-benchmarks-")
 SCRATCH = Path(_scratch.name)
 MCTUI = [sys.executable, "-m", "mctui"]
+# Linux only. The peak that `getrusage` gives would include that of the parent.
+_WITH_PEAK = """
+import sys
+from mctui.cli.main import main
+status = main()
+print(open("/proc/self/status").read(), file=sys.stderr)
+sys.exit(status)
+"""
 
 
 class Row(NamedTuple):
@@ -65,3 +73,11 @@ def command_seconds(command: list[str], repeats: int = 3) -> float:
         lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL),
         repeats,
     )
+
+
+def measured(*arguments: object) -> tuple[float, float]:
+    """The seconds and the peak MiB of an mctui command."""
+    began = time.perf_counter()
+    command = [sys.executable, "-c", _WITH_PEAK, *map(str, arguments)]
+    report = subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    return time.perf_counter() - began, int(report.stderr.split("VmHWM:")[1].split()[0]) / 1024

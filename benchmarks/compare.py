@@ -1,19 +1,12 @@
 """What `mctui compare` adds to the kernel's time, gains from a second core, and needs in memory."""
 
-import subprocess
-import sys
 import time
 from collections.abc import Iterator
 
 import mctui
-from benchmarks.common import MCTUI, Row, command_seconds
+from benchmarks.common import MCTUI, Row, command_seconds, measured
 
 SEEDS, EPISODES = 1000, 10_000
-_PEAK = """
-import resource, sys, mctui
-mctui.compare(mctui.load("frozen-lake"), seeds=4, seed=0, episodes=sys.argv[1], jobs=1)
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
-"""
 
 
 def whole_command(scenario: str, seeds: int, episodes: int, jobs: int) -> float:
@@ -22,7 +15,9 @@ def whole_command(scenario: str, seeds: int, episodes: int, jobs: int) -> float:
 
 
 def peak_mebibytes(episodes: int) -> float:
-    return float(subprocess.check_output([sys.executable, "-c", _PEAK, str(episodes)]))
+    return measured("compare", "frozen-lake", "--seeds", 4, "--seed", 0, "--episodes", episodes, "--jobs", 1)[
+        1
+    ]
 
 
 def rows() -> Iterator[Row]:

@@ -1,14 +1,11 @@
 """`mctui estimate` as a whole command, against the script that one would write with csv and dicts."""
 
-import os
 import random
-import subprocess
 import sys
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.common import MCTUI, SCRATCH, Row, command_seconds
+from benchmarks.common import MCTUI, SCRATCH, Row, command_seconds, measured
 
 SCRIPT = """
 import csv, json, sys
@@ -55,16 +52,12 @@ def log_file(steps: int, noisy: bool = False, suffix: str = "csv") -> Path:
     return path
 
 
+def arguments(path: Path) -> list[str]:
+    return ["estimate", str(path), "--gamma", "0.99", "--json"]
+
+
 def command(path: Path) -> list[str]:
-    return [*MCTUI, "estimate", str(path), "--gamma", "0.99", "--json"]
-
-
-def seconds_and_mebibytes(path: Path) -> tuple[float, float]:
-    began = time.perf_counter()
-    process = subprocess.Popen(command(path), stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    return time.perf_counter() - began, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return [*MCTUI, *arguments(path)]
 
 
 def rows() -> Iterator[Row]:
@@ -83,6 +76,6 @@ def rows() -> Iterator[Row]:
         script = command_seconds([sys.executable, "-c", SCRIPT, str(path)], repeats=2)
         yield Row(f"a million steps, {name}", command_seconds(command(path)), script, "s", "a script", goal)
 
-    tenfold = zip(seconds_and_mebibytes(log_file(10**7)), seconds_and_mebibytes(million), strict=True)
-    for (measured, baseline), unit in zip(tenfold, ("s", "MiB"), strict=True):
-        yield Row("ten million steps, CSV", measured, baseline, unit, "a million", "<= 10")
+    tenfold = zip(measured(*arguments(log_file(10**7))), measured(*arguments(million)), strict=True)
+    for (large, small), unit in zip(tenfold, ("s", "MiB"), strict=True):
+        yield Row("ten million steps, CSV", large, small, unit, "a million", "<= 10")

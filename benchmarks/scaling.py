@@ -1,22 +1,10 @@
 """Very large inputs against a tenth of them: the time and peak memory of the whole command."""
 
 import random
-import subprocess
-import sys
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.common import SCRATCH, Row, grid_file
-
-# Linux only. The peak that `wait4` gives would include this process's own.
-WITH_PEAK = """
-import sys
-from mctui.cli.main import main
-status = main()
-print(open("/proc/self/status").read(), file=sys.stderr)
-sys.exit(status)
-"""
+from benchmarks.common import SCRATCH, Row, grid_file, measured
 
 
 def table_file(states: int) -> Path:
@@ -33,14 +21,6 @@ def table_file(states: int) -> Path:
             actions = (f"{action} = [{outcome(0.7)}, {outcome(0.3)}]" for action in "ab")
             print(f"[states.s{state}]", *actions, sep="\n", file=file)
     return path
-
-
-def measured(*arguments: object) -> tuple[float, float]:
-    """Seconds and peak MiB."""
-    began = time.perf_counter()
-    command = [sys.executable, "-c", WITH_PEAK, *map(str, arguments)]
-    report = subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
-    return time.perf_counter() - began, int(report.stderr.split("VmHWM:")[1].split()[0]) / 1024
 
 
 def grid_run(side: int, *options: str) -> tuple[float, float]:

@@ -51,23 +51,27 @@ def first_frames() -> Iterator[Row]:
 
 
 def keys(name: str, source: str, size: tuple[int, int]) -> Iterator[Row]:
-    """`v` is answered by the screen alone; `f` has to reach the lab's thread and come back."""
+    """`v` is answered by the screen alone; `f` too, and then the lab has to finish its episode."""
     with opened(source, "--paused", "--seed", "1", size=size) as terminal:
         terminal.seconds_to("help")
         terminal.press("f", "steps a second")
         terminal.watch(2)
-        shading, stopping = [], []
+        shading, answering, stopping = [], [], []
         for reply in ["· N of the", "· largest", "· value"] * 20:
             terminal.watch(random.uniform(0.05, 0.15))
             shading.append(1000 * terminal.press("v", reply))
         for _ in range(20):
-            stopping.append(1000 * terminal.press("f", "paused"))
+            mark = len(terminal.output)
+            answering.append(1000 * terminal.press("f", "Stopping|paused"))
+            is_done = b"paused" in terminal.output[mark:]
+            stopping.append(answering[-1] + (0 if is_done else 1000 * terminal.press("", "paused")))
             terminal.press("f", "Full speed")
             terminal.watch(random.uniform(0.2, 0.3))
-    for key, times in (("v", shading), ("f", stopping)):
+    for key, times in (("v", shading), ("f", answering)):
         what = f"key {key} at full speed: {name}, {size[0]}x{size[1]}"
         yield Row(f"{what}, median", statistics.median(times), FRAME_MS, "ms", "a frame", "<= 1")
         yield Row(f"{what}, 95%", statistics.quantiles(times, n=20)[-1], 50, "ms", "the limit", "<= 1")
+    yield Row(f"stopped after f: {name}, median", statistics.median(stopping), FRAME_MS, "ms", "a frame")
 
 
 def episodes_shown(terminal: Terminal) -> tuple[float, int]:

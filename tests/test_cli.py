@@ -176,10 +176,8 @@ def test_quick_commands_import_little(arguments, unwanted):
 
 
 def test_a_large_worlds_table_begins_at_the_start(cli, write):
-    floor = "." * 20 + "\n"
-    path = write(
-        f'kind = "grid"\ngamma = 0.5\nmap = """\n{floor * 19}{"." * 18}SG\n"""\ntiles.G = {{ reward = 8, then = "end" }}'
-    )
+    cells = ["." * 20] * 19 + ["." * 18 + "SG"]
+    path = write(f'gamma = 0.5\nmap = {cells}\ntiles.G = {{ reward = 8, then = "end" }}')
     rows = cli("solve", path)[1].splitlines()
     assert rows[3].split() == ["19,18", "up", "2.0000"]  # up, down, right: 8 / 4
     assert f"… and {399 * 4 - 40:,} more pairs, which --json lists." in rows

@@ -22,6 +22,7 @@ _KEY_NAMES = {
     "left": "←",
     "right": "→",
 }
+_USUAL = ("first visit", "random starts", "scenario starts")
 
 
 def key_name(key: str) -> str:
@@ -43,11 +44,11 @@ class TitleBar(Canvas):
         title, middle, right = self._texts
         title = clip(title, max(12, page.width - cell_len(middle) - cell_len(right) - 7, page.width // 4))
         x = page.write(1, 0, [(title, page.colours.accent), (f"  {middle}", page.colours.plain)])
-        # What does not fit gives way part by part, from the left.
+        # What does not fit gives way part by part: first what is usual, and then from the right.
         parts = right.split(" · ")
         while len(parts) > 1 and cell_len(right) > page.width - x - 3:
-            parts.pop(0)
-            right = " · ".join(["…", *parts])
+            parts.remove(next((part for part in parts if part in _USUAL), parts[-1]))
+            right = " · ".join([*parts, "…"])
         right = clip(right, page.width - x - 3)
         page.put(page.width - cell_len(right) - 1, 0, right, page.colours.muted)
 

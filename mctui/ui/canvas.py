@@ -88,14 +88,20 @@ class Page:
 
     def strip(self, y: int, base: Style) -> Strip:
         ground = base + self.bands.get(y)
-        segments, column = [], 0
+        runs: list[tuple[list[str], Style | None]] = [([], None)]  # neighbours of one style go as one
+        column = 0
         for x, text, style in sorted(self.lines[y], key=itemgetter(0)):
+            if x < column:
+                continue
             if x > column:
-                segments.append(Segment(" " * (x - column), ground))
-            if x >= column:
-                segments.append(Segment(text, ground + style))
-                column = x + cell_len(text)
-        return Strip(segments, column).simplify().adjust_cell_length(self.width, ground)
+                runs.append(([" " * (x - column)], None))
+            if style is runs[-1][1]:
+                runs[-1][0].append(text)
+            else:
+                runs.append(([text], style))
+            column = x + cell_len(text)
+        segments = [Segment("".join(texts), ground + style) for texts, style in runs[1:]]
+        return Strip(segments, column).adjust_cell_length(self.width, ground)
 
 
 class Canvas(Widget):
@@ -104,6 +110,7 @@ class Canvas(Widget):
     def __init__(self, *, id: str | None = None, classes: str | None = None) -> None:
         super().__init__(id=id, classes=classes)
         self._page: Page | None = None
+        self._ground = Style()
         self._titles = ("", "")
 
     @property
@@ -138,12 +145,13 @@ class Canvas(Widget):
         page = self._page
         if page is None or (page.width, page.height) != self.size or page.colours is not self.colours:
             self._paint(self.size)
+        self._ground = self.rich_style  # slow to work out, and the same for all lines
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
         if self._page is None or y >= self._page.height:
-            return Strip.blank(self.size.width, self.rich_style)
-        return self._page.strip(y, self.rich_style)
+            return Strip.blank(self.size.width, self._ground)
+        return self._page.strip(y, self._ground)
 
     def on_click(self, event: events.Click) -> None:
         place = event.get_content_offset(self)

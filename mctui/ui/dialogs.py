@@ -14,11 +14,12 @@ from textual.widgets import Input, OptionList, Static
 
 from mctui.errors import InputError, printable
 from mctui.ui.bars import KeyBar
+from mctui.ui.screen import Unselectable
 
 T = TypeVar("T")
 
 
-class Dialog(ModalScreen[T | None]):
+class Dialog(Unselectable, ModalScreen[T | None]):
     """A titled box over the screen. Escape, or a click beside it, closes it with None."""
 
     DEFAULT_CSS = """

@@ -10,7 +10,7 @@ from mctui.ui.canvas import Page, clip, pad, scrolled, wrapped
 from mctui.ui.panel import Panel
 from mctui.ui.view import View
 
-_REWARD = 7
+_REWARD = 8
 
 
 class EpisodePanel(Panel):

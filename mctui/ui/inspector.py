@@ -167,9 +167,8 @@ class InspectorScreen(BaseScreen):
 
     def _draw(self) -> None:
         tables, rows = self._subject.tables, self.returns.rows
-        self._title_bar.show(
-            "({}, {})".format(*tables.model.pair_names(self._pair)), "", tables.method.summary()
-        )
+        method = tables.method.summary(with_starts=not self._subject.history.scenario.recorded)
+        self._title_bar.show("({}, {})".format(*tables.model.pair_names(self._pair)), "", method)
         older = [("o", "stop")] if self._reached is not None else [("o", "older")] * self.returns.has_older
         keys = [("↑↓", "return"), ("enter", "show its episode"), ("←→", "other pair"), *older]
         self._key_bar.show([*keys, ("question_mark", "help"), ("escape", "back")])

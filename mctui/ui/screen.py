@@ -9,7 +9,13 @@ if TYPE_CHECKING:
     from mctui.ui.app import MctuiApp
 
 
-class BaseScreen(Screen[None]):
+class Unselectable:
+    def get_widget_and_offset_at(self, x: int, y: int) -> tuple[None, None]:
+        """Textual asks at each click, even with selection off, and fails on a toast that is just going."""
+        return None, None
+
+
+class BaseScreen(Unselectable, Screen[None]):
     """A binding's description is its line in the help and its entry in the command palette."""
 
     BINDINGS = [
@@ -36,10 +42,6 @@ class BaseScreen(Screen[None]):
 
     def action_back(self) -> None:
         self.app.go_back()
-
-    def get_widget_and_offset_at(self, x: int, y: int) -> tuple[None, None]:
-        """Textual asks at each click, even with selection off, and fails on a toast that is just going."""
-        return None, None
 
     def keep_work(self) -> None:
         """Save what the user would not want to lose, as the program is about to end."""

@@ -194,6 +194,9 @@ class StageScreen(BaseScreen, Generic[L]):
     def action_send(self, command: str) -> None:
         if not self.view.is_manual and self.view.cursor.visible and command != "toggle_play":
             self.look(cursor=replace(self.view.cursor, visible=False))
+        if self.view.frame.work:  # it has an episode to finish first, which may be long
+            self.view = replace(self.view, is_late=True)
+            self.status.show(self.view)
         self.send(lambda lab: getattr(lab, command)())
 
     def action_speed(self, by: int) -> None:

@@ -37,7 +37,7 @@ class StatusLine(Canvas):
         view, frame = self._view, self._view.frame
         state = view.model.pair_names(view.cursor.pair)[0]
         if view.is_late:
-            return [("Working…", colours.accent)]
+            return [("Stopping…" if frame.work else "Working…", colours.accent)]
         if view.cursor.on_actions:
             return [(f"{'Drive on from' if view.is_driving else 'First action in'} {state}:", colours.accent)]
         if frame.offer:

@@ -76,7 +76,7 @@ class WorldPicture(Picture):
         (x, y), (cell, tall), colours = corner, size, page.colours
         crowded = cell < 3 and sum(len(label) > 1 for label in labels[1]) > 1
         for column, label in enumerate(labels[1]):
-            if not (crowded and column % 2):
+            if not (crowded and column % (4 // cell)):
                 text = "T" if label == "10" and cell < 2 and not crowded else label
                 page.put(x + _LABEL + column * cell, y, centre(text, max(cell, len(text))), colours.muted)
         levels = view.shade_levels(states).tolist()

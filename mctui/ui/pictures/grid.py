@@ -68,7 +68,7 @@ class WorldPicture(Picture):
                     lines, style = self._tile(mark, window, colours, (row, column) == ending)
                 else:
                     style = colours.shades[levels[down][across]][0 if is_bare else (row + column) % 2]
-                    if is_bare and state not in special and not wrong[down][across]:
+                    if is_bare and height == 1 and state not in special and not wrong[down][across]:
                         # Most of a large map goes this way.
                         page.lines[y].append((x, signs[down][across].center(width), style))
                         continue
@@ -149,19 +149,22 @@ class WorldPicture(Picture):
             else sign
         )
         badge = self._badge(view, state, mark, width)
+        if view.exact and view.is_wrong(state):
+            core = f"{sign}✗"
+            if width >= 7 or (width < 4 and height > 1):
+                badge = "✓" + arrows(self.layout, self.model, view.exact.best, state)[:1]
         if holds_agent(view, state):
             core, badge = "@", badge.strip("•")
         if has_all_four:
             return self._four_values(view, state, core, badge, window)
         if width < 4:
-            return _boxed([core + badge[: width - len(core)]], window)
+            return _boxed([core, badge] if height > 1 else [core + badge[: width - len(core)]], window)
 
         number = view.state_numbers[state]
         if height == 1 and width >= 7:
             value = view.written(number, width - 3)
-            return _boxed(
-                [f"{badge[:1] or ' '}{sign if len(core) > 1 else core}{value:>{width - 3}}"], window
-            )
+            marks = core if core.endswith("✗") else f"{badge[:1] or ' '}{sign if len(core) > 1 else core}"
+            return _boxed([f"{marks}{value:>{width - 3}}"], window)
         texts = [f"{core}{' ' * (width > 6)}{badge}" if badge else core]
         if height > 1:
             texts.append("" if np.isnan(number) else view.written(number, width - 1))
@@ -173,8 +176,6 @@ class WorldPicture(Picture):
         """The most telling thing to say of a state besides its arrow and its numbers."""
         if state == view.picked_state and not view.is_driving and width < 7:
             return "◂"
-        if view.exact and view.is_wrong(state):
-            return "✗" + arrows(self.layout, self.model, view.exact.best, state)[:1]
         if state in view.trail_states:
             return "•"
         if view.is_manual and not view.tables.n_array[self.model.pairs_of(state)].all():
