@@ -89,7 +89,7 @@ def test_rarer_mistakes_and_other_options_are_leads(values, words):
         ",x,y\nA,3,6\nB,8,",
         "State\tx\ty\nA\t3\t6\nB\t8\t0",
         f"```json\n// mine\n{json.dumps(RIGHT)}\n```",
-        repr(defaultdict(lambda: 0, RIGHT)),
+        pytest.param(repr(defaultdict(lambda: 0, RIGHT)), id="a printed defaultdict"),
         json.dumps(RIGHT),
         json.dumps({"episodes": 2, "q": RIGHT}),
         repr(RIGHT),

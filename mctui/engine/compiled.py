@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from mctui.engine import kernel
+from mctui.engine import hints, kernel
 
 Entry = Callable[..., None]
 
@@ -44,6 +44,7 @@ def _compile(entry: Entry, arguments: tuple[Any, ...]) -> Entry:
     from numba.extending import register_jitable
 
     if not _compiled:
+        hints.teach_numba()
         for _, function in inspect.getmembers(kernel, inspect.isfunction):
             if function.__module__ == kernel.__name__:
                 register_jitable(forceinline=True, no_cfunc_wrapper=True, **_OPTIONS)(function)

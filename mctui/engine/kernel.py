@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from mctui.engine.hints import prefetch
 from mctui.engine.sampler import World
 
 U = np.uint64
@@ -18,6 +19,7 @@ Records = Any
 Index = Any  # a NumPy integer
 
 END = NONE = -1
+LARGE = 200_000  # outcomes that no longer fit the processor's nearer caches
 RANDOM_STARTS, SWEEP, SCENARIO_STARTS, FOCUSED = range(4)
 MEAN, CONSTANT, ADAPTIVE, WEIGHTED, ORDINARY = range(5)
 START, POLICY, EXPLORING, GUESS, YOURS, SCRIPTED = range(6)  # why an action was taken
@@ -41,8 +43,8 @@ STATE = np.dtype(
         ("ties", "u4"),  # how many pairs are greedy; 0 while the state follows its base policy
         ("first_pair", "u4"),
         ("pairs", "u4"),
-    ],
-    align=True,
+        ("first_outcome", "u4"),
+    ]
 )
 # Kept small: long episodes are as fast as the memory that their steps fill.
 STEP = np.dtype([("reward", "f8"), ("pair", "u4"), ("outcome", "i4")])
@@ -106,7 +108,6 @@ class Memory(NamedTuple):
     met: Any  # by outcome: has it happened yet?
     base: Any  # each pair's chance under the fixed or initial policy
     focus: Records  # alias slots over the pairs, for focused starts
-    odds: Any  # scratch for one state's softmax
 
 
 class Tape(NamedTuple):
@@ -142,6 +143,8 @@ def run(
 
         stop = min(begin + rules.max_steps, len(tape.path))
         while state != END and end < stop:
+            if len(world.slots) > LARGE:
+                fetch_ahead(world, memory, memory.states[U(state)])
             pair, why, chance = choose(rules, memory, U(state))
             state = take(world, memory, tape, end, pair, why, chance)
             end += 1
@@ -224,16 +227,25 @@ def draw_from_policy(rules: Rules, memory: Memory, state: Record) -> Index:
 
 
 def softmax(rules: Rules, memory: Memory, state: Record) -> tuple[Index, int, float]:
-    coldness = 1 / (rules.temperature * fading(rules, memory, state))
-    first, total = U(state["first_pair"]), 0.0
+    """Try actions at random, and keep one by its odds. That seldom needs them all."""
+    coldness, first = 1 / (rules.temperature * fading(rules, memory, state)), U(state["first_pair"])
+    while True:
+        pair = first + below(memory.rng, state["pairs"])
+        odds = odds_to_best(rules, state, memory.pairs[pair], coldness)
+        if uniform(memory.rng) < odds:
+            break
+    why = POLICY if is_greedy(rules, state, memory.pairs[pair]) else EXPLORING
+    if rules.averaging < WEIGHTED:
+        return pair, why, 1.0
+    total = 0.0
     for action in range(state["pairs"]):
-        pair = memory.pairs[first + U(action)]
-        gap = pair["q"] - state["best"] if competes(rules, pair) else 0.0
-        memory.odds[action] = math.exp(gap * coldness) if gap < 0 else 1.0
-        total += memory.odds[action]
-    chosen = draw_weighted(memory.rng, memory.odds, U(0), state["pairs"])
-    why = POLICY if is_greedy(rules, state, memory.pairs[first + chosen]) else EXPLORING
-    return first + chosen, why, memory.odds[chosen] / total
+        total += odds_to_best(rules, state, memory.pairs[first + U(action)], coldness)
+    return pair, why, odds / total
+
+
+def odds_to_best(rules: Rules, state: Record, pair: Record, coldness: float) -> float:
+    gap = pair["q"] - state["best"] if competes(rules, pair) else 0.0
+    return math.exp(gap * coldness) if gap < 0 else 1.0
 
 
 def take(world: World, memory: Memory, tape: Tape, t: int, pair: Index, why: int, chance: float) -> Index:
@@ -248,6 +260,15 @@ def take(world: World, memory: Memory, tape: Tape, t: int, pair: Index, why: int
         tape.trace[U(t)]["why"], tape.trace[U(t)]["chance"] = why, chance
     note_visit(memory, pair, t)
     return state
+
+
+def fetch_ahead(world: World, memory: Memory, state: Record) -> None:
+    """In a large world the agent waits mostly for memory, so ask for it while choosing."""
+    prefetch(world.first_outcome, state["first_pair"])
+    for line in range(4):  # the cache lines of a slippery cell's pairs and twelve outcomes
+        prefetch(memory.pairs, state["first_pair"] + U(line))
+        prefetch(world.slots, state["first_outcome"] + U(4 * line))
+        prefetch(world.reward, state["first_outcome"] + U(4 * line))
 
 
 def note_visit(memory: Memory, index: Index, t: int) -> None:

@@ -51,6 +51,7 @@ def blank_memory(model: Model) -> Memory:
     pairs["state"] = model.pair_state
     states = np.zeros(model.state_count, kernel.STATE)
     states["first_pair"], states["pairs"] = model.first_pair[:-1], model.action_counts
+    states["first_outcome"] = model.first_outcome[model.first_pair[:-1]]
     return Memory(
         pairs=pairs,
         states=states,
@@ -60,7 +61,6 @@ def blank_memory(model: Model) -> Memory:
         met=np.zeros(len(model.chance), bool),
         base=np.zeros(model.pair_count),
         focus=np.zeros(model.pair_count, SLOT),
-        odds=np.zeros(model.action_counts.max()),
     )
 
 
