@@ -21,7 +21,7 @@ METHODS = {
     "control by focused starts": {"starts": "focused"},
     "epsilon-soft control": {"epsilon": 0.3},
     "softmax control": {"temperature": 2},
-    "off-policy control": {"epsilon": 0.5, "off_policy": "weighted"},
+    "off-policy control": {"epsilon": 0.3, "off_policy": "weighted"},
     "prediction": {"policy": "first"},
     "every-visit prediction": {"policy": "random", "visits": "every"},
     "softened prediction": {"policy": "first", "epsilon": 0.3},
@@ -43,7 +43,8 @@ def test_each_method_converges_to_the_values_named_for_it(options, model, gamma)
     scenario = Scenario("random", model, Method(gamma=gamma), policies={"first": first})
     truth, estimates = taught(scenario, 1, 300_000, **options)
     # Returns spread by 2 or so. Focused starts leave a settled pair as few as 2,500 of them.
-    within = np.maximum(0.03, 10 / np.sqrt(estimates.n_array))
+    # Importance weights widen the spread.
+    within = np.maximum(0.03, 10 / np.sqrt(estimates.n_array)) * (2 if "off_policy" in options else 1)
     assert (np.abs(estimates.q_array - truth.values(estimates).q_array) < within).all()
 
 

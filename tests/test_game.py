@@ -63,7 +63,7 @@ def test_the_score_is_the_exact_value_of_the_learned_policy_and_the_debrief_name
     seat.start("table", middling)
     debrief = lab.hand_in()
     assert debrief.value == pytest.approx(3 + 0.9 * 3)
-    assert (debrief.score.stars, debrief.score.shortfall, debrief.score.unspent) == (2, -2.5, 3)
+    assert (debrief.score.stars, debrief.score.against_par, debrief.score.unspent) == (2, -2.5, 3)
     assert debrief.faults == (
         f"table: the agent takes {middling} (Q 5.7) over {best} (no return), "
         "but at best they are worth 5.7 and 8.2.",

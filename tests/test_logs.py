@@ -142,7 +142,7 @@ def test_truncated_and_unfinished_episodes_are_cut():
         ('{"state": 1, "reward": 1, "done": false}\n{"state": 1, "done": true}', ["line 2", "reward"]),
         ('{"state": 1, "reward": 1, "done": false}\n{"state": 1, "rew', ["line 2", "JSON"]),
         ('{"states": [1, 2, 3], "rewards": [1]}', ["3 of state"]),
-        ('{"a":' * 5000, ["nested"]),
+        pytest.param('{"a":' * 500_000, ["nested"], id="nested"),
     ],
 )
 def test_what_is_unclear_is_refused(text, words):

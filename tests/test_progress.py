@@ -56,7 +56,7 @@ def test_stars_come_first_then_value_and_unspent_episodes_only_break_ties(better
         b"\xff\xfe\x00",
         b"[]",
         b'{"format": "one"}',
-        b'{"format": 1, "levels": {"maze": {"stars": 7, "shortfall": 0, "unspent": 0}}}',
+        b'{"format": 1, "levels": {"maze": {"stars": 7, "against_par": 0, "unspent": 0}}}',
     ],
 )
 def test_a_damaged_file_is_set_aside_each_time_and_never_overwritten(path, damage):

@@ -21,7 +21,7 @@ class Score(msgspec.Struct, frozen=True, order=True):
     """Ordered by its fields, so unspent episodes only break ties."""
 
     stars: Annotated[int, msgspec.Meta(ge=0, le=3)]
-    shortfall: float  # the score less the best possible one: 0 or below
+    against_par: float  # the score less the best possible one: 0 or below
     unspent: int
 
 

@@ -60,9 +60,14 @@ def debrief(level: Level, learner: Learner, spent: Sequence[Spending], left: int
     if not spent:
         stars, faults = 0, ["No stars are given for a guess: play at least one episode."]
     # JSON has no infinity, and a policy that never ends may be worth that.
-    shortfall = 0.0 if is_optimal else round(value - par, 9) if math.isfinite(value - par) else -limits.REWARD
+    against_par = (
+        0.0 if is_optimal else round(value - par, 9) if math.isfinite(value - par) else -limits.REWARD
+    )
     verdict = Verdict(tables, learner.episodes, truth.name, assessment)
-    score, best_way = Score(stars, shortfall, left), frozenset(_reached(tables.model, assessment.values.best))
+    score, best_way = (
+        Score(stars, against_par, left),
+        frozenset(_reached(tables.model, assessment.values.best)),
+    )
     return Debrief(score, value, par, verdict, tuple(faults), _budget(level, spent), best_way)
 
 

@@ -49,7 +49,7 @@ class LevelsScreen(TrailScreen):
 def _remark(best: Score | None) -> str:
     if best is None or not best.stars:
         return ""
-    value = f"{brief(-best.shortfall)} short of par" if best.shortfall else "par"
+    value = f"{brief(-best.against_par)} short of par" if best.against_par else "par"
     return f"best: {value}, {best.unspent:,} unspent"
 
 
