@@ -6,6 +6,15 @@ from itertools import islice
 
 _MOST_COMPARED = 5000
 _MOST_LISTED = 12
+_SYNONYMS = {
+    **dict.fromkeys(["alpha", "α", "lr", "learning_rate", "learning-rate"], "step_size"),
+    **dict.fromkeys(["discount", "discount_factor", "discount-factor", "γ"], "gamma"),
+    **dict.fromkeys(["eps", "ε"], "epsilon"),
+    **dict.fromkeys(["prob", "probability", "chance"], "p"),
+    **dict.fromkeys(["next", "next_state"], "to"),
+    "tau": "temperature",
+    "r": "reward",
+}
 
 
 class InputError(ValueError):
@@ -32,14 +41,21 @@ def printable(message: str) -> str:
     return "".join(mark if mark.isprintable() or mark == "\n" else "?" for mark in message)
 
 
-def unknown(what: str, name: object, known: Collection[str]) -> InputError:
-    """The error for a mistyped name, with the nearest right one or else the choices."""
+def nearest(name: str, known: Collection[str]) -> str | None:
+    """The right name that a mistyped one, or the textbook's word for it, most likely stands for."""
     from difflib import get_close_matches
 
     folded = {choice.casefold(): choice for choice in islice(known, _MOST_COMPARED)}
+    typed = name[:200].casefold()
+    found = get_close_matches(_SYNONYMS[typed], folded, 1, 0.8) if typed in _SYNONYMS else []
+    return next((folded[it] for it in found or get_close_matches(typed, folded, 1)), None)
+
+
+def unknown(what: str, name: object, known: Collection[str]) -> InputError:
+    """The error for a mistyped name, with the nearest right one or else the choices."""
     problem = f"unknown {what} {quoted(name)}."
-    if nearest := get_close_matches(str(name)[:200].casefold(), folded, n=1):
-        return InputError(f"{problem} Did you mean {quoted(folded[nearest[0]])}?")
+    if meant := nearest(str(name), known):
+        return InputError(f"{problem} Did you mean {quoted(meant)}?")
     if not known:
         return InputError(f"{problem} There are none to choose from.")
     more = ", …" if len(known) > _MOST_LISTED else "."

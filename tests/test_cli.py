@@ -139,7 +139,7 @@ def test_no_file_is_replaced_without_force(cli, write, flag, name):
 def test_ctrl_c_prints_and_saves_what_was_learned(cli, monkeypatch):
     advance = Agent.advance
 
-    def interrupted(agent, last, steps):
+    def interrupted(agent, last, steps, until_news):
         signal.raise_signal(signal.SIGINT)
         advance(agent, 7, steps)
 
@@ -181,3 +181,12 @@ def test_a_large_worlds_table_begins_at_the_start(cli, write):
     rows = cli("solve", path)[1].splitlines()
     assert rows[3].split() == ["19,18", "up", "2.0000"]  # up, down, right: 8 / 4
     assert f"… and {399 * 4 - 40:,} more pairs, which --json lists." in rows
+
+
+def test_the_textbooks_word_leads_to_the_option(cli):
+    assert "Did you mean --step-size?" in cli("run", "maze", "--alpha", "0.1")[2]
+    assert "Did you mean --gamma?" in cli("solve", "maze", "--discount=0.9")[2]
+
+
+def test_a_soft_verdict_says_what_it_goes_by(cli):
+    assert "by the best ε-soft values" in cli("run", "safe-risky", "--epsilon", 0.2)[1]

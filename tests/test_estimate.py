@@ -226,3 +226,23 @@ def test_too_long_a_solution_is_refused(cli, write):
     status, _, message = cli("estimate", write(rows, "log.csv"), "--explain")
     assert status == 2
     assert "10,000" in message
+
+
+def test_tables_answer_to_the_programs_own_states_and_actions():
+    result = mctui.estimate([[(3, 1, 0), (0, 0, 5)], [(0, 1, 7)], [(3, 0, 2)]])
+    np.testing.assert_equal(np.asarray(result.q), [[5, 7], [np.nan] * 2, [np.nan] * 2, [2, 5]])
+    np.testing.assert_equal(np.asarray(result.v), [6, np.nan, np.nan, 3.5])
+    assert result.q[3][np.int64(1)] == 5
+    assert mctui.estimate([[((13, 2, True), 0, 1)]]).q[13, 2, True][0] == 1
+
+
+def test_a_table_that_can_write_csv_is_a_log():
+    class Table:
+        def to_csv(self, index):
+            return "episode,state,action,reward\n0,A,x,1\n0,B,x,2\n"
+
+    assert mctui.estimate(Table()).q["A"]["x"] == 3
+
+
+def test_a_row_may_wrap_after_a_comma():
+    assert mctui.estimate("Episode 1: A, 1, B, 2,\nA, 3, end\nEpisode 2: B, 1, end").v == {"A": 6, "B": 3}

@@ -233,3 +233,21 @@ async def test_a_slow_command_says_so_until_it_is_done():
         await user.see("Working…")
         done.set()
         await user.see("paused")
+
+
+async def test_a_run_left_at_its_very_start_is_kept_with_its_manual_episodes():
+    async with using(lab_app("safe-risky", manual=True)) as user:
+        await user.press("2", "e", "B")
+        await user.until(lambda: user.view.scene.number == 0)
+    assert mctui.Agent(mctui.load(kept_runs()[0].path)).play().steps == [("s0", "risky", 8)]
+
+
+async def test_a_continued_run_still_watches_its_file(write):
+    async with using(lab_app(write("states.A.x = { reward = 1 }"))) as user:
+        await user.press("e")
+    write("states.A.x = { reward = 22 }")
+    async with using(home_app()) as user:
+        await user.press("c", "1")
+        await user.see("has changed since")
+        write("states.B.y = { reward = 333 }")
+        await user.until(lambda: user.view.model.states == ["B"])

@@ -83,6 +83,8 @@ def test_rarer_mistakes_and_other_options_are_leads(values, words):
         "A x=3, A y=6, B x=8",
         "Q(A, x) = 3; Q(A,y) ≈ 6.0\nq['B']['x']: 16/2.",
         r"$Q^\pi(A, x) = \frac{6}{2}$, $Q(A, y) = 6$, $Q(B, x) = 8$",
+        "Q(A, x) = (4 + 2)/2 = 3 and Q(A, y) = 2 + 0.5 × 8 = 6, and Q(B, x) = 8",
+        "A x = 6/2 = 3, A y = 6, B x = 8",
         "V(A)=3 B=8 (A, y)=6",
         "state,action,q\nA,x,3\nA,y,6\nB,x,8\nB,y,\nC,x,0",
         "State;Action;Value\nA;x;3,0\nA;y;6\nB;x;8",
@@ -170,3 +172,27 @@ def test_the_likely_mistake_behind_one_number():
     assert likely_mistakes(episodes, method, "5", t=0, of_return=True) == ["no-discount"]
     assert likely_mistakes(episodes, method, "2.3", t=0, of_return=False) == ["count-from-one"]
     assert likely_mistakes(episodes, method, "4.6", t=0, of_return=True) == []
+
+
+@pytest.mark.parametrize("save", [np.save, np.savetxt], ids=["npy", "txt"])
+def test_arrays_as_numpy_saves_them(tmp_path, save):
+    episodes, path = (
+        [[(1, 1, 0), (0, 0, 5)], [(0, 1, 7)]],
+        tmp_path / f"q.{'npy' if save is np.save else 'txt'}",
+    )
+    save(path, np.array([[5, 7], [0, 5.0]]))
+    assert mctui.check(episodes, path)
+    save(path, np.array([[7, 5], [0, 5.0]]))
+    assert not mctui.check(episodes, path)
+    path.write_bytes(path.read_bytes()[:9] + b"?")
+    with pytest.raises(mctui.InputError):
+        mctui.check(episodes, path)
+
+
+def test_no_mistake_about_pairs_is_named_for_values_of_states():
+    assert mctui.check("A, 1, A, 2, A, 4", "A=7", visits="every").mistakes == ["first-visit", "start-only"]
+
+
+def test_the_departure_named_is_one_that_changes_a_value():
+    verdict = mctui.check([[("A", "x", 0), ("A", "x", 0)], [("A", "x", 2), ("A", "x", 4)]], "A x=2")
+    assert [it.episode for it in verdict.findings if it.name == "last-visit"] == [2]

@@ -132,3 +132,30 @@ def test_going_on_without_a_screen_keeps_the_curve(cli, tmp_path):
     write_saved(path, agent.scenario, dataclasses.replace(agent.saved_run(), curve=curve))
     assert cli("run", path, "--episodes", 5, "--save", path)[0] == 0
     assert mctui.load(path).saved.curve == curve
+
+
+def test_a_run_saved_after_going_back_repeats_its_later_choices(cli, tmp_path):
+    lab, path = Lab(mctui.Agent(mctui.load("four-by-three"), 1)), tmp_path / "a.mctui"
+    for pair in (5, 9, 2):
+        lab.end_episode()
+        lab.take(pair)
+        lab.end_episode()
+    lab.change(lab.learner.method.replace({"epsilon": 0.3}), 1)
+    lab.go_to(20)
+    lab.wait()
+    whole = fingerprint(lab.learner)
+    lab.go_to(2)
+    lab.wait()
+    write_saved(path, lab.learner.scenario, lab.saved_run())
+
+    assert fingerprint(mctui.Agent(mctui.load(path)).run(18)) == whole
+    reopened = Lab(mctui.Agent(mctui.load(path)))
+    reopened.go_to(20)
+    reopened.wait()
+    assert fingerprint(reopened.learner) == whole
+    other = mctui.Agent(mctui.load(path))
+    other.play("2,0")
+    assert other.run(18).method.epsilon == 0
+    for episodes in (2, 16):
+        cli("run", path, "--episodes", episodes, "--save", path)
+    assert fingerprint(mctui.Agent(mctui.load(path))) == whole

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import Any, NoReturn
 
-from mctui.errors import InputError, printable
+from mctui.errors import InputError, nearest, printable
 from mctui.version import __version__
 
 COMMANDS = {
@@ -37,12 +37,10 @@ class _Parser(argparse.ArgumentParser):
         self._negative_number_matcher = re.compile(r"-\.?\d")
 
     def error(self, message: str) -> NoReturn:
-        from difflib import get_close_matches
-
         flags = [word.partition("=")[0] for word in message.split() if word.startswith("--")]
-        strange = message.startswith("unrecognized") and flags
-        nearest = get_close_matches(flags[0], self._option_string_actions, n=1) if strange else []
-        hint = f"Did you mean {nearest[0]}?" if nearest else f"See `{self.prog} --help`."
+        known = [flag[2:] for flag in self._option_string_actions if flag.startswith("--")]
+        meant = nearest(flags[0][2:], known) if message.startswith("unrecognized") and flags else None
+        hint = f"Did you mean --{meant}?" if meant else f"See `{self.prog} --help`."
         raise InputError(f"{message}. {hint}")
 
 

@@ -74,14 +74,14 @@ def _learn(agent: "Agent", episodes: int, log_path: Path | None) -> bool:
     from mctui.files.disk import replacing
     from mctui.files.step_log import StepLog
 
-    first, last = agent.episodes, agent.episodes + episodes
+    first, last, onward = agent.episodes, agent.episodes + episodes, agent.onward()
     with interruption() as stop, progress(episodes, "episodes") as report, ExitStack() as stack:
         log = StepLog(stack.enter_context(replacing(log_path)), agent.model) if log_path else None
         while agent.episodes < last and not stop.is_set():
             if log:
-                log.add(agent.record(last, _LOGGED_STEPS))
+                log.add(onward.record(last, _LOGGED_STEPS))
             else:
-                agent.advance(last, BATCH_STEPS)
+                onward.advance(last, BATCH_STEPS)
             report(agent.episodes - first)
     return agent.episodes == last
 
@@ -125,8 +125,14 @@ def _readable(agent: "Agent", exact: "Assessment | None", exact_name: str) -> st
     ]
     if exact:
         worth, best = brief(exact.policy_value, 6), brief(exact.optimal_value, 6)
-        verdict = f"From the start this policy is worth exactly {worth}; the optimum is {best}."
+        plainly = ", without exploring," * agent.method.learns_exploration
+        verdict = f"From the start this policy{plainly} is worth exactly {worth}; the optimum is {best}."
         if agent.method.is_control:
-            verdict += f"\nA best action in {exact.right.sum():,} of {counted(len(exact.right), 'state')}."
+            verdict += f"\nA best action in {exact.right.sum():,} of {counted(len(exact.right), 'state')}"
+            verdict += (
+                f", by the {exact_name} values, which allow for the exploring."
+                if agent.method.learns_exploration
+                else "."
+            )
         parts.append(verdict)
     return "\n\n".join(parts)

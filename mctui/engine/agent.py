@@ -7,9 +7,10 @@ from typing import Any
 from mctui import limits, schema
 from mctui.engine.episode import Episode
 from mctui.engine.learner import Learner
+from mctui.engine.replay import Replay
 from mctui.engine.scenario import Scenario
 from mctui.engine.scripts import read_script
-from mctui.engine.snapshot import Origin
+from mctui.engine.snapshot import Event, Origin
 from mctui.engine.views import PairView, PolicyView, StateView
 from mctui.errors import InputError, quoted
 
@@ -44,6 +45,7 @@ class Agent(Learner):
         if not isinstance(scenario, Scenario):
             raise InputError(f"expected a scenario, not {quoted(scenario)}. Get one from mctui.load().")
         saved = scenario.saved
+        self._course = [*saved.events, *saved.ahead] if saved else []
         if saved is None:
             super().__init__(scenario, origin_of(scenario, seed, options))
             return
@@ -55,11 +57,20 @@ class Agent(Learner):
     def __repr__(self) -> str:
         return f"<Agent on {self.scenario.name}: {self.episodes:,} episodes, {self.method.summary()}>"
 
+    def journal(self) -> Sequence[Event]:
+        """A run that was saved after going back repeats its later events, until it is taken another way."""
+        done = len(self.events)
+        on_course = done < len(self._course) and self.events == self._course[:done]
+        return self._course if on_course and self._course[done].episodes >= self.episodes else self.events
+
+    def onward(self) -> Replay:
+        return Replay(self, self.journal())
+
     def play(self, start: str | Sequence[str] | None = None) -> Episode:
         """Play one episode and learn from it. `start` is a state, or a state and its first action."""
         model = self.model
         if start is None:
-            return self.play_next()
+            return self.onward().play()
         if not isinstance(start, list | tuple):
             return self.play_from(model.find_state(start), ())
         if len(start) != 2:
@@ -69,14 +80,15 @@ class Agent(Learner):
     def learn(self, steps: Iterable[Sequence[Any]], cut: bool = False) -> Episode:
         """Learn from one episode of `(state, action, reward)`. Off-policy, add each action's chance."""
         episode = self.learn_script(read_script(self.model, steps, cut))
-        self.origin = None
+        self.origin, self._course = None, []
         return episode
 
     def run(self, episodes: float | str | None = None) -> "Agent":
         """Play and learn so many more episodes: by default the scenario's."""
         last = self.episodes + (self.scenario.episodes if episodes is None else read_episodes(episodes))
+        onward = self.onward()
         while self.episodes < last:
-            self.advance(last, BATCH_STEPS)
+            onward.advance(last, BATCH_STEPS)
         return self
 
     def change(self, seed: int | str | None = None, **options: object) -> None:

@@ -173,8 +173,13 @@ class Learner:
         arrays |= {"rng": self.memory.rng.copy(), "met": self.memory.met.copy()}
         return Snapshot(self.method, self.seed, counters, arrays | {"start_chances": self._start_chances})
 
+    def journal(self) -> Sequence[Event]:
+        """Its events, and any that are known to be still to come."""
+        return self.events
+
     def saved_run(self) -> SavedRun:
-        run, earlier = SavedRun(self.snapshot(), self.origin, tuple(self.events)), self.scenario.saved
+        ahead, earlier = tuple(self.journal()[len(self.events) :]), self.scenario.saved
+        run = SavedRun(self.snapshot(), self.origin, tuple(self.events), ahead)
         return replace(run, curve=earlier.curve) if earlier and run.goes_on_from(earlier) else run
 
     def restore(self, snapshot: Snapshot, events: Sequence[Event]) -> None:

@@ -70,11 +70,13 @@ class SavedRun:
     snapshot: Snapshot
     origin: Origin | None  # None where episodes from outside went in, so that the past cannot be replayed
     events: tuple[Event, ...]
+    ahead: tuple[Event, ...] = ()  # later ones, where the user went back before saving
     curve: tuple[tuple[float, float, float], ...] = ()  # episodes, policy value, error of Q
 
     def goes_on_from(self, earlier: "SavedRun | None") -> bool:
         """Whether this run holds all that the earlier one did."""
         if earlier is None or self.origin is None or self.origin != earlier.origin:
             return False
-        past = tuple(event for event in self.events if event.episodes < earlier.snapshot.episodes)
-        return self.snapshot.episodes >= earlier.snapshot.episodes and past == earlier.events
+        ours, theirs = self.events + self.ahead, earlier.events + earlier.ahead
+        episodes = [self.snapshot.episodes, *(event.episodes for event in ours[len(theirs) :])]
+        return ours[: len(theirs)] == theirs and min(episodes) >= earlier.snapshot.episodes

@@ -1,6 +1,7 @@
 """Arrays seen as read-only dictionaries by state name. `np.asarray(view)` gives the numbers back."""
 
 import math
+import re
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
 from html import escape
@@ -10,15 +11,32 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from mctui.engine.model import Model
+from mctui.engine.model import Ints, Model
+from mctui.engine.recorded import name_of
 from mctui.notation import brief
 
 T = TypeVar("T")
 _MOST_PRINTED = 40
+_NUMBER = re.compile(r"0|[1-9][0-9]{0,6}")
 
 
 def _or_none(value: Any) -> Any:
     return None if math.isnan(value) else value
+
+
+def _places(names: list[str]) -> Ints:
+    """Where each name stands in an array: at its own number if all are numbers, else in their order."""
+    is_numbered = all(map(_NUMBER.fullmatch, names))
+    return np.array(names, int) if is_numbered else np.arange(len(names))
+
+
+class _Row(dict[str, Any]):
+    """Finds the action `"1"` by `1` too."""
+
+    def __missing__(self, action: object) -> Any:
+        if name_of(action) not in self:
+            raise KeyError(action)
+        return self[name_of(action)]
 
 
 class View(Mapping[str, T]):
@@ -28,8 +46,8 @@ class View(Mapping[str, T]):
     @abstractmethod
     def _at(self, state: int) -> T: ...
 
-    def __getitem__(self, state: str) -> T:
-        return self._at(self.model.state_index[str(state)])
+    def __getitem__(self, state: object) -> T:
+        return self._at(self.model.state_index[name_of(state)])
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.model.states)
@@ -39,6 +57,13 @@ class View(Mapping[str, T]):
 
     def as_dict(self) -> dict[str, T]:
         return {name: self._at(state) for state, name in enumerate(self.model.states)}
+
+    def _spread(self, places: tuple[Ints, ...], dtype: Any) -> NDArray[Any]:
+        """With NaN or 0 where there is no such state or action."""
+        absent = np.nan if self.array.dtype.kind == "f" else 0
+        table = np.full([axis.max() + 1 for axis in places], absent, dtype or self.array.dtype)
+        table[places] = self.array
+        return table
 
     def _printed_rows(self) -> list[tuple[str, str]]:
         rows = [(state, _describe(value)) for state, value in islice(self.items(), _MOST_PRINTED)]
@@ -69,7 +94,7 @@ class StateView(View[Any]):
         return _or_none(self.array[state].item())
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
-        return np.array(self.array, dtype)
+        return self._spread((_places(self.model.states),), dtype)
 
 
 class _ByPair(View[T]):
@@ -80,11 +105,9 @@ class _ByPair(View[T]):
         return zip(names, self.array[span].tolist(), strict=True)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
-        """States by `model.actions`, with NaN or 0 where a state lacks the action."""
-        model, absent = self.model, np.nan if self.array.dtype.kind == "f" else 0
-        table = np.full((model.state_count, len(model.actions)), absent, dtype or self.array.dtype)
-        table[model.pair_state, model.pair_action] = self.array
-        return table
+        model = self.model
+        rows, columns = _places(model.states)[model.pair_state], _places(model.actions)[model.pair_action]
+        return self._spread((rows, columns), dtype)
 
 
 class PairView(_ByPair[dict[str, Any]]):
@@ -92,6 +115,9 @@ class PairView(_ByPair[dict[str, Any]]):
 
     def _at(self, state: int) -> dict[str, Any]:
         return {action: _or_none(value) for action, value in self._pairs(state)}
+
+    def __getitem__(self, state: object) -> dict[str, Any]:
+        return _Row(super().__getitem__(state))
 
 
 class PolicyView(_ByPair[list[str]]):

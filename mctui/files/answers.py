@@ -1,12 +1,16 @@
 """Reads a user's own answers: typed, from a file, or as a program's Q table."""
 
+import io
 import json
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from mctui import limits, schema
 from mctui.engine.estimate import Estimate
@@ -27,11 +31,16 @@ _COLUMNS = {
     "action": COLUMNS["action"],
     "value": ["q", "v", "q_value", "v_value", "q(s,a)", "v(s)", "estimate", "answer"],
 }
-_VALUE = re.compile(r"[=:≈]\s*+([+\-−–]?\s?[\d.]++(?:[eE][+-]?\d++)?(?:\s?/\s?\d++)?)(?=[\s,;]|$)")
+_VALUE = re.compile(
+    r"[=:≈]\s*+([+\-−–]?\s?[\d.]++(?:[eE][+-]?\d++)?(?:\s?/\s?\d++)?)(?=[\s,;]|$)"
+    r"(?!\s*+(?:[=≈]|[-+−*×·/]\s))"  # else it is only a step of the working
+)
 _FUNCTION = re.compile(r"([QV])[\u0302*]?(?:[_^][^\s(\[]{1,9})?\s?[(\[](.*)", re.IGNORECASE | re.DOTALL)
 _BETWEEN_WORDS = re.compile(r"""[\s,;()\[\]"]+|(?<![^\s,(\[])'|'(?=[\])]|,.*')""")
 # Typed answers may begin with a bracket too, as in `[0, 1] up=2`, but they end with a number.
 _DOCUMENT = re.compile(r"""\s*+(?:\{\s*+["']|(?:[\[{]|defaultdict\(|array\().*[\]})]\s*$)""", re.DOTALL)
+_WORKING = re.compile(r"^[^=]++=[\d\s.,()\[\]+\-−*×·/^=γ]++$")  # as in V(A) = (2 + 0)/2 = 1
+_DECIMAL = re.compile(r"-?\d++\.\d++(?:e[+-]\d++)?|nan")
 _CONTAINER = re.compile(r"defaultdict\(<.{0,200}?>, |array\(")
 _ARRAY_GAP = re.compile(r"(?<=[\d.\]])\s++(?=[-\d\[])")  # NumPy prints no commas
 _REPORT_KEYS = {"q", "v", "n", "state_n", "policy", "episodes", "steps", "cut", "check"}
@@ -59,7 +68,8 @@ def read_answers(source: object, result: Estimate) -> list[Answer]:
     """From text such as `A=1/2, s0 a1=4.75`, a CSV or JSON file's Path, a dictionary or an array."""
     if isinstance(source, Path):
         with within(str(source)):
-            return read_answers(decode(read_bytes(source, limits.SCENARIO_BYTES)), result)
+            data = read_bytes(source, limits.SCENARIO_BYTES)
+            return read_answers(_array(data) if source.suffix.lower() == ".npy" else decode(data), result)
     if isinstance(source, str):
         given = list(_from_text(unfenced(source), result.recorded.actions))
     else:
@@ -83,6 +93,13 @@ def read_answers(source: object, result: Estimate) -> list[Answer]:
     return list(answers.values())
 
 
+def _array(data: bytes) -> object:
+    try:
+        return np.lib.format.read_array(io.BytesIO(data), allow_pickle=False)
+    except (ValueError, MemoryError, SyntaxError, TokenError):
+        raise InputError("it is not an array of numbers. Save Q with np.save, or as JSON.") from None
+
+
 def rounding_slack(text: str) -> float:
     """Half of the last digit. A fraction is exact, and so is a single digit, or 1 would pass for 0.5."""
     try:
@@ -103,6 +120,11 @@ def _from_text(text: str, actions: list[str]) -> Iterator[_Given]:
         except (ValueError, RecursionError):
             document = parse_json(_CONTAINER.sub("(", bare) if "," in bare else _ARRAY_GAP.sub(",", bare))
         return _from_table(document, by_program=False)
+    # As np.savetxt writes it. With a whole number in it, a column might hold states instead.
+    rows = [line.replace(",", " ").split() for line in bare.splitlines() if line.strip()]
+    if len(rows) > 1 and all(_DECIMAL.fullmatch(cell) for row in rows for cell in row):
+        table = [[None if cell == "nan" else cell for cell in row] for row in rows]
+        return _from_table([row[0] if len(row) == 1 else row for row in table], by_program=False)
     by_action = {f"value of {action}": [action] for action in actions}
     wide = {"state": ["", *COLUMNS["state"]], **by_action}
     if _has_header(text, _COLUMNS, "value"):
@@ -126,6 +148,8 @@ def _from_typed(text: str) -> Iterator[_Given]:
         begin = 0
         for found in _VALUE.finditer(line):
             name, number = line[begin : found.start()].strip(" \t,;"), re.sub(r"\s", "", found[1])
+            name = re.sub(r"^(?:and|&)\s+(?=\S)", "", name) if begin else name
+            name = name.partition("=")[0].strip() if _WORKING.search(name) else name
             function = _FUNCTION.fullmatch(name)
             value = schema.number(number.translate(PLAIN_SIGNS), f"the answer for {quoted(name)}")
             table, name = (function[1].lower(), function[2]) if function else ("", name)

@@ -1,5 +1,6 @@
 """Reads TOML, and finds the files that ship with mctui. Needs no NumPy, so that lists paint at once."""
 
+import re
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -30,6 +31,18 @@ BUNDLED = (
     "racetrack",
 )
 
+_CURES = {
+    r"[“”‘’]": 'Use "straight quotes".',
+    r"=\s*[−–]": "Write the minus as a plain hyphen: -10.",
+    r"=\s*[+-]?\.\d": "Put a 0 before the point: 0.5.",
+    r"=\s*[+-]?\d+,\d": "Write decimals with a point: 0.5, not 0,5.",
+    r"=\s*[+-]?[\d.]+\s*[/%]": 'Put a fraction or a percentage in quotes: "1/2".',
+    r"=\s*(True|False)\b": "Write true or false in lower case.",
+    r"=\s*(?!true|false|inf|nan)[^\W\d]": 'Put text in "straight quotes".',
+    r"^[\w-]+\s*:": "Write = between a key and its value.",
+    r"^\[?[\w.-]+ +\w": 'Put a name with spaces in "straight quotes".',
+}
+
 
 class Entry(NamedTuple):
     name: str
@@ -55,9 +68,11 @@ def read_toml(path: Path) -> dict[str, Any]:
     except tomli.TOMLDecodeError as error:
         line = "".join(text.split("\n")[error.lineno - 1 : error.lineno]).strip()
         shown = "".join(mark if mark.isprintable() else "?" for mark in line[:70])
+        cure = next(
+            (cure for slip, cure in _CURES.items() if re.search(slip, line[:1000])), "Mend the TOML there."
+        )
         raise InputError(
-            f"line {error.lineno}, column {error.colno}: {error.msg}, in: {shown}\n"
-            'Mend the TOML there. Text and names with spaces go in "straight quotes"; write 0.5, not 0,5.'
+            f"line {error.lineno}, column {error.colno}: {error.msg}, in: {shown}\n{cure}"
         ) from None
     except (RecursionError, ValueError):
         raise InputError("it is nested too deeply, or holds too long a number, to be read.") from None

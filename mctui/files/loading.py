@@ -9,7 +9,7 @@ from typing import Any
 
 from mctui import schema
 from mctui.engine.scenario import Scenario
-from mctui.errors import unknown, within
+from mctui.errors import InputError, quoted, unknown, within
 from mctui.files.documents import BUNDLED, bundled_path
 from mctui.files.importing import read_document
 from mctui.files.saved import SAVED_SUFFIX, read_saved
@@ -20,6 +20,10 @@ _GYM_PREFIXES = ("gym:", "gymnasium:")
 
 def load(source: str | os.PathLike[str]) -> Scenario:
     """Open a bundled scenario by name, a Gymnasium environment as `gym:ID`, or a file."""
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(
+            f"expected a name, a path or text such as 'gym:FrozenLake-v1', not {quoted(source)}."
+        )
     name = os.fspath(source)
     if name.lower().startswith(_GYM_PREFIXES):
         with within(name):

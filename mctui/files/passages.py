@@ -64,6 +64,13 @@ class Passage:
     tokens: list[Token] = field(default_factory=list)
 
     @property
+    def is_wrapped_row(self) -> bool:
+        """Whether its line broke after a comma, in a plain row: the break then parts no steps."""
+        dangles = bool(self.tokens) and self.tokens[-1].kind == "comma"
+        is_plain = all(token.kind not in ("arrow", "open") for token in self.tokens[:200])
+        return dangles and is_plain and not self.is_block
+
+    @property
     def is_over(self) -> bool:
         last = [token.text.lower() for token in self.tokens[-4:] if token.text not in ",)"]
         return bool(last) and last[-1] in _CLOSINGS
@@ -88,10 +95,10 @@ def passages_of(text: str) -> list[Passage]:
         if label:
             passages.append(current := Passage(number, labelled=True, is_block=not tokens))
         elif current and not depth:
-            if _goes_on(current, tokens[0]):
-                current.tokens.append(Token("arrow", "\n", number))
-            else:
+            if not _goes_on(current, tokens[0]):
                 current = None
+            elif not current.is_wrapped_row:
+                current.tokens.append(Token("arrow", "\n", number))
         for token in tokens:
             depth = max(0, depth + (token.kind == "open") - (token.kind == "close"))
             if token.kind == "semicolon" and not depth:

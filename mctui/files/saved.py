@@ -14,9 +14,10 @@ from numpy.typing import NDArray
 from mctui import limits
 from mctui.engine.learner import Learner
 from mctui.engine.method import Method
+from mctui.engine.model import Model
 from mctui.engine.scenario import Scenario
 from mctui.engine.snapshot import Change, Choice, Counters, Event, Origin, SavedRun, Snapshot
-from mctui.errors import InputError
+from mctui.errors import InputError, printable
 from mctui.files.disk import plain_errors, refuse_to_replace, replacing
 from mctui.kinds.scenarios import compile_scenario
 from mctui.schema import name as checked_name
@@ -51,6 +52,7 @@ class _Head(_Version):
     counters: Counters
     origin: Origin | None
     events: list[Event]
+    ahead: list[Event] = []
 
 
 def save(agent: Learner, path: str | os.PathLike[str], force: bool = False) -> None:
@@ -74,13 +76,14 @@ def write_saved(path: Path, scenario: Scenario, run: SavedRun) -> None:
     head = _Head(
         format=FORMAT,
         written_by=f"mctui {__version__}",
-        name=scenario.name,
+        name=printable(scenario.name)[-limits.NAME_LENGTH :],
         scenario=dict(scenario.document),
         method=now.method,
         seed=now.seed,
         counters=now.counters,
         origin=run.origin,
         events=list(run.events),
+        ahead=list(run.ahead),
     )
     with (
         replacing(path) as file,
@@ -121,7 +124,8 @@ def _unpack(archive: zipfile.ZipFile, path: Path) -> Scenario:
     curve = np.frombuffer(_member(archive, "curve", 24 * _MOST_CURVE_POINTS), "<f8").reshape(-1, 3)
     _check_indices(head, arrays, scenario)
     snapshot = Snapshot(head.method, head.seed, head.counters, arrays)
-    run = SavedRun(snapshot, head.origin, tuple(head.events), tuple(map(tuple, curve.tolist())))
+    points = tuple(map(tuple, curve.tolist()))
+    run = SavedRun(snapshot, head.origin, tuple(head.events), tuple(head.ahead), points)
     return dataclasses.replace(scenario, saved=run)
 
 
@@ -146,11 +150,16 @@ def _check_indices(head: _Head, arrays: dict[str, NDArray[Any]], scenario: Scena
     )
     _require(counters.events == len(head.events))
     settings: list[_Head | Origin | Change] = [head, head.origin or head]
-    for setting in settings + [event for event in head.events if isinstance(event, Change)]:
+    for setting in settings + [event for event in head.events + head.ahead if isinstance(event, Change)]:
         scenario.base_policy(setting.method.replace({}))
         _require(0 <= (setting.seed or 0) <= limits.SEED)
-    earliest = 0
-    for event in head.events:
+    _require(_after(head.events, 0, model) <= counters.episodes)
+    _after(head.ahead, counters.episodes, model)
+
+
+def _after(events: list[Event], earliest: int, model: Model) -> int:
+    """The episodes finished after the events, which must be in order and possible."""
+    for event in events:
         _require(earliest <= event.episodes)
         earliest = event.episodes + isinstance(event, Choice)
         if isinstance(event, Choice):
@@ -159,4 +168,4 @@ def _check_indices(head: _Head, arrays: dict[str, NDArray[Any]], scenario: Scena
             for pair in event.pairs:
                 _require(0 <= pair < model.pair_count and model.pair_state[pair] in possible)
                 possible = model.next_state[model.outcomes_of(pair)].tolist()
-    _require(earliest <= counters.episodes)
+    return earliest

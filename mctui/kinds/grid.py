@@ -87,6 +87,10 @@ def cell_label_text(marks: NDArray[np.str_], cell: int) -> str:
 def _read_tiles(tables: dict[str, Any]) -> dict[str, Tile]:
     tiles = {}
     for mark, table in tables.items():
+        if mark.lower() in schema.fields(Schema):
+            raise InputError(
+                f"{mark} stands under [tiles]. Keys of the whole scenario go above the first [heading]."
+            )
         if len(schema.name(mark, "the tile")) != 1 or mark == WALL:
             raise InputError(f"tile {quoted(mark)}: a tile's name is one character of the map, and not #.")
         with within(f"tile {mark}"):

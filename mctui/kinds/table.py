@@ -91,4 +91,5 @@ def _destination(to: object, live: dict[str, Any], ends: set[str]) -> tuple[str 
     # Beside a state named End, `to = "end"` may be a slip of the shift key.
     if name.lower() in USUAL_ENDS and not live.keys() & {name.lower(), name.title(), name.upper()}:
         return None, ""
-    raise unknown("state", name, [*live, *ends, *USUAL_ENDS])
+    error = unknown("state", name, [*live, *ends, *USUAL_ENDS])
+    raise InputError(f"{error} If the episode ends there, list it under `terminal` at the top.")

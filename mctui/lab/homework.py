@@ -32,6 +32,8 @@ def estimate(
         if os.path.isfile(episodes):  # noqa: PTH113 (never raises)
             raise InputError(f"a string holds the episodes. For the file, give Path({quoted(episodes)}).")
         episodes = parse_episodes(episodes, layout)
+    elif hasattr(episodes, "to_csv"):  # a pandas table of steps
+        episodes = parse_episodes(episodes.to_csv(index=False))
     return engine.estimate(episodes, gamma=gamma, visits=visits, step_size=step_size, initial_q=initial_q)
 
 

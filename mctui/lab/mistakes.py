@@ -148,7 +148,8 @@ def check_answers(result: Estimate, answers: Sequence[Answer]) -> Verdict:
     if not (wrong and searched):
         return Verdict(marks, [], unanswered, searched)
     search = _Search(episodes, result.method, answers, sorted(wrong, key=lambda it: _count(result, it.key)))
-    findings = search.findings(_possible(result.method))
+    has_pairs = any(answer.key[1] is not None for answer in answers)
+    findings = search.findings(it for it in _possible(result.method) if has_pairs or it != "visit-by-state")
     return Verdict(marks, findings, unanswered, leads=[] if findings else search.leads())
 
 
@@ -241,14 +242,21 @@ def _possible(method: Method) -> list[str]:
 
 
 def _first(name: str, right: Iterable[Row], mistaken: Iterable[Row], wrong: set[Key]) -> Finding | None:
+    """The first departure that lasts to its episode's end. Swapping two equal returns is none."""
     # Side by side for each key, as forward order meets the keys in another order.
     rows: dict[Key, list[Row]] = {key: [] for key in wrong}
     for row in reversed([row for row in mistaken if row.key in wrong]):
         rows[row.key].append(row)
-    for row in right:
-        if row.key in wrong and (departure := _departure(row, rows[row.key].pop())):
+    beside = [(row, rows[row.key].pop()) for row in right if row.key in wrong]
+    ends_apart = {(row.key, row.episode): _differ(row.value, yours.value) for row, yours in beside}
+    for row, yours in beside:
+        if ends_apart[row.key, row.episode] and (departure := _departure(row, yours)):
             return Finding(name, row.episode, row.t, departure)
     return None
+
+
+def _differ(right: Number, yours: Number) -> bool:
+    return bool(abs(right - yours) > _NOISE * abs(right))
 
 
 def _departure(right: Row, yours: Row) -> str:
@@ -262,6 +270,6 @@ def _departure(right: Row, yours: Row) -> str:
         return f"its return, {written(yours.g)}, is counted for {name}, but {first}."
     if right.counts and right.g != yours.g:
         return f"the return for {name} should be {written(right.g)}, not {written(yours.g)}."
-    if abs(right.value - yours.value) > _NOISE * abs(right.value):
+    if _differ(right.value, yours.value):
         return f"{name} should become {written(right.value)}, not {written(yours.value)}."
     return ""

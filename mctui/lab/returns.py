@@ -10,8 +10,9 @@ from mctui.engine import kernel
 from mctui.engine.episode import Recording
 from mctui.engine.kernel import Records
 from mctui.engine.model import Floats, Ints
+from mctui.engine.replay import Replay
 from mctui.engine.snapshot import Snapshot
-from mctui.lab.timeline import History, Replay
+from mctui.lab.timeline import History
 
 RETURN = np.dtype([("episode", "i8"), ("t", "i8"), ("g", "f8"), ("weight", "f8"), ("q", "f8"), ("n", "i8")])
 MOST_RETURNS = 500_000

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from mctui.engine.episode import Episode, Recording
 from mctui.engine.learner import Learner
 from mctui.engine.method import Method
+from mctui.engine.replay import Replay
 from mctui.engine.scenario import Scenario
 from mctui.engine.snapshot import Change, Choice, Event, Origin, SavedRun, Snapshot
 from mctui.lab.checkpoints import BUDGET, Checkpoints
@@ -38,52 +38,6 @@ class History:
         return learner
 
 
-class Replay:
-    """Moves a learner forward, repeating the user's choices and changes where they fall."""
-
-    def __init__(self, learner: Learner, events: Sequence[Event]) -> None:
-        self.learner, self.events = learner, list(events)
-        self._arrive()
-
-    def play(self) -> Episode:
-        learner, event = self.learner, self._next_event()
-        if isinstance(event, Choice) and event.episodes == learner.episodes:
-            episode = learner.play_from(event.state, event.pairs)
-        else:
-            episode = learner.play_next()
-        self._arrive()
-        return episode
-
-    def record(self, last_episode: int, steps: int) -> Recording:
-        stop = self._next_stop(last_episode)
-        if stop == self.learner.episodes:
-            return self.play()
-        recording = self.learner.record(stop, steps)
-        self._arrive()
-        return recording
-
-    def advance(self, last_episode: int, steps: int, until_news: bool = False) -> None:
-        """Learn at least one episode, and no more than `Learner.advance` would."""
-        stop = self._next_stop(last_episode)
-        if stop == self.learner.episodes:
-            self.play()
-        else:
-            self.learner.advance(stop, steps, until_news)
-            self._arrive()
-
-    def _next_event(self) -> Event | None:
-        done = len(self.learner.events)
-        return self.events[done] if done < len(self.events) else None
-
-    def _next_stop(self, last_episode: int) -> int:
-        event = self._next_event()
-        return min(last_episode, event.episodes) if event else last_episode
-
-    def _arrive(self) -> None:
-        while isinstance(event := self._next_event(), Change) and event.episodes == self.learner.episodes:
-            self.learner.change_method(event.method, event.seed)
-
-
 class Timeline(Replay):
     """A replay that leaves checkpoints and curve points behind it, can go back, and can branch."""
 
@@ -95,7 +49,7 @@ class Timeline(Replay):
         self.curve = curve or Curve(scenario.model.pair_count, saved_points)
         self._spacing = max(2000, 8 * scenario.model.pair_count)
         self._affordable = 48 * scenario.model.pair_count + len(scenario.model.chance) < BUDGET
-        super().__init__(learner, past.events if past else learner.events)
+        super().__init__(learner, past.events if past else learner.journal())
 
     @property
     def episodes(self) -> int:
@@ -110,7 +64,8 @@ class Timeline(Replay):
         return History(learner.scenario, learner.origin, self._first, tuple(self.events), checkpoints)
 
     def saved_run(self) -> SavedRun:
-        return replace(self.learner.saved_run(), curve=solved(self.curve.points, self.episodes))
+        ahead = tuple(self.events[len(self.learner.events) :])
+        return replace(self.learner.saved_run(), ahead=ahead, curve=solved(self.curve.points, self.episodes))
 
     def choose(self, state: int, pairs: Sequence[int]) -> None:
         """Make the next episode the user's."""

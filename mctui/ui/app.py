@@ -31,7 +31,7 @@ _SECONDS_TO_LEAVE = 3
 class MctuiApp(App[None]):
     TITLE = "mctui"
     ALLOW_SELECT = False  # Textual's selection fails on a widget that is just being removed
-    CSS = "Toast { max-width: 90%; }"
+    CSS = "Toast { max-width: 90%; padding: 0 1; } ToastRack { margin-bottom: 2; }"
 
     def __init__(self, begin: Callable[["MctuiApp"], object]) -> None:
         """`begin` opens the first screen."""

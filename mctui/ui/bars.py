@@ -44,10 +44,11 @@ class TitleBar(Canvas):
         title, middle, right = self._texts
         title = clip(title, max(12, page.width - cell_len(middle) - cell_len(right) - 7, page.width // 4))
         x = page.write(1, 0, [(title, page.colours.accent), (f"  {middle}", page.colours.plain)])
-        # What does not fit gives way part by part: first what is usual, and then from the right.
+        # What does not fit gives way part by part: first what is usual, and then from the right,
+        # but for the last.
         parts = right.split(" · ")
         while len(parts) > 1 and cell_len(right) > page.width - x - 3:
-            parts.remove(next((part for part in parts if part in _USUAL), parts[-1]))
+            parts.remove(next((part for part in parts if part in _USUAL), parts[-2]))
             right = " · ".join([*parts, "…"])
         right = clip(right, page.width - x - 3)
         page.put(page.width - cell_len(right) - 1, 0, right, page.colours.muted)

@@ -1,5 +1,7 @@
 """The episode step by step, with the backward pass and its arithmetic."""
 
+import re
+
 from rich.cells import cell_len
 from textual import events
 
@@ -112,7 +114,10 @@ class EpisodePanel(Panel):
             x = page.put(x, y, f"{signed(row.reward):>{_REWARD}}", tone)
             if row.working:
                 style = colours.muted if not row.counted else colours.accent if is_current else colours.plain
-                page.write(x + 3, y, [(row.working, style), ("  skipped" * (not row.counted), colours.muted)])
+                working, remark = row.working, "  skipped" * (not row.counted)
+                if cell_len(working + remark) > page.width - x - 3:
+                    working = re.sub(r"^G = [^=,]* = ", "G = ", working)  # the result matters most
+                page.write(x + 3, y, [(working, style), (remark, colours.muted)])
 
     def _paint_work(self, page: Page, work: Work) -> None:
         frame, colours = self.view.frame, page.colours

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -35,7 +36,8 @@ class LabFiles:
         is_users = scenario.saved and scenario.path and not user_data.is_kept(scenario.path)
         self._saved_to = scenario.path if is_users else None
         self._is_kept = False
-        self._stamp = _stamp(scenario.path)
+        self._source = _source_of(scenario)
+        self._stamp = _stamp(self._source)
 
     def _stem(self) -> str:
         return re.sub(r"[^\w.-]+", "-", Path(self._screen.view.frame.scenario.name).stem)[:60] or "run"
@@ -102,32 +104,52 @@ class LabFiles:
             return
         self._is_kept = True
         run = lab.saved_run()
-        if not run.snapshot.episodes:
+        if not (run.snapshot.episodes or run.ahead or any(it.episodes for it in lab.timeline.curve.points)):
             return
+        # Continue may be chosen in another folder, and has to find the file to watch it.
+        named = replace(scenario, name=str(self._source.absolute())) if self._source else scenario
         try:
-            write_saved(user_data.new_kept_path(), scenario, run)
+            write_saved(user_data.new_kept_path(), named, run)
         except InputError as error:
             self._screen.app.parting_words.append(f"the run could not be kept for Continue: {error}")
         else:
             user_data.tidy_kept(scenario.path if run.goes_on_from(scenario.saved) else None)
 
     def watch(self) -> None:
-        scenario = self._screen.view.frame.scenario
-        if scenario.path and not scenario.saved and not scenario.recorded and scenario.name not in BUNDLED:
-            self._screen.set_interval(_SECONDS_BETWEEN_LOOKS, self._look_at_file)
+        if self._source is None:
+            return
+        self._screen.set_interval(_SECONDS_BETWEEN_LOOKS, self._look_at_file)
+        if (scenario := self._screen.view.frame.scenario).saved:
+            tell = partial(self._tell_if_edited, scenario)
+            in_background(self._screen, "reload", partial(load, self._source), tell, lambda _: None)
+
+    def _tell_if_edited(self, old: Scenario, new: Scenario) -> None:
+        if new.document != old.document:
+            self._screen.app.warn(
+                "The file has changed since this run. Save it again to restart in the new world."
+            )
 
     def _look_at_file(self) -> None:
-        scenario = self._screen.view.frame.scenario
         # Editors replace a file in two moves, so for a moment there may be none.
-        if (stamp := _stamp(scenario.path)) not in (None, self._stamp):
+        if self._source and (stamp := _stamp(self._source)) not in (None, self._stamp):
             self._stamp = stamp
-            job, reload = partial(load, scenario.name), partial(self._reload, scenario)
-            in_background(self._screen, "reload", job, reload, self._screen.broken_file)
+            reload = partial(self._reload, self._screen.view.frame.scenario)
+            in_background(
+                self._screen, "reload", partial(load, self._source), reload, self._screen.broken_file
+            )
 
     def _reload(self, old: Scenario, new: Scenario) -> None:
         self._screen.broken_file(None)
         if new.document != old.document:
             self._screen.send(lambda lab: lab.reload(new))
+
+
+def _source_of(scenario: Scenario) -> Path | None:
+    """The user's file that the world came from. A run that the user saved stands on its own."""
+    if scenario.saved:
+        named = Path(scenario.name)
+        return named if scenario.path and user_data.is_kept(scenario.path) and named.is_absolute() else None
+    return None if scenario.recorded or scenario.name.lower() in BUNDLED else scenario.path
 
 
 def _stamp(path: Path | None) -> tuple[int, int] | None:

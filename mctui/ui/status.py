@@ -82,7 +82,8 @@ class StatusLine(Canvas):
             )
         if view.verdict and view.frame.method.is_control:
             right = view.verdict.assessment.right
-            text = f"best action in {np.count_nonzero(right):,} of {counted(len(right), 'state')}"
+            kind = "best soft" if view.frame.method.learns_exploration else "best"
+            text = f"{kind} action in {np.count_nonzero(right):,} of {counted(len(right), 'state')}"
             parts.append((text, colours.good if right.all() else colours.plain))
         parts.append(("replay" if view.frame.scenario.recorded else f"seed {view.frame.seed}", colours.muted))
         joined = [span for part in parts for span in ((" · ", colours.muted), part)][1:]

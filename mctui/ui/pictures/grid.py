@@ -141,7 +141,10 @@ class WorldPicture(Picture):
 
     def _cell(self, view: View, state: int, mark: str, sign: str, window: Window) -> list[str]:
         width, height = window.cell_width, window.cell_height
-        has_all_four = width >= _FOUR_VALUES[0] and height >= _FOUR_VALUES[1] and sign != EXIT_SIGN
+        shows_exact = view.exact is not None and view.shading == Shading.VALUE
+        has_room = width >= _FOUR_VALUES[0] and height >= _FOUR_VALUES[1] + shows_exact
+        has_all_four = has_room and sign != EXIT_SIGN
+        exact = [f"={fitted(view.exact.v_array[state], width - 2)}"] if view.exact and shows_exact else []
         tied = arrows(self.layout, self.model, view.tables.chosen, state)
         core = (
             tied
@@ -156,7 +159,10 @@ class WorldPicture(Picture):
         if holds_agent(view, state):
             core, badge = "@", badge.strip("•")
         if has_all_four:
-            return self._four_values(view, state, core, badge, window)
+            if badge.startswith("✓") and exact:  # the best action goes with the exact value
+                exact, badge = [f"{exact[0]} {badge}"], "✗"
+            core = core.removesuffix("✗")
+            return _boxed(self._four_values(view, state, core, badge, width) + exact, window)
         if width < 4:
             return _boxed([core, badge] if height > 1 else [core + badge[: width - len(core)]], window)
 
@@ -168,9 +174,7 @@ class WorldPicture(Picture):
         texts = [f"{core}{' ' * (width > 6)}{badge}" if badge else core]
         if height > 1:
             texts.append("" if np.isnan(number) else view.written(number, width - 1))
-        if height > 2 and view.exact and view.shading == Shading.VALUE:
-            texts.append(f"={fitted(view.exact.v_array[state], width - 2)}")
-        return _boxed(texts, window)
+        return _boxed(texts + exact * (height > 2), window)
 
     def _badge(self, view: View, state: int, mark: str, width: int) -> str:
         """The most telling thing to say of a state besides its arrow and its numbers."""
@@ -185,14 +189,14 @@ class WorldPicture(Picture):
             return f"{mark}{signed(tile.reward)}" if mark.isalpha() else signed(tile.reward)
         return "" if mark == FLOOR else mark
 
-    def _four_values(self, view: View, state: int, core: str, badge: str, window: Window) -> list[str]:
-        width, side = window.cell_width, (window.cell_width - 5) // 2
+    def _four_values(self, view: View, state: int, core: str, badge: str, width: int) -> list[str]:
+        side = (width - 5) // 2
         values = dict.fromkeys(range(4), "")
         for pair in self.model.pairs_of(state):
             values[self._direction(pair)] = view.written(view.pair_numbers[pair], side)
         top = f"{badge[:3]:<3}{centre(values[UP], width - 6)}   "
         middle = f"{values[LEFT]:>{side}} {core:<2}{values[RIGHT]:<{side}}"
-        return _boxed([top, middle, values[DOWN]], window)
+        return [top, middle, values[DOWN]]
 
     def _paint_wind(self, page: Page, window: Window) -> None:
         for column, push in list(enumerate(self.layout.wind))[window.columns]:
