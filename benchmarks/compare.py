@@ -2,9 +2,10 @@
 
 import time
 from collections.abc import Iterator
+from functools import partial
 
 import mctui
-from benchmarks.common import MCTUI, Row, command_seconds, measured
+from benchmarks.common import MCTUI, Row, command_seconds, measured, seconds
 
 SEEDS, EPISODES = 1000, 10_000
 
@@ -32,6 +33,10 @@ def rows() -> Iterator[Row]:
     for work in (("frozen-lake", SEEDS, EPISODES), ("blackjack", 100, 2_000_000)):
         one, two = (work[1] / whole_command(*work, jobs) for jobs in (1, 2))
         yield Row(f"whole command, {work[0]}, two workers", two, one, "seeds/s", "one worker", ">= 1.7")
+
+    jobs = (partial(mctui.compare, lake, seeds=2 * SEEDS, seed=0, episodes=EPISODES, jobs=n) for n in (1, 2))
+    one, two = (2 * SEEDS / seconds(job, repeats=2) for job in jobs)
+    yield Row("from Python, frozen-lake, two workers", two, one, "seeds/s", "one worker", ">= 1.7")
 
     long, short = peak_mebibytes(100 * EPISODES), peak_mebibytes(EPISODES)
     yield Row("peak memory at 1,000,000 episodes", long, short, "MiB", "at 10,000", "<= 1.05")
