@@ -155,6 +155,8 @@ def test_wind_is_added_before_the_one_clipping(world):
         ('map = "S..\\n..\\n..."', ["row 1", "equally long"]),
         ('map = "S.g"\ntiles.G = { then = "end" }', ["column 2", "'G'"]),
         ('map = "S.G"\ntiles.G = { then = "stop" }', ["tile G", "restart"]),
+        ("gamma\xa0= 0.9", ["non-breaking"]),
+        ("```toml\ngamma = 0.9\nkind = grid\n```", ["line 3", "text in"]),
         ("gamma = .9", ["0 before the point"]),
         ("states.A.x = { p = 1/2 }", ['"1/2"']),
         ("states.A.x = { reward = −10 }", ["plain hyphen"]),

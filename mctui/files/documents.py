@@ -10,6 +10,7 @@ import tomli
 from mctui import limits
 from mctui.errors import InputError
 from mctui.files.disk import decode, read_bytes
+from mctui.files.pasted import unfenced
 
 # The home screen and `mctui list` show them in this order.
 BUNDLED = (
@@ -32,6 +33,7 @@ BUNDLED = (
 )
 
 _CURES = {
+    r"[\xa0\u2000-\u200b\u202f\u3000]": "It holds a non-breaking or unusual space. Type a plain one.",
     r"[“”‘’]": 'Use "straight quotes".',
     r"=\s*[−–]": "Write the minus as a plain hyphen: -10.",
     r"=\s*[+-]?\.\d": "Put a 0 before the point: 0.5.",
@@ -62,11 +64,11 @@ def bundled_path(name: str) -> Path:
 def read_toml(path: Path) -> dict[str, Any]:
     text = decode(read_bytes(path, limits.SCENARIO_BYTES))
     # Old Mac editors end lines with a lone carriage return, which TOML does not know.
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = unfenced(text.replace("\r\n", "\n").replace("\r", "\n"))
     try:
         return tomli.loads(text)
     except tomli.TOMLDecodeError as error:
-        line = "".join(text.split("\n")[error.lineno - 1 : error.lineno]).strip()
+        line = "".join(text.split("\n")[error.lineno - 1 : error.lineno]).strip(" \t")
         shown = "".join(mark if mark.isprintable() else "?" for mark in line[:70])
         cure = next(
             (cure for slip, cure in _CURES.items() if re.search(slip, line[:1000])), "Mend the TOML there."

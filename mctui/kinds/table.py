@@ -6,7 +6,7 @@ import msgspec
 
 from mctui import schema
 from mctui.engine.builder import Outcome, build_model
-from mctui.errors import InputError, quoted, unknown, within
+from mctui.errors import InputError, nearest, quoted, unknown, within
 from mctui.kinds.base import Compiled, Spec, read_chance, read_shares
 
 USUAL_ENDS = ("end", "terminal")
@@ -92,4 +92,6 @@ def _destination(to: object, live: dict[str, Any], ends: set[str]) -> tuple[str 
     if name.lower() in USUAL_ENDS and not live.keys() & {name.lower(), name.title(), name.upper()}:
         return None, ""
     error = unknown("state", name, [*live, *ends, *USUAL_ENDS])
-    raise InputError(f"{error} If the episode ends there, list it under `terminal` at the top.")
+    if nearest(name, live):
+        raise error
+    raise InputError(f"{error} If episodes end there, list it under `terminal` at the top.")
