@@ -12,6 +12,7 @@ from mctui.files.progress import Progress, Score, read_progress, record
 from mctui.lab.play import wilds
 from mctui.lab.play.level import deal
 from mctui.ui.app import MctuiApp
+from mctui.ui.play.lesson_screen import LessonScreen
 from mctui.ui.play.level_screen import LevelScreen
 
 
@@ -84,6 +85,11 @@ async def test_the_wilds_go_deeper_and_open_by_code():
         await user.see("The wilds 3-K7QF")
         await user.press("left", "up", "up", "d")
         assert user.view.frame.used == 1
+        await user.press("r")
+        await user.see("The wilds 3-K7QF  practice")
+        await user.press("d", "h")
+        await user.see("The truth")
+    assert list(read_progress().levels) == [wilds.wild_key(1)]
 
 
 # The maze is in full view: its mirroring is no secret.
@@ -115,7 +121,17 @@ async def test_no_key_or_command_of_the_lab_reaches_into_a_level(tmp_path, monke
         assert (user.app.screen, user.text) == (screen, before)
         assert {command.title for command in user.app.get_system_commands(screen)} == {
             *("Faster", "Slower", "Next panel", "Enlarge the panel", "Play, or go on", "Skip the playback"),
-            *("Hand the policy in", "Tip on or off", "Retry, shuffled anew", "Help", "Back", "Quit", "Theme"),
+            *("Hand the policy in", "Tip on or off", "Retry", "Help", "Back", "Quit", "Theme"),
         }
         screen.keep_work()
     assert list(tmp_path.iterdir()) == []
+
+
+async def test_the_coach_offers_the_state_that_a_lesson_asks_for(write):
+    path = write(
+        'title = "T"\nworld = "restaurant"\n[[steps]]\nsay = "Go."\nstart = ["sea bass", "pinot noir"]'
+    )
+    async with using(
+        MctuiApp(lambda app: app.push_screen(LessonScreen.of(open_chapter("lesson", str(path)))))
+    ) as user:
+        await user.see("Start in sea bass with")

@@ -17,7 +17,7 @@ from mctui.lab.lab import Lab
 from mctui.lab.notes import note
 from mctui.lab.oracle import Verdict
 from mctui.lab.repeat import command_for
-from mctui.lab.returns import Tracer
+from mctui.lab.returns import RETURN, Returns, Tracer
 
 LOOP = 'states.A.x = { to = "B", reward = 1 }\nstates.B.x = { to = "A" }'
 COIN = '[states.A]\nflip = [{ p = 0.5, to = "A", reward = 1 }, { p = 0.5, to = "A" }]\nstop = { reward = 3 }'
@@ -297,7 +297,7 @@ def test_a_long_run_gives_its_latest_returns_first():
     assert (latest.is_whole, latest.has_older, latest.rows[-1]["q"]) == (False, True, tables.q_array[7])
     list(tracer.replay())
     assert tracer.result().is_whole
-    assert tracer.result().mean == pytest.approx(tables.q_array[7])
+    assert tracer.result().moments(ordinary=False)[0] == pytest.approx(tables.q_array[7])
 
 
 @pytest.mark.parametrize(
@@ -330,3 +330,19 @@ def test_the_command_repeats_the_run(cli, options):
     assert report["q"] == dict(lab.learner.estimates.q)
     lab.take(0)
     assert command_for(lab.learner) is None
+
+
+def test_no_command_is_offered_once_the_file_has_changed(write):
+    agent = mctui.Agent(mctui.load(write("states.A.x = { reward = 1 }")))
+    assert command_for(agent)
+    for text in ("states.A.x = { reward = 2 }", "broken"):
+        write(text)
+        assert command_for(agent) is None
+
+
+def test_the_inspectors_mean_and_spread_are_of_what_q_averages():
+    rows = np.zeros(3, RETURN)
+    rows["g"], rows["weight"] = [1, 4, 4], [2, 1, 1]
+    returns = Returns(rows, 3, 0, False)
+    assert returns.moments(ordinary=True) == pytest.approx((10 / 3, (4 / 3) ** 0.5))  # of 2, 4 and 4
+    assert returns.moments(ordinary=False) == pytest.approx((2.5, (2.25 / (1 - 6 / 16)) ** 0.5))

@@ -251,3 +251,24 @@ async def test_a_continued_run_still_watches_its_file(write):
         await user.see("has changed since")
         write("states.B.y = { reward = 333 }")
         await user.until(lambda: user.view.model.states == ["B"])
+
+
+async def test_an_edit_waits_for_an_open_dialog(write):
+    path = write("states.A = { x = { to = 'B' } }\nstates.B.y = { reward = 2 }")
+    async with using(lab_app(path)) as user:
+        await user.press("e", "right_square_bracket", "u")
+        write("gamma = 0.5\nstates.C.z = { reward = 3 }")
+        await user.pilot.pause(1)
+        assert user.view.model.states == ["A", "B"]
+        await user.press("2")
+        await user.until(lambda: user.view.model.states == ["C"])
+
+
+async def test_saving_asks_before_it_replaces_another_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    async with using(lab_app("maze")) as user:
+        for _ in range(2):
+            await user.press("e", "ctrl+s", "enter")
+        await user.press("R", "ctrl+s", "enter")
+        await user.see("maze.mctui exists")
+    assert mctui.Agent(mctui.load("maze.mctui")).episodes == 2

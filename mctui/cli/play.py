@@ -1,5 +1,6 @@
 """`mctui play [LEVEL]`."""
 
+import math
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 def add_arguments(parser: ArgumentParser) -> None:
     what = "a level's name or number, a world's code such as 3-K7QF, or a file"
     parser.add_argument("level", nargs="?", metavar="LEVEL", help=what)
-    parser.add_argument("--seed", help="deal the first round the same way for everyone")
+    parser.add_argument("--seed", help="deal the first round the same way for everyone, as practice")
     parser.add_argument("--check", action="store_true", help="read it without a screen, and print its scores")
 
 
@@ -35,7 +36,7 @@ def run(args: Namespace) -> int:
         if level:
             from mctui.ui.play.level_screen import LevelScreen
 
-            app.push_screen(LevelScreen(level))
+            app.push_screen(LevelScreen(level, is_practice=args.seed is not None))
 
     return launch(begin)
 
@@ -55,6 +56,10 @@ def _describe(level: "Level") -> None:
     from mctui.lab.play.level_lab import LevelLab
 
     idle = LevelLab(level).hand_in()
+    if max(level.game.stars, default=-math.inf) > idle.par + 1e-9:
+        raise InputError(
+            f"{level.chapter.name}: [game]: stars asks for more than par, {brief(idle.par)}. Lower it."
+        )
     print(f"{level.chapter.title}: {counted(idle.score.unspent, 'episode')} to spend")
     for count, least in enumerate(level.game.stars, 1):
         print(f"{counted(count, 'star')} from {brief(least)}")

@@ -107,11 +107,15 @@ def _print(agent: "Agent", args: Namespace) -> None:
 
 def _readable(agent: "Agent", exact: "Assessment | None", exact_name: str) -> str:
     from mctui.cli.tables import pair_table, pictures
+    from mctui.engine.snapshot import Change
 
     tables = agent.estimates
     counts = f"{counted(agent.episodes, 'episode')}, {counted(agent.steps, 'step')}"
     if agent.cut:
-        counts += f", {agent.cut:,} cut at {counted(agent.rules.max_steps, 'step')}"
+        has_changed = any(isinstance(event, Change) for event in agent.events)
+        counts += (
+            f", {agent.cut:,} cut at {'the cap' if has_changed else counted(agent.rules.max_steps, 'step')}"
+        )
     columns = {
         "Q": tables.q_array,
         "± s.e.": agent.standard_errors(),

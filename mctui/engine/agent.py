@@ -45,7 +45,7 @@ class Agent(Learner):
         if not isinstance(scenario, Scenario):
             raise InputError(f"expected a scenario, not {quoted(scenario)}. Get one from mctui.load().")
         saved = scenario.saved
-        self._course = [*saved.events, *saved.ahead] if saved else []
+        self._course = [*saved.events, *saved.ahead] if saved and seed is None and not options else []
         if saved is None:
             super().__init__(scenario, origin_of(scenario, seed, options))
             return

@@ -54,6 +54,8 @@ def _gym_document(environment: str) -> dict[str, Any]:
 
 def _compile(document: dict[str, Any], name: str, path: Path | None) -> Scenario:
     keys = schema.keyed(document)
+    if "world" in keys:
+        raise InputError("this is a lesson or a level. Open it with `mctui learn` or `mctui play`.")
     if str(keys.get("kind")).strip().lower() == "gymnasium":
         from mctui.kinds.gymnasium import with_capture
 

@@ -68,7 +68,8 @@ def _read(sheet: Sheet, column: str, read: Callable[[str], T]) -> list[T]:
 def _chances(sheet: Sheet, origins: list[str], actions: list[str]) -> list[float]:
     if not sheet.has("probability"):
         if len(set(zip(origins, actions, strict=True))) < len(sheet):
-            raise missing_column("probability", NAMES, "some actions have several rows, but ")
+            error = missing_column("probability", NAMES, "some actions have several rows, but ")
+            raise InputError(f"{error} If this is a log of episodes, use `mctui replay` or `mctui estimate`.")
         return [1.0] * len(sheet)
     chances: Floats = sheet.numbers("probability")
     for row in (int(chances.argmin()), int(chances.argmax())):

@@ -34,15 +34,16 @@ class Returns:
     def is_whole(self) -> bool:
         return len(self.rows) == self.n
 
-    @property
-    def mean(self) -> float:
-        """Weighted by the importance weights, where there are any."""
-        weights = self.rows["weight"]
-        return float(np.average(self.rows["g"], weights=weights)) if weights.any() else math.nan
-
-    @property
-    def spread(self) -> float:
-        return float(self.rows["g"].std(ddof=1)) if len(self.rows) > 1 else math.nan
+    def moments(self, ordinary: bool) -> tuple[float, float]:
+        """The mean and the spread of what Q averages: W × G if `ordinary`, and else G, weighted by W."""
+        g, weights = self.rows["g"], self.rows["weight"]
+        if ordinary:
+            g, weights = g * weights, np.ones(len(g))
+        if not weights.any():
+            return math.nan, math.nan
+        shares = weights / weights.sum()
+        mean, freedom = float(shares @ g), 1 - shares @ shares
+        return mean, math.sqrt(shares @ np.square(g - mean) / freedom) if freedom > 1e-12 else math.nan
 
 
 class Tracer:

@@ -182,11 +182,12 @@ class InspectorScreen(BaseScreen):
 
     def _paint_facts(self, page: Page) -> None:
         returns, colours = self.returns, page.colours
-        facts = [
-            ("Q", self._subject.tables.q_array[self._pair]),
-            ("mean", returns.mean),
-            ("spread", returns.spread),
+        tables = self._subject.tables
+        mean, spread = returns.moments(ordinary=tables.method.off_policy == "ordinary")
+        of_what = {"ordinary": "mean W×G", "weighted": "weighted mean", None: "mean"}[
+            tables.method.off_policy
         ]
+        facts = [("Q", tables.q_array[self._pair]), (of_what, mean), ("spread", spread)]
         x = page.write(1, 0, [("N ", colours.muted), (f"{returns.n:,}", colours.strong)])
         for name, value in facts:
             x = page.write(x, 0, [(f"  {name} ", colours.muted), (brief(value), colours.strong)])

@@ -35,6 +35,7 @@ class LabFiles:
         scenario = screen.view.frame.scenario
         is_users = scenario.saved and scenario.path and not user_data.is_kept(scenario.path)
         self._saved_to = scenario.path if is_users else None
+        self._last_save = scenario.model, scenario.saved
         self._is_kept = False
         self._source = _source_of(scenario)
         self._stamp = _stamp(self._source)
@@ -66,14 +67,23 @@ class LabFiles:
         from mctui.ui.file_dialogs import ask_to_write
 
         def write(path: Path, lab: Lab) -> None:
-            write_saved(path, lab.learner.scenario, lab.saved_run())
-            self._saved_to = path
+            write_saved(path, lab.learner.scenario, run := lab.saved_run())
+            self._saved_to, self._last_save = path, (lab.learner.model, run)
 
-        name = str(self._saved_to or self._stem() + SAVED_SUFFIX)
-        app = self._screen.app
-        ask_to_write(
-            app, "Save the run", name, lambda to: self._report(to, partial(write, to)), self._saved_to
-        )
+        def holds_the_last_save(lab: Lab) -> bool:
+            model, run = self._last_save
+            return lab.learner.model is model and lab.timeline.saved_run().goes_on_from(run)
+
+        def ask(may_replace: bool) -> None:
+            name, own = (
+                str(self._saved_to or self._stem() + SAVED_SUFFIX),
+                self._saved_to if may_replace else None,
+            )
+            ask_to_write(
+                self._screen.app, "Save the run", name, lambda to: self._report(to, partial(write, to)), own
+            )
+
+        self._screen.send(holds_the_last_save, ask)
 
     def export(self) -> None:
         from mctui.lab.export import tables_as
@@ -130,6 +140,8 @@ class LabFiles:
             )
 
     def _look_at_file(self) -> None:
+        if not self._screen.is_active:  # a dialog or the inspector is about the world as it was
+            return
         # Editors replace a file in two moves, so for a moment there may be none.
         if self._source and (stamp := _stamp(self._source)) not in (None, self._stamp):
             self._stamp = stamp
@@ -140,7 +152,9 @@ class LabFiles:
 
     def _reload(self, old: Scenario, new: Scenario) -> None:
         self._screen.broken_file(None)
-        if new.document != old.document:
+        if not self._screen.is_active:
+            self._stamp = None  # look again later
+        elif new.document != old.document:
             self._screen.send(lambda lab: lab.reload(new))
 
 

@@ -2,6 +2,7 @@
 
 import importlib
 import threading
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -10,6 +11,7 @@ from textual.binding import Binding
 
 from mctui import limits, schema
 from mctui.engine.agent import fresh_seed
+from mctui.engine.model import Model
 from mctui.errors import InputError, printable
 from mctui.files.documents import BUNDLED
 from mctui.files.user_data import remember
@@ -141,6 +143,10 @@ class LabScreen(StageScreen[Lab]):
             text = Text(f"{printable(str(problem))}\nThe lab goes on with the last good version.")
             self.mount(Static(text, classes="broken"), before=self.stage)
 
+    def _send_if_in(self, model: Model, command: Callable[[Lab], None]) -> None:
+        """For a command about a state or a step, which an edit of the file may just have taken away."""
+        self.send(lambda lab: command(lab) if lab.learner.model is model else None)
+
     def _judge(self, verdict: Verdict) -> None:
         if self.view.frame.work and self.view.verdict:  # the next frame is near: draw both at once
             self.view = replace(self.view, verdict=verdict)
@@ -213,17 +219,18 @@ class LabScreen(StageScreen[Lab]):
     def action_until(self) -> None:
         from mctui.ui.dialogs import MenuDialog
 
-        state = int(self.view.model.pair_state[self.cursor_pair()])
+        model = self.view.model
+        state = int(model.pair_state[self.cursor_pair()])
         choices: list[tuple[str, goals.Maker]] = [
             ("an arrow flips, anywhere", goals.flip),
-            (f"the arrow flips in {self.view.model.states[state]}", partial(goals.flip, state=state)),
+            (f"the arrow flips in {model.states[state]}", partial(goals.flip, state=state)),
             ("every pair has been tried", goals.all_tried),
             ("the policy is optimal", goals.optimal),
         ]
 
         def run(make: goals.Maker | None) -> None:
             if make and (make is not goals.optimal or self._has_model()):
-                self.send(lambda lab: lab.run_until(make(lab.learner)))
+                self._send_if_in(model, lambda lab: lab.run_until(make(lab.learner)))
 
         self.app.push_screen(MenuDialog("Run until", choices), run)
         self.set_timer(_SECONDS_TO_SHOW, self.warm_up)
@@ -234,15 +241,17 @@ class LabScreen(StageScreen[Lab]):
     def opened(self, pair: int) -> None:
         from mctui.ui.inspector import InspectorScreen, Subject
 
+        model = self.view.model
+
         def hold(lab: Lab) -> Subject:
             lab.pause()
             return Subject(lab.timeline.history(), lab.timeline.episodes, lab.player.scene().tables)
 
         def show_update(episode: int, t: int) -> None:
-            self.send(lambda lab: lab.go_to(episode, update_at=t))
+            self._send_if_in(model, lambda lab: lab.go_to(episode, update_at=t))
 
         def inspect(subject: Subject) -> None:
-            if self.is_active and subject.tables.model is self.view.model:
+            if self.is_active and subject.tables.model is model:
                 self.app.push_screen(InspectorScreen(subject, pair, show_update))
 
         self.send(hold, inspect)
@@ -273,7 +282,7 @@ class LabScreen(StageScreen[Lab]):
         from mctui.ui.dialogs import MessageDialog
 
         def show(command: str | None) -> None:
-            text = "No options can say what happened in this run. Save it with ctrl+s: the file repeats it."
+            text = "This run has had choices or edits that no command repeats. Save it with ctrl+s instead."
             if command:
                 self.app.copy_to_clipboard(command)
                 text = f"{command}\n\nIt is on the clipboard too, if your terminal allows that."

@@ -14,7 +14,7 @@ from mctui.lab.play.lesson_lab import LessonFrame, LessonLab, Task
 from mctui.ui.play.coach import Button, Speech
 from mctui.ui.play.screen import PlayScreen
 from mctui.ui.stage_screen import Keys
-from mctui.ui.view import View
+from mctui.ui.view import Cursor, View
 
 _KEYPAD = "0123456789.-/"
 _LONGEST_ANSWER = 12
@@ -34,6 +34,7 @@ class LessonScreen(PlayScreen[LessonLab]):
     def __init__(self, lesson: Lesson) -> None:
         super().__init__(LessonLab(lesson), coach_lines=5)
         self.lesson, self._typed, self._is_kept = lesson, "", False
+        self._aimed_at: int | None = None
 
     @classmethod
     def of(cls, chapter: Chapter) -> "LessonScreen":
@@ -51,6 +52,11 @@ class LessonScreen(PlayScreen[LessonLab]):
     def adjusted(self, view: View) -> View:
         frame = view.frame
         assert isinstance(frame, LessonFrame)
+        start = self.lesson.parts[frame.index].start if frame.task == Task.START else None
+        if start is not None and frame.index != self._aimed_at and not self.is_on_a_map:
+            state = int(view.model.pair_state[start])  # else the coach would offer another state's actions
+            view = replace(view, cursor=Cursor(view.model.pairs_of(state)[0]))
+        self._aimed_at = None if start is None else frame.index
         if frame.is_finished and not self._is_kept:
             self._is_kept = True
             self.keep(Progress(lessons=[self.lesson.chapter.key]))

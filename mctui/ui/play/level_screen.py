@@ -42,21 +42,21 @@ class LevelScreen(PlayScreen[LevelLab]):
         Binding("0", "number(10)"),
         Binding("h", "hand_in", "Hand the policy in"),
         Binding("t", "tip", "Tip on or off"),
-        Binding("r", "retry", "Retry, shuffled anew"),
+        Binding("r", "retry", "Retry"),
     ]
 
-    def __init__(self, level: Level, earlier: Sequence[Score] = ()) -> None:
-        """`earlier` holds the scores of this game's rounds so far."""
+    def __init__(self, level: Level, earlier: Sequence[Score] = (), is_practice: bool = False) -> None:
+        """`earlier` holds the scores of this game's rounds so far. Practice leaves the best score alone."""
         super().__init__(LevelLab(level), coach_lines=3, log=LogPanel)
         self.level, self._rounds, self._round = level, list(earlier), len(earlier) + 1
-        self._shows_tip = False
+        self._shows_tip, self._is_practice = False, is_practice
         self.debrief_panel = DebriefPanel()
         self._diary = DiaryPicture(level, self._open_page) if level.pages else None
         self._picture_world(self._diary)
 
     @classmethod
-    def of(cls, chapter: Chapter, earlier: Sequence[Score] = ()) -> "LevelScreen":
-        return cls(deal(chapter, fresh_seed()), earlier)
+    def of(cls, chapter: Chapter, earlier: Sequence[Score] = (), is_practice: bool = False) -> "LevelScreen":
+        return cls(deal(chapter, fresh_seed()), earlier, is_practice)
 
     def compose(self) -> ComposeResult:
         yield from (self.title_bar, self.stage, self.coach, self.debrief_panel, self.key_bar)
@@ -75,6 +75,10 @@ class LevelScreen(PlayScreen[LevelLab]):
         """Of a world of the wilds, and else 0."""
         chapter = self.level.chapter
         return wilds.depth_of(chapter.name) if wilds.is_code(chapter.name) else 0
+
+    @property
+    def _has_won(self) -> bool:
+        return bool(self._rounds[-1].stars) and not self._is_practice
 
     # What is shown
 
@@ -97,7 +101,7 @@ class LevelScreen(PlayScreen[LevelLab]):
         self._rounds.append(debrief.score)
         self.app.clear_notifications()
         is_record = False
-        if self._round == game.rounds:
+        if self._round == game.rounds and not self._is_practice:
             score, best = min(self._rounds), read_progress().levels.get(key)
             is_record = best is not None and score > best
             self.keep(Progress(levels={key: score}))
@@ -111,6 +115,7 @@ class LevelScreen(PlayScreen[LevelLab]):
         parts = [f"level {LEVELS.index(chapter.key) + 1} of {len(LEVELS)}"] if chapter.key in LEVELS else []
         if game.rounds > 1:
             parts.append(f"round {self._round} of {game.rounds}, the worst counts")
+        parts += ["practice"] * self._is_practice
         step = method.step_size
         rules = [f"step {spelled(step)}"] * (step != "mean") + [f"γ {brief(method.gamma)}"]
         return chapter.title, " · ".join(parts), " · ".join(rules)
@@ -137,7 +142,7 @@ class LevelScreen(PlayScreen[LevelLab]):
         if self._round < self.level.game.rounds:
             return "next round"
         if self._depth:
-            return "deeper" if self._rounds[-1].stars else "another moor"
+            return "deeper" if self._has_won else "another moor"
         return "next level" if self.level.chapter.key in LEVELS else "map"
 
     def speech(self) -> Speech:
@@ -254,20 +259,20 @@ class LevelScreen(PlayScreen[LevelLab]):
         self.look()
 
     def action_retry(self) -> None:
-        # A moor that has been seen holds no more secrets, so a retry is another of the same depth.
-        self._open(wilds.wild_world(wilds.fresh_code(self._depth)) if self._depth else self.level.chapter)
+        # A moor that has been seen holds no more secrets.
+        self._open(self.level.chapter, is_practice=bool(self._depth))
 
     def _go_on(self) -> None:
         chapter = self.level.chapter
         if self._round < self.level.game.rounds:
-            self._open(chapter, self._rounds)
+            self._open(chapter, self._rounds, self._is_practice)
         elif self._depth or chapter.key == LEVELS[-1]:
-            depth = self._depth + bool(self._rounds[-1].stars)
+            depth = self._depth + self._has_won
             self._open(wilds.wild_world(wilds.fresh_code(max(1, depth))))
         elif chapter.key in LEVELS:
             self._open(open_chapter("level", LEVELS[LEVELS.index(chapter.key) + 1]))
         elif self.is_active:
             self.leave()
 
-    def _open(self, chapter: Chapter, earlier: Sequence[Score] = ()) -> None:
-        self.replace_with(lambda: LevelScreen.of(chapter, earlier))
+    def _open(self, chapter: Chapter, earlier: Sequence[Score] = (), is_practice: bool = False) -> None:
+        self.replace_with(lambda: LevelScreen.of(chapter, earlier, is_practice))
