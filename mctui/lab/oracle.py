@@ -1,6 +1,7 @@
 """Works out exact answers in a thread of its own, so that solving never holds up a frame."""
 
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -13,6 +14,8 @@ from mctui.lab.frame import Frame
 
 if TYPE_CHECKING:
     from mctui.engine.truth import Assessment, Truth
+
+_RESTS_A_SOLVE, _LONGEST_REST = 3, 5.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +63,7 @@ class Oracle:
         try:
             while self._asked.wait() and not self._stopped:
                 self._asked.clear()
-                frame = self._frame
+                frame, began = self._frame, time.monotonic()
                 assert frame is not None
                 tables, episodes = frame.scene.tables, frame.scene.finished
                 if verdict is None or (verdict.tables, verdict.episodes) != (tables, episodes):
@@ -69,8 +72,17 @@ class Oracle:
                     self._on_verdict(verdict)
                 if self._solve_points(frame):
                     self._on_verdict(verdict)
+                self._rest(_RESTS_A_SOLVE * (time.monotonic() - began))
         except Exception as error:
             self._on_crash(error)
+
+    def _rest(self, seconds: float) -> None:
+        """At full speed there is always a newer frame, and solving them all would slow the keys."""
+        until = time.monotonic() + min(seconds, _LONGEST_REST)
+        while (
+            self._frame and self._frame.work and not self._stopped and (left := until - time.monotonic()) > 0
+        ):
+            time.sleep(min(left, 0.05))
 
     def _solve_points(self, frame: Frame) -> bool:
         """Solve waiting points until there is a newer frame to see to, but at least a few."""
