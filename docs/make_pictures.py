@@ -89,7 +89,7 @@ async def stills() -> None:
 
     async with using(lab_app("gridworld", seed=4), (130, 38)) as user:
         await go_to(user, 200)
-        await user.press(*"nnnnn")
+        await user.press(*"n" * 9)
         await user.pilot.pause(1)
         save("lab")
     async with using(lab_app("frozen-lake"), SIZE) as user:
