@@ -272,3 +272,14 @@ async def test_saving_asks_before_it_replaces_another_run(tmp_path, monkeypatch)
         await user.press("R", "ctrl+s", "enter")
         await user.see("maze.mctui exists")
     assert mctui.Agent(mctui.load("maze.mctui")).episodes == 2
+
+
+async def test_an_inspector_that_a_restart_overtook_leads_nowhere():
+    async with using(lab_app("maze")) as user:
+        await user.press("e")
+        lab_screen = user.app.screen
+        lab_screen.action_inspect()
+        lab_screen.action_restart(reseed=True)
+        await user.see("All 1 return")
+        await user.press("enter")
+        assert user.view.scene.number == 0

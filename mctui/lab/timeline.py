@@ -63,6 +63,10 @@ class Timeline(Replay):
         learner, checkpoints = self.learner, tuple(self.checkpoints.snapshots)
         return History(learner.scenario, learner.origin, self._first, tuple(self.events), checkpoints)
 
+    def is_that_of(self, history: History) -> bool:
+        ours = (self.learner.scenario, self.learner.origin, tuple(self.events))
+        return ours == (history.scenario, history.origin, history.events)
+
     def saved_run(self) -> SavedRun:
         ahead = tuple(self.events[len(self.learner.events) :])
         return replace(self.learner.saved_run(), ahead=ahead, curve=solved(self.curve.points, self.episodes))

@@ -2,7 +2,6 @@
 
 import importlib
 import threading
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -11,7 +10,6 @@ from textual.binding import Binding
 
 from mctui import limits, schema
 from mctui.engine.agent import fresh_seed
-from mctui.engine.model import Model
 from mctui.errors import InputError, printable
 from mctui.files.documents import BUNDLED
 from mctui.files.user_data import remember
@@ -20,6 +18,7 @@ from mctui.lab.frame import Mode
 from mctui.lab.lab import Lab
 from mctui.lab.notes import note
 from mctui.lab.oracle import Oracle, Verdict
+from mctui.lab.timeline import History
 from mctui.ui.lab_files import LabFiles
 from mctui.ui.stage_screen import Keys, StageScreen
 from mctui.ui.view import Shading, View
@@ -143,10 +142,6 @@ class LabScreen(StageScreen[Lab]):
             text = Text(f"{printable(str(problem))}\nThe lab goes on with the last good version.")
             self.mount(Static(text, classes="broken"), before=self.stage)
 
-    def _send_if_in(self, model: Model, command: Callable[[Lab], None]) -> None:
-        """For a command about a state or a step, which an edit of the file may just have taken away."""
-        self.send(lambda lab: command(lab) if lab.learner.model is model else None)
-
     def _judge(self, verdict: Verdict) -> None:
         if self.view.frame.work and self.view.verdict:  # the next frame is near: draw both at once
             self.view = replace(self.view, verdict=verdict)
@@ -230,7 +225,10 @@ class LabScreen(StageScreen[Lab]):
 
         def run(make: goals.Maker | None) -> None:
             if make and (make is not goals.optimal or self._has_model()):
-                self._send_if_in(model, lambda lab: lab.run_until(make(lab.learner)))
+                # An edit of the file may just have taken the state away.
+                self.send(
+                    lambda lab: lab.run_until(make(lab.learner)) if lab.learner.model is model else None
+                )
 
         self.app.push_screen(MenuDialog("Run until", choices), run)
         self.set_timer(_SECONDS_TO_SHOW, self.warm_up)
@@ -247,12 +245,15 @@ class LabScreen(StageScreen[Lab]):
             lab.pause()
             return Subject(lab.timeline.history(), lab.timeline.episodes, lab.player.scene().tables)
 
-        def show_update(episode: int, t: int) -> None:
-            self._send_if_in(model, lambda lab: lab.go_to(episode, update_at=t))
+        def show_update(history: History, episode: int, t: int) -> None:
+            # A key pressed just before the inspector opened may have begun another run.
+            self.send(
+                lambda lab: lab.go_to(episode, update_at=t) if lab.timeline.is_that_of(history) else None
+            )
 
         def inspect(subject: Subject) -> None:
             if self.is_active and subject.tables.model is model:
-                self.app.push_screen(InspectorScreen(subject, pair, show_update))
+                self.app.push_screen(InspectorScreen(subject, pair, partial(show_update, subject.history)))
 
         self.send(hold, inspect)
 
