@@ -1,3 +1,4 @@
+import asyncio
 import json
 import threading
 
@@ -5,9 +6,17 @@ import pytest
 from piloting import lab_app, using
 
 import mctui
+from mctui.files.chapters import open_chapter
 from mctui.files.documents import BUNDLED
 from mctui.files.user_data import kept_runs
+from mctui.lab.lab import Lab
 from mctui.ui.app import MctuiApp
+from mctui.ui.inspector import InspectorScreen, Subject
+from mctui.ui.lab_screen import LabScreen
+from mctui.ui.paste import PasteScreen
+from mctui.ui.play.level_screen import LevelScreen
+from mctui.ui.race import RaceScreen
+from mctui.ui.settings import SettingsDialog
 
 CORRIDOR = 'map = "S.G"\ngamma = 0.5\ntiles.G = { reward = 8, then = "end" }'
 
@@ -283,3 +292,24 @@ async def test_an_inspector_that_a_restart_overtook_leads_nowhere():
         await user.see("All 1 return")
         await user.press("enter")
         assert user.view.scene.number == 0
+
+
+async def test_a_screen_may_be_closed_as_it_opens():
+    async with using(lab_app("maze")) as user:
+        lab = await asyncio.wrap_future(user.app.screen.runner.send(lambda lab: lab))
+        subject = Subject(lab.timeline.history(), 0, lab.learner.estimates)
+        world = lab.learner.scenario, lab.learner.method, 1
+        for turns in range(0, 12, 2):
+            screens = [InspectorScreen(subject, 0, print), SettingsDialog(*world), RaceScreen(*world)]
+            screens += [
+                PasteScreen(),
+                LevelScreen.of(open_chapter("level", "1")),
+                LabScreen(Lab(mctui.Agent(world[0]))),
+            ]
+            for screen in screens:
+                user.app.push_screen(screen)
+                for _ in range(turns):
+                    await asyncio.sleep(0)
+                await user.app.pop_screen()
+        await user.press("e")
+        assert user.view.scene.number == 1

@@ -42,6 +42,7 @@ class Dialog(Unselectable, ModalScreen[T | None]):
     def __init__(self, title: str) -> None:
         super().__init__()
         self._title = title
+        self.problem = Static(classes="problem")  # for those that check what is typed
 
     def body(self) -> ComposeResult:
         raise NotImplementedError
@@ -97,16 +98,16 @@ class PromptDialog(Dialog[T], Generic[T]):
     def body(self) -> ComposeResult:
         yield Static(Text(self._hint), classes="hint")
         yield self._input
-        yield Static(classes="problem")
+        yield self.problem
 
     def on_input_changed(self) -> None:
-        self.query_one(".problem", Static).update("")
+        self.problem.update("")
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         try:
             self.close(self._read(event.value.strip()))
         except InputError as error:
-            self.query_one(".problem", Static).update(Text(str(error)))
+            self.problem.update(Text(str(error)))
 
 
 class MenuDialog(Dialog[T], Generic[T]):

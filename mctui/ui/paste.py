@@ -136,9 +136,10 @@ class PasteScreen(BaseScreen):
         self._inputs["answers"] = _Answers(id="answers", compact=True, placeholder="A=1/2, s0 go=4.75")
         self._values = ValuesPanel("Values", "values")
         self._remarks, self._working = LinesPanel("", "remarks"), LinesPanel("Working", "working")
+        self._title_bar, self._key_bar = TitleBar("Paste episodes"), KeyBar()
 
     def compose(self) -> ComposeResult:
-        yield TitleBar("Paste episodes")
+        yield self._title_bar
         with Horizontal():
             for name, label in _FIELDS.items():
                 yield from (Label(label, name=name, classes=name), self._inputs[name].add_class(name))
@@ -148,7 +149,7 @@ class PasteScreen(BaseScreen):
                 yield Horizontal(Label("my answers", name="answers"), self._inputs["answers"])
                 yield self._remarks
             yield self._working
-        yield KeyBar()
+        yield self._key_bar
 
     def on_mount(self) -> None:
         form = _left_with.get(self.app, EXAMPLE)
@@ -213,7 +214,7 @@ class PasteScreen(BaseScreen):
             ("f1", "help"),
             ("escape", "back"),
         ]
-        self.query_one(KeyBar).show([*(here or [("tab", "next")]), *keys])
+        self._key_bar.show([*(here or [("tab", "next")]), *keys])
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "cycle" or isinstance(self.focused, _Field)
@@ -282,7 +283,7 @@ class PasteScreen(BaseScreen):
 
     def _show_wait(self, form: Form) -> None:
         if self._asked is form:
-            self.query_one(TitleBar).show("Paste episodes", "working it out…")
+            self._title_bar.show("Paste episodes", "working it out…")
             self._mark_stale(True)
 
     def on__worked(self, message: _Worked) -> None:
@@ -294,7 +295,7 @@ class PasteScreen(BaseScreen):
             self._values.result, self._working.lines = result, message.report.working
         self._remarks.lines = message.report.remarks
         counts, _, method = (result.summary() if result else "").partition(" · ")
-        self.query_one(TitleBar).show("Paste episodes", counts, method)
+        self._title_bar.show("Paste episodes", counts, method)
         self._offer_layout(message.report.needs_layout)
         self._mark_stale(self._values.result is not result)
         self._remarks.is_stale = False

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from textual import events
 from textual_plot import AxisFormatter, HiResMode, PlotWidget
 
 from mctui.notation import compact, fitted
@@ -52,9 +53,18 @@ class Plot(PlotWidget):
         self.set_x_formatter(_Labels(powers_of_ten=True))
         self.set_y_formatter(_Labels(powers_of_ten=False))
 
+    @property
+    def _is_whole(self) -> bool:
+        """It has no parts before it is composed, nor ever if its screen was closed as it opened."""
+        return bool(self.query("#legend"))
+
+    def on_mount(self, event: events.Mount | None = None) -> None:
+        if event and not self._is_whole:
+            event.prevent_default()
+
     def draw(self, lines: Sequence[Line], marks: Sequence[int] = (), floor: float | None = None) -> None:
         """Later lines cover earlier ones. Upright lines stand at `marks`; `floor` fixes the lowest value."""
-        if not self.query("#legend"):  # not yet composed, or on its way out
+        if not self._is_whole:
             return
         self.clear()
         drawn = []
@@ -86,5 +96,5 @@ class Plot(PlotWidget):
 
     def _render_plot(self) -> None:
         # textual-plot divides by the size of its drawing area.
-        if self._scale_rectangle.width > 0 and self._scale_rectangle.height > 0:
+        if self._is_whole and self._scale_rectangle.width > 0 and self._scale_rectangle.height > 0:
             super()._render_plot()

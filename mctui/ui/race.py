@@ -74,14 +74,11 @@ class RaceScreen(BaseScreen):
         self.picked = 0
         self._turn = 0  # how far the curves have been cycled
         self._curves = [RaceCurve(place) for place in range(4)]
+        self._title_bar, self._grid = TitleBar(scenario.title, "race"), Grid(*self._curves)
+        self._table, self._verdict, self._status = RaceTable(classes="-active"), RaceVerdict(), RaceStatus()
 
     def compose(self) -> ComposeResult:
-        yield TitleBar(self.entry.scenario.title, "race")
-        yield Grid(*self._curves)
-        yield RaceTable(classes="-active")
-        yield RaceVerdict()
-        yield RaceStatus()
-        yield KeyBar(_KEYS)
+        yield from (self._title_bar, self._grid, self._table, self._verdict, self._status, KeyBar(_KEYS))
 
     def on_mount(self) -> None:
         self._arrange()
@@ -111,26 +108,25 @@ class RaceScreen(BaseScreen):
         variants = self.runner.plan.variants
         columns = 2 if width >= 110 else 1
         rows = 2 if height >= 40 and (columns == 1 or any(one.method.is_control for one in variants)) else 1
-        grid = self.query_one(Grid)
-        grid.styles.grid_size_columns, grid.display = columns, height >= 14
+        self._grid.styles.grid_size_columns, self._grid.display = columns, height >= 14
         for index, curve in enumerate(self._curves):
             curve.display = index < rows * columns
-        self.query_one(RaceTable).styles.height = len(variants) + 3
-        self.query_one(RaceVerdict).styles.height = 0 if height < 10 else min(7, max(2, height // 6))
+        self._table.styles.height = len(variants) + 3
+        self._verdict.styles.height = 0 if height < 10 else min(7, max(2, height // 6))
 
     def _tick(self) -> None:
         if not self.is_current:
             return
-        self.query_one(RaceStatus).redraw()
+        self._status.redraw()
         if self.runner.standings is not self.standings and self.runner.standings is not None:
             self.standings = self.runner.standings
             self._show()
 
     def _show(self) -> None:
-        plan, table = self.runner.plan, self.query_one(RaceTable)
+        plan, table = self.runner.plan, self._table
         counts = f"{counted(len(plan.seeds), 'seed')} × {compact(plan.checkpoints[-1])} episodes"
         shared = shared_method(self.standings.comparison.variants) if self.standings else ""
-        self.query_one(TitleBar).show(plan.scenario.title, counts, shared)
+        self._title_bar.show(plan.scenario.title, counts, shared)
         varied = " and ".join(plan.variants[0].varied)
         table.entitle(
             f"Race of {varied}" if varied else "Race", f"↑↓ {self.picked + 1} of {len(plan.variants)}"

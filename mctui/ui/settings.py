@@ -62,6 +62,7 @@ class SettingsDialog(Dialog[Settings]):
         super().__init__("Settings")
         self._scenario, self._method = scenario, method
         self._values = {name: spelled(value) for name, value in (method.as_dict() | {"seed": seed}).items()}
+        self._meaning = Static(id="meaning", classes="hint")
         self._options = {option.name: option for option in (*options(), _SEED)}
         self._inputs = {
             name: _Field(self._values[name], id=name, compact=True, max_length=200) for name in self._options
@@ -78,8 +79,8 @@ class SettingsDialog(Dialog[Settings]):
                     yield Label(name, classes="name")
                     yield self._inputs[name]
                     yield Label(Text(allowed), classes="allowed", name=name)
-        yield Static(id="meaning", classes="hint")
-        yield Static(classes="problem")
+        yield self._meaning
+        yield self.problem
 
     def _choices(self, name: str) -> list[str]:
         named = list(self._scenario.policies) if name in ("policy", "initial_policy") else []
@@ -97,7 +98,7 @@ class SettingsDialog(Dialog[Settings]):
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         if event.widget.id in self._options:
-            self.query_one("#meaning", Static).update(Text(self._options[event.widget.id].meaning))
+            self._meaning.update(Text(self._options[event.widget.id].meaning))
 
     def on_click(self, event: events.Click) -> None:
         if event.widget and event.widget.name in self._inputs:
@@ -115,7 +116,7 @@ class SettingsDialog(Dialog[Settings]):
                 (name, it) for name, it in changed if self._inputs[name].value.strip() == self._values[name]
             ]
             remark = Text(" ".join(f"This sets {name} back to {spelled(it)}." for name, it in displaced))
-        self.query_one(".problem", Static).update(remark)
+        self.problem.update(remark)
 
     def action_cycle(self) -> None:
         field = self.focused
