@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 
 from mctui.cli import options
 from mctui.cli.main import INTERRUPTED
-from mctui.cli.output import interruption, progress, say
+from mctui.cli.output import progress, say
 from mctui.errors import InputError
 from mctui.files.disk import refuse_to_replace, replacing
+from mctui.interrupts import interruption
 from mctui.notation import brief
 
 if TYPE_CHECKING:

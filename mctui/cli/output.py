@@ -1,8 +1,6 @@
-"""Messages, progress and Ctrl+C for commands that take a while."""
+"""Messages and progress for commands that take a while."""
 
-import signal
 import sys
-import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -19,22 +17,6 @@ def say(message: str) -> None:
 def require_terminal(instead: str) -> None:
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         raise InputError(f"this opens a screen, which needs a terminal. Without one, use `{instead}`.")
-
-
-@contextmanager
-def interruption() -> Iterator[threading.Event]:
-    """Turn the first Ctrl+C into an event, so that work can stop where its result is whole."""
-    asked = threading.Event()
-
-    def note(*_: object) -> None:
-        asked.set()
-        signal.signal(signal.SIGINT, before)
-
-    before = signal.signal(signal.SIGINT, note)
-    try:
-        yield asked
-    finally:
-        signal.signal(signal.SIGINT, before)
 
 
 @contextmanager

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 from mctui.cli import options
 from mctui.cli.main import INTERRUPTED
-from mctui.cli.output import interruption, progress, say
+from mctui.cli.output import progress, say
 from mctui.errors import InputError
+from mctui.interrupts import interruption
 from mctui.notation import brief, counted
 
 if TYPE_CHECKING:

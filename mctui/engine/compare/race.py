@@ -18,6 +18,7 @@ from mctui.engine.compare.summary import Verdict, caveats, verdicts
 from mctui.engine.compare.tasks import run_trials
 from mctui.engine.compare.trials import Trial
 from mctui.engine.scenario import Scenario
+from mctui.interrupts import interruption
 from mctui.notation import counted
 
 if TYPE_CHECKING:
@@ -170,9 +171,8 @@ def compare(
     holds the seeds that finished and is not `complete`.
     """
     race = Race(make_plan(scenario, vary, seeds, seed, episodes, options))
-    try:
-        return race.run(threading.Event(), jobs=jobs, scheduler=scheduler)
-    except KeyboardInterrupt:
-        if not race.finished:
-            raise
-        return race.so_far()
+    with interruption() as stop:
+        comparison = race.run(stop, jobs=jobs, scheduler=scheduler)
+    if stop.is_set() and not comparison.finished:
+        raise KeyboardInterrupt
+    return comparison
