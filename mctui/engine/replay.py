@@ -11,7 +11,7 @@ class Replay:
     """Moves a learner forward, repeating the user's choices and changes where they fall."""
 
     def __init__(self, learner: Learner, events: Sequence[Event]) -> None:
-        self.learner, self.events = learner, list(events)
+        self.learner, self.events = learner, events
         self._arrive()
 
     def play(self) -> Episode:

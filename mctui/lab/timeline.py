@@ -41,6 +41,8 @@ class History:
 class Timeline(Replay):
     """A replay that leaves checkpoints and curve points behind it, can go back, and can branch."""
 
+    events: list[Event]
+
     def __init__(self, learner: Learner, past: History | None = None, curve: Curve | None = None) -> None:
         scenario = learner.scenario
         self._first = past.first if past else learner.snapshot() if learner.origin is None else None
@@ -49,7 +51,7 @@ class Timeline(Replay):
         self.curve = curve or Curve(scenario.model.pair_count, saved_points)
         self._spacing = max(2000, 8 * scenario.model.pair_count)
         self._affordable = 48 * scenario.model.pair_count + len(scenario.model.chance) < BUDGET
-        super().__init__(learner, past.events if past else learner.journal())
+        super().__init__(learner, list(past.events if past else learner.journal()))
 
     @property
     def episodes(self) -> int:
