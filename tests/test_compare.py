@@ -255,3 +255,8 @@ def test_a_process_gives_the_same_bits_and_losing_it_loses_nothing(monkeypatch):
     monkeypatch.setattr(local, "_send", kill_at_the_fifth_task)
     assert Race(plan).run(threading.Event(), jobs=2).as_dict() == expected
     assert processes[0].returncode == -signal.SIGTERM
+
+
+def test_a_policy_that_never_reaches_a_reward_is_worth_exactly_zero():
+    [variant] = mctui.compare(mctui.load("maze"), seeds=20, seed=0, episodes=300, jobs=1).variants
+    assert min(trial.scores["policy_value"].min() for trial in variant.trials) == 0  # no reward is negative

@@ -17,6 +17,7 @@ from mctui.engine.estimates import Estimates
 from mctui.engine.learner import NO_LIMIT, Learner
 from mctui.engine.method import Method
 from mctui.engine.model import END, Floats, Model
+from mctui.engine.process import ROUNDING
 from mctui.engine.snapshot import Origin
 from mctui.engine.truth import Truth
 
@@ -124,7 +125,8 @@ class _Judge:
         chains = model.by_state(np.add, policies[:, :, None] * moves[:-1, None, :]).swapaxes(0, 1)
         paid = model.by_state(np.add, policies * rewards[:-1, None]).T[:, :, None]
         values = np.linalg.solve(np.eye(model.state_count) - first.method.gamma * chains, paid)[:, :, 0]
-        scores["policy_value"] = rewards[-1] + (values * moves[-1]).sum(axis=1)
+        worth = rewards[-1] + (values * moves[-1]).sum(axis=1)
+        scores["policy_value"] = np.where(np.abs(worth) < ROUNDING * np.abs(values).max(axis=1), 0.0, worth)
         scores["rms_error"] = np.sqrt(np.nanmean(np.square(q - exact.q_array[:, None]), axis=0))
         if first.method.is_control:
             for index in np.flatnonzero(~(tables.chosen & ~exact.best[:, None]).any(axis=0)).tolist():
