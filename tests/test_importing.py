@@ -92,7 +92,7 @@ def test_a_track_one_move_long(write, text):
             "line 2: the state 'S1' has no rows, and looks like 's1'",
         ),
         ("m.csv", HEADER + "a,go,a,1,1\nA,stop,,1,5\n", "line 3: the state 'A' is never entered"),
-        ("m.csv", HEADER + "a,g\x1bo,b,1,1\n", "line 2: the action .* control character"),
+        ("m.csv", HEADER + "a,g\x1bo,b,1,1\n" + ROWS * 3, "line 2: the action .* control character"),
         ("m.csv", "s,a,sp,r,done\na,go,a,1,maybe\n", "line 2: done must be true or false"),
         ("m.json", "{0: {0: [(1.0, 0, 0, True)]}}", "line 1, column 2: this is not JSON"),
         ("m.json", '{"0": {"0": [[1, 0, 1, true]], "0": []}}', "the key '0' is given twice"),

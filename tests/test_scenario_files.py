@@ -172,7 +172,6 @@ def test_wind_is_added_before_the_one_clipping(world):
         ('map = "S."\npolicies.p = ">"', ["policy p", "match"]),
         ("a = " + "[" * 5000, ["nested"]),
         ("a = " + "9" * 5000, ["too long a number"]),
-        ('title = "Café"'.encode("cp1252"), ["line 1", "UTF-8"]),
     ],
 )
 def test_bad_files_are_refused_with_the_file_the_place_and_the_cure(write, text, words):

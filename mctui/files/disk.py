@@ -1,6 +1,5 @@
 """Reading and writing files, with errors that say what to do."""
 
-import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -8,6 +7,13 @@ from pathlib import Path
 from typing import BinaryIO
 
 from mctui.errors import InputError
+
+# Unicode, and the code pages in which Excel and Notepad save on Windows.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
+    *("cp874", "cp932", "cp949", "gb18030", "big5"),
+)
 
 
 @contextmanager
@@ -37,12 +43,20 @@ def read_at_most(file: BinaryIO, limit: int) -> bytes:
 
 
 def decode(data: bytes) -> str:
-    """Text from UTF-8, UTF-16 or UTF-32, with or without a byte order mark."""
+    """A user's file as text."""
+    import chardet
+
+    # All of it is looked at, as the first accent may be on the last line.
+    encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
+    if encoding is None:
+        raise InputError("it holds control characters, so it is not plain text. Save it as text or CSV.")
     try:
-        return data.decode(json.detect_encoding(data))
+        return data.decode(encoding)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"line {line} is not Unicode text. Save the file as UTF-8.") from None
+        raise InputError(
+            f"line {line} is not {encoding} text like the rest. Save the file as UTF-8."
+        ) from None
 
 
 def refuse_to_replace(path: Path, force: bool) -> None:

@@ -61,8 +61,14 @@ def bundled_path(name: str) -> Path:
     return bundled_folder() / f"{name}.toml"
 
 
+def read_text(path: Path) -> str:
+    data = read_bytes(path, limits.SCENARIO_BYTES)
+    # Our own files are UTF-8, so the first frame need not wait for a detector to load.
+    return data.decode() if path.is_relative_to(bundled_folder()) else decode(data)
+
+
 def read_toml(path: Path) -> dict[str, Any]:
-    text = decode(read_bytes(path, limits.SCENARIO_BYTES))
+    text = read_text(path)
     # Old Mac editors end lines with a lone carriage return, which TOML does not know.
     text = unfenced(text.replace("\r\n", "\n").replace("\r", "\n"))
     try:
