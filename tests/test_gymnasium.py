@@ -138,6 +138,42 @@ def test_an_environment_that_the_user_registered(register):
     assert mctui.solve(mctui.load(register(Short))).start_value == pytest.approx(9)
 
 
+@pytest.mark.parametrize("desc", [["SF", "FG"], [["S", "F"], ["F", "G"]], np.asarray(["SF", "FG"], "c")])
+@pytest.mark.parametrize(
+    "maker",
+    [
+        "gymnasium.envs.toy_text:FrozenLakeEnv",
+        "gymnasium.envs.toy_text.frozen_lake:FrozenLakeEnv",
+        frozen_lake.FrozenLakeEnv,
+    ],
+)
+def test_a_lake_is_a_lake_however_it_is_registered(register, maker, desc):
+    lake = mctui.load(register(maker, kwargs={"desc": desc, "map_name": None, "is_slippery": False}))
+    assert mctui.solve(lake, gamma=0.9).start_value == pytest.approx(0.9)
+    assert lake.layout.marks.shape == (2, 2)
+
+
+def test_an_environment_that_cannot_be_made(register):
+    with pytest.raises(mctui.InputError, match="could not make Own-v0: No module named 'no_such_module'"):
+        mctui.load(register("no_such_module:FrozenLakeEnv"))
+
+
+def test_an_older_gymnasium_is_named_with_what_it_lacks(imported, monkeypatch):
+    build = frozen_lake.FrozenLakeEnv.__init__
+
+    def as_in_1_0(self, render_mode=None, desc=None, map_name="4x4", is_slippery=True):
+        build(self, render_mode, desc, map_name, is_slippery)
+
+    monkeypatch.setattr(frozen_lake.FrozenLakeEnv, "__init__", as_in_1_0)
+    monkeypatch.setattr(gymnasium, "__version__", "1.0.0")
+    assert imported("FrozenLake-v1", {"is_slippery": False}).model.state_count == 11
+    with pytest.raises(mctui.InputError, match=r"1\.0\.0 does not have success_rate yet\. Upgrade"):
+        imported("FrozenLake-v1", {"success_rate": 0.8})
+    monkeypatch.setattr(gymnasium, "__version__", "0.26.3")
+    with pytest.raises(mctui.InputError, match=r"0\.26\.3 is too old\. Upgrade"):
+        imported("FrozenLake-v1")
+
+
 def test_a_step_that_departs_from_its_table_is_refused(register):
     class Taxed(frozen_lake.FrozenLakeEnv):
         def step(self, action):

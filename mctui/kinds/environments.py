@@ -1,5 +1,7 @@
 """Captures the table of a Gymnasium environment, where that table is all there is to it."""
 
+import inspect
+import re
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -45,7 +47,7 @@ class _Options(msgspec.Struct, forbid_unknown_fields=True):
 
 class _LakeOptions(_Options):
     desc: Any = None
-    map_name: Literal["4x4", "8x8"] = "4x4"
+    map_name: Literal["4x4", "8x8"] | None = "4x4"
     is_slippery: bool = True
     success_rate: Chance = 1 / 3
     reward_schedule: Annotated[tuple[Any, Any, Any], Meta(title="three rewards: [goal, hole, ice]")] = (
@@ -55,6 +57,8 @@ class _LakeOptions(_Options):
     )
 
     def checked(self) -> dict[str, Any]:
+        if self.map_name is None and self.desc is None:  # Gymnasium would draw a new lake each time
+            raise InputError("map_name must be 4x4 or 8x8, unless desc gives the lake.")
         rewards = [schema.number(reward, "reward_schedule") for reward in self.reward_schedule]
         with within("desc"):
             desc = None if self.desc is None else _read_lake(self.desc)
@@ -81,6 +85,8 @@ class _TaxiOptions(_Options):
 
 
 def _read_lake(desc: object) -> list[list[str]]:
+    if isinstance(desc, list):  # Gymnasium also takes a row as a list of its cells
+        desc = ["".join(map(str, row)) if isinstance(row, list) else row for row in desc]
     marks = read_map(desc)
     limits.at_most(marks.size, LAKE_CELLS, "cells")
     if strange := sorted(set(marks.flat) - set("SFHG")):  # Gymnasium would take them for ice
@@ -130,11 +136,14 @@ class _Known(NamedTuple):
     draw: Callable[[Any, States, Mapping[str, Any]], Picture] | None = None
 
 
+_TOY_TEXT = "gymnasium.envs.toy_text"
 _KNOWN = {
-    "gymnasium.envs.toy_text.frozen_lake:FrozenLakeEnv": _Known(_LakeOptions, _draw_lake),
-    "gymnasium.envs.toy_text.cliffwalking:CliffWalkingEnv": _Known(_CliffOptions, _draw_cliff),
-    "gymnasium.envs.toy_text.taxi:TaxiEnv": _Known(_TaxiOptions),
+    "FrozenLakeEnv": _Known(_LakeOptions, _draw_lake),
+    "CliffWalkingEnv": _Known(_CliffOptions, _draw_cliff),
+    "TaxiEnv": _Known(_TaxiOptions),
 }
+_OLDEST_GYMNASIUM = (0, 28)
+_UPGRADE = "Upgrade it with `pip install --upgrade gymnasium`."
 
 
 def capture(name: str, options: Mapping[str, Any]) -> Capture:
@@ -145,11 +154,15 @@ def capture(name: str, options: Mapping[str, Any]) -> Capture:
             'this needs Gymnasium. Install it with `pip install gymnasium`, or `pip install ".[gym]"` '
             "in mctui's folder."
         ) from None
+    if tuple(map(int, re.findall(r"\d+", gymnasium.__version__)[:2])) < _OLDEST_GYMNASIUM:
+        raise InputError(f"Gymnasium {gymnasium.__version__} is too old. {_UPGRADE}")
     registered = _find(name, gymnasium.registry)
-    known = _KNOWN.get(registered.entry_point)
+    known = _known(registered)
     with within("options"):
         keywords = _read_options(known, registered.kwargs, options)
-    with gymnasium.make(registered, disable_env_checker=True, **keywords) as env:
+        if known:
+            _check_version_has(keywords, registered)
+    with _make(registered, keywords) as env:
         inner: Any = env.unwrapped
         if not hasattr(inner, "P") or not hasattr(inner, "initial_state_distrib"):
             raise InputError(f"{registered.id} needs a table `P` and an `initial_state_distrib`. Add them.")
@@ -163,7 +176,7 @@ def capture(name: str, options: Mapping[str, Any]) -> Capture:
 def _find(name: str, registry: Mapping[str, Any]) -> Any:
     """Look the name up here: `gymnasium.make` would import the module in `module:Name`."""
     own = [key for key, entry in registry.items() if not _ships_with_gymnasium(entry)]
-    usable = [key for key, entry in registry.items() if entry.entry_point in _KNOWN or key in own]
+    usable = [key for key, entry in registry.items() if _known(entry) or key in own]
     if ":" in name:
         raise InputError(
             f"the id {quoted(name)} would import a module, which a scenario may not. Give a plain id."
@@ -177,11 +190,43 @@ def _find(name: str, registry: Mapping[str, Any]) -> Any:
     raise InputError(f"{spelled} has no table `P` of its outcomes. Choose from {', '.join(usable)}.{bundled}")
 
 
-def _ships_with_gymnasium(entry: Any) -> bool:
+def _maker(entry: Any) -> tuple[str, str]:
+    """The module and the name of what makes an environment, whether it is registered as text or itself."""
     maker = entry.entry_point
-    return (maker if isinstance(maker, str) else str(getattr(maker, "__module__", ""))).startswith(
-        "gymnasium."
-    )
+    if isinstance(maker, str):
+        module, _, name = maker.partition(":")
+        return module, name
+    return str(getattr(maker, "__module__", "")), str(getattr(maker, "__qualname__", ""))
+
+
+def _known(entry: Any) -> _Known | None:
+    module, name = _maker(entry)
+    return _KNOWN.get(name) if _TOY_TEXT in (module, module.rpartition(".")[0]) else None
+
+
+def _ships_with_gymnasium(entry: Any) -> bool:
+    return _maker(entry)[0].startswith("gymnasium.")
+
+
+def _check_version_has(keywords: Mapping[str, Any], entry: Any) -> None:
+    import gymnasium
+    from gymnasium.envs import toy_text
+
+    accepted = inspect.signature(getattr(toy_text, _maker(entry)[1])).parameters
+    if newer := sorted(keywords.keys() - accepted.keys()):
+        raise InputError(f"Gymnasium {gymnasium.__version__} does not have {newer[0]} yet. {_UPGRADE}")
+
+
+def _make(entry: Any, keywords: Mapping[str, Any]) -> Any:
+    import gymnasium
+
+    try:
+        return gymnasium.make(entry, disable_env_checker=True, **keywords)
+    except Exception as error:  # it runs the user's code, which may raise anything
+        raise InputError(
+            f"Gymnasium {gymnasium.__version__} could not make {entry.id}: {error}. "
+            "Check its entry_point and kwargs."
+        ) from error
 
 
 def _read_options(
@@ -198,14 +243,20 @@ def _read_options(
                 "they could change `step` but not `P`. Register the environment with them instead."
             )
         return {}
-    given = {**preset, **given}
+    given = {**_as_python(preset), **given}
     values = schema.read(known.options, given).checked()
     return {key: values[key] for key in given}
 
 
 def _as_python(table: Any) -> Any:
-    """Without NumPy's scalars, which `P` is full of."""
-    return msgspec.to_builtins(table, enc_hook=lambda value: value.tolist())
+    """Without NumPy's scalars, which `P` is full of, or its arrays of bytes, such as a lake's `desc`."""
+    return msgspec.to_builtins(table, enc_hook=_from_numpy)
+
+
+def _from_numpy(value: Any) -> Any:
+    if not isinstance(value, np.ndarray | np.generic):
+        raise InputError(f"expected numbers, text or lists, not {quoted(value)}.")
+    return (value.astype(str) if value.dtype.kind == "S" else value).tolist()
 
 
 def _reachable(states: States, start: Mapping[str, float]) -> States:
