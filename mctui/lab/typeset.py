@@ -7,20 +7,8 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from mctui.files.exports import as_markdown_text
-
-_LATEX_SIGNS = {"−": "-", "×": r"\times ", "≈": r"\approx ", "γ": r"\gamma ", "α": r"\alpha ", "→": r"\to ",
-                "·": r"\cdot ", "…": r"\dots ", "✓": r"\surd ", "✗": r"\times ", "★": r"\star "}  # fmt: skip
-_LATEX_TEXT = str.maketrans(
-    {mark: f"\\{mark}" for mark in "#$%&_{}"}
-    | {mark: f"{{{mark}}}" for mark in "[]*"}  # or a row's `\\` would take them as its own
-    | {mark: f"${mark}$" for mark in "<>|"}
-    | {sign: f"${command.strip()}$" for sign, command in _LATEX_SIGNS.items()}
-    | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
-)
-
-
-class Math(str):
-    """Arithmetic, which holds none of the user's names."""
+from mctui.lab import latex
+from mctui.lab.latex import Math as Math
 
 
 class Heading(NamedTuple):
@@ -44,11 +32,7 @@ def as_markdown(blocks: Iterable[Block]) -> str:
 
 
 def as_latex(blocks: Iterable[Block]) -> str:
-    body = _joined(blocks, lambda text: f"\\subsection*{{{_latex(text)}}}", _latex, _latex_table)
-    return (
-        "\\documentclass{article}\n\\usepackage[margin=2cm]{geometry}\n\\usepackage{longtable}\n"
-        f"\\setlength{{\\parindent}}{{0pt}}\n\\begin{{document}}\n\n{body}\n\n\\end{{document}}"
-    )
+    return latex.document(_joined(blocks, latex.heading, latex.text, lambda table: latex.table(*table)))
 
 
 FORMATS = {"text": as_text, "markdown": as_markdown, "latex": as_latex}
@@ -85,21 +69,3 @@ def _markdown(text: str) -> str:
 def _markdown_table(table: Table) -> str:
     rows = [table.headings, ["---"] * len(table.headings), *table.rows]
     return "\n".join(f"| {' | '.join(map(_markdown, row))} |" for row in rows)
-
-
-def _latex(text: str) -> str:
-    if not isinstance(text, Math):
-        return re.sub(r"\n *", r"\\newline ", text.translate(_LATEX_TEXT))
-    math = re.sub(r"(\d+)/(\d+)", r"\\frac{\1}{\2}", text)
-    math = re.sub(r"e\+?(-?)0*(\d+)", r"\\cdot 10^{\1\2}", math)
-    return f"${math.translate(str.maketrans(_LATEX_SIGNS))}$"
-
-
-def _latex_table(table: Table) -> str:
-    def line(row: Sequence[str]) -> str:
-        return " & ".join(map(_latex, row)) + r" \\[2pt]"
-
-    longest = [max(map(len, column)) for column in zip(table.headings, *table.rows, strict=True)]
-    columns = "".join("l" if length <= 50 else r"p{0.5\linewidth}" for length in longest)
-    lines = [line(table.headings) + r" \hline", *map(line, table.rows)]
-    return "\n".join([f"\\begin{{longtable}}[l]{{{columns}}}", *lines, r"\end{longtable}"])
