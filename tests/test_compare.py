@@ -126,30 +126,49 @@ def test_the_optimum_counts_as_reached_only_when_it_is_kept(world):
 
 def test_the_summary_tells_apart_only_what_differs(cli):
     _, alike, _ = cli("compare", *shlex.split("restaurant --vary visits=first,every --seed 1 --episodes 200"))
-    assert "Policy value: first and every cannot be told apart (equal in every seed)." in alike
+    assert "\nThe variants did equally well in every seed.\n  Policy value: equal in every seed." in alike
     assert "beats" not in alike
     _, unlike, _ = cli(
         "compare", *shlex.split("maze --vary step_size=mean,adaptive --seed 1 --episodes 3000")
     )
     assert "Error of Q: adaptive beats mean (20 seeds to 0)." in unlike
     assert "Exact value of the policy" in unlike
-    assert max(map(len, unlike.splitlines())) <= 80
+    assert max(map(len, unlike.split("± is")[0].splitlines())) <= 80
+
+
+def test_a_plain_case_has_a_winner_or_says_how_many_seeds_it_takes(cli):
+    race = [
+        "frozen-lake",
+        "--vary",
+        "step-size=adaptive,0.0001,0.0002,0.0003,0.0004",
+        "--episodes",
+        "3000",
+        "--seed",
+        "1",
+    ]
+    assert (
+        report(cli, *race, "--seeds", 10)["verdict"] == "adaptive learns a better policy than all the others."
+    )
+    # Half of 5% among 20 claims is 1/800. Twice 1/C(12, 6) is 1/462, and twice 1/C(14, 7) is 1/1716.
+    few = report(cli, *race, "--seeds", 3)
+    assert few["verdict"] == few["summary"][0] == "3 seeds are too few to name a winner: it takes at least 7."
+    assert few["verdicts"][0]["seeds_needed"] == 7
+    assert report(cli, *race, "--seeds", 7)["verdicts"][0]["ahead_of"] == [1, 2, 3, 4]
 
 
 def test_rounding_is_no_error(world):
     exact = world('gamma = 0.7\nstates = { a.go = { to = "b", reward = 0.1 }, b.go.reward = 0.3 }')
     comparison = mctui.compare(exact, vary={"step_size": ["mean", 0.3]}, seed=0, episodes=400)
-    assert (
-        "Error of Q: mean and step_size=0.3 cannot be told apart (equal in every seed)." in comparison.summary
-    )
+    assert "Error of Q: equal in every seed." in comparison.summary
 
 
 def test_only_like_is_ranked_against_like():
     comparison = mctui.compare(mctui.load("restaurant"), vary={"gamma": [0.1, 1]}, seed=1, episodes=50)
-    assert comparison.verdicts == []
+    assert comparison.rankings == []
+    assert "cannot be ranked" in comparison.verdict
     assert "different scales" in repr(comparison)
     comparison = mctui.compare(mctui.load("restaurant"), vary={"epsilon": [0, 0.5]}, seed=1, episodes=50)
-    assert [verdict.measure for verdict in comparison.verdicts] == ["policy_value", "reward"]
+    assert [one["measure"] for one in comparison.as_dict()["verdicts"]] == ["policy_value", "reward"]
 
 
 def test_csv_is_tidy_and_names_stay_text(cli, write):

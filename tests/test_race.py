@@ -62,7 +62,7 @@ async def test_it_races_at_once_and_opens_the_worst_and_the_best_seed(world):
         assert [one.scores.tobytes() for one in comparison.variants] == [
             one.scores.tobytes() for one in alone.variants
         ]
-        assert all(part in text_of(app) for part in ("[/] gamble", "✓ 60 runs", "cannot be told apart"))
+        assert all(part in text_of(app) for part in ("[/] gamble", "✓ 60 runs", comparison.verdict[:70]))
 
         await pilot.click("RaceTable", offset=(10, 3))
         for key, worth in (("w", 1), ("b", 2)):
@@ -93,7 +93,7 @@ async def test_choosing_what_to_vary(world):
         assert "policy=[b] gamma=0.5" in text_of(app)
         await pilot.press("i")
         assert isinstance(app.screen, MessageDialog)
-        assert "3 seeds can tell little apart" in text_of(app)
+        assert "No winner: the numbers that can be ranked are equal" in text_of(app)
 
 
 async def test_keys_work_during_an_endless_race_and_escape_stops_it(world):

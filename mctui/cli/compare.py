@@ -1,6 +1,7 @@
 """`mctui compare`: race methods over many seeds."""
 
 import math
+import sys
 import textwrap
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -121,11 +122,18 @@ def _print_readable(comparison: "Comparison") -> None:
     for header, *rows in (block.split("\n") for block in blocks):
         lines.append(Text(f"  {header}", "bold"))
         lines += [Text.assemble((LETTERS[at], f"bold {_style(at)}"), " ", row) for at, row in enumerate(rows)]
-    summary = comparison.summary
-    if console.is_terminal:
-        summary = [textwrap.fill(line, console.width, subsequent_indent="  ") for line in summary]
+
+    def paragraph(text: str, style: str = "", indent: str = "") -> Text:
+        room = console.width if console.is_terminal else sys.maxsize
+        return Text(textwrap.fill(text, room, initial_indent=indent, subsequent_indent=2 * indent), style)
+
+    summary = [
+        paragraph(comparison.verdict, "bold"),
+        *(paragraph(line, indent="  ") for line in comparison.details),
+        *map(paragraph, comparison.caveats),
+    ]
     key = textwrap.fill(" ".join(table_key(results)), width)
-    parts += [Text("\n").join([*lines, Text(key, "dim")]), Text("\n".join(summary))]
+    parts += [Text("\n").join([*lines, Text(key, "dim")]), Text("\n").join(filter(None, summary))]
     with console.capture() as shown:
         console.print(Text("\n\n").join(filter(None, parts)), soft_wrap=True)
     print(shown.get(), end="")

@@ -118,16 +118,17 @@ class RaceVerdict(RacePart):
         if standings is None:
             return
         comparison = standings.comparison
-        verdicts = len(comparison.verdicts) if standings.summary else 0
         key = [line for text in table_key(comparison.variants) for line in wrapped(text, page.width - 2)]
-        waiting = [] if comparison.complete else ["The verdict comes when all seeds are in."]
-        lines = [
-            (line, colours.plain if at < verdicts else colours.muted)
-            for at, text in enumerate([*waiting, *standings.summary])
-            for line in wrapped(text, page.width - 2)
-        ]
+        paragraphs = [("The verdict comes when all seeds are in.", colours.muted)]
+        if comparison.complete:
+            paragraphs = [(comparison.verdict, colours.strong)]
+            paragraphs += [(text, colours.plain) for text in comparison.details]
+            paragraphs += [(text, colours.muted) for text in comparison.caveats]
+        lines = [(line, style) for text, style in paragraphs for line in wrapped(text, page.width - 2)]
         if len(lines) > page.height:
-            lines[page.height - 1 :] = [("… i shows the whole summary", colours.muted)]
+            # The details give way to the hint, but the verdict does not.
+            whole = len(wrapped(paragraphs[0][0], page.width - 2))
+            lines[max(whole, page.height - 1) :] = [("… i shows the whole summary", colours.muted)]
         elif len(lines) + len(key) <= page.height:
             lines += [(line, colours.muted) for line in key]
         for y, (line, style) in enumerate(lines):

@@ -13,10 +13,12 @@ import numpy as np
 from mctui.engine.cap import step_cap
 from mctui.engine.compare.cluster import ClusterError
 from mctui.engine.compare.plan import Plan, make_plan
+from mctui.engine.compare.ranking import Ranking, rankings
 from mctui.engine.compare.results import MEASURES, Measure, VariantResult
-from mctui.engine.compare.summary import Verdict, caveats, verdicts
+from mctui.engine.compare.summary import caveats
 from mctui.engine.compare.tasks import run_trials
 from mctui.engine.compare.trials import Trial
+from mctui.engine.compare.verdict import detail, verdict
 from mctui.engine.scenario import Scenario
 from mctui.interrupts import interruption
 from mctui.notation import counted
@@ -51,12 +53,26 @@ class Comparison:
         return f"{plan.scenario.title}: {episodes}, {seeds}{stopped}"
 
     @cached_property
-    def verdicts(self) -> list[Verdict]:
-        return verdicts(self.variants)
+    def rankings(self) -> list[Ranking]:
+        return rankings(self.variants)
+
+    @property
+    def verdict(self) -> str:
+        """One sentence, or none for a single variant."""
+        return verdict(self.variants, self.rankings)
+
+    @property
+    def details(self) -> list[str]:
+        """A line for each ranking."""
+        return [detail(self.variants, ranking) for ranking in self.rankings]
+
+    @property
+    def caveats(self) -> list[str]:
+        return list(caveats(self.variants))
 
     @property
     def summary(self) -> list[str]:
-        return [*(verdict.text for verdict in self.verdicts), *caveats(self.variants)]
+        return [line for line in (self.verdict, *self.details, *self.caveats) if line]
 
     @property
     def measures(self) -> list[Measure]:
@@ -83,7 +99,18 @@ class Comparison:
             "seed": self.plan.seeds[0],
             "complete": self.complete,
             "variants": [result.as_dict() for result in self.variants],
-            "verdicts": [verdict._asdict() for verdict in self.verdicts],
+            "verdict": self.verdict,
+            "verdicts": [
+                {
+                    "measure": ranking.criterion.key,
+                    "leader": ranking.leader,
+                    "ahead_of": ranking.ahead_of,
+                    "level_with": ranking.level_with,
+                    "seeds_needed": ranking.seeds_needed,
+                    "text": text,
+                }
+                for ranking, text in zip(self.rankings, self.details, strict=True)
+            ],
             "summary": self.summary,
         }
 

@@ -1,6 +1,8 @@
 """Intervals and tests over seeds. No seed is dropped for a value that is not finite: that would flatter."""
 
+import itertools
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -8,8 +10,9 @@ import numpy as np
 from mctui.engine.model import TIE, Floats, Mask
 
 CONFIDENCE = 0.95
-_Z = 1.959963984540054  # the normal quantile for that confidence
-_MOST_EXACT_RANKS = 150
+_MOST_EXACT_SEEDS = 50  # with more, the normal approximation is close, and exact tests are slow
+_POWER = 0.8  # the chance of showing a lead, for which seeds are counted
+_FAINTEST_LEAD = 0.2  # a lead with a larger p-value says nothing about its true size
 
 
 class Band(NamedTuple):
@@ -42,10 +45,16 @@ def share_band(flags: Mask) -> Band:
     count = len(flags)
     if not count:
         return mean_band(flags.astype(float))
-    share, pull = flags.mean(axis=0), _Z**2 / count
-    centre = (share + pull / 2) / (1 + pull)
-    margin = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-    return Band(share, np.clip(centre - margin, 0, share), np.clip(centre + margin, share, 1))
+    low, high = np.transpose([_wilson(flagged, count) for flagged in flags.sum(axis=0).tolist()])
+    return Band(flags.mean(axis=0), low, high)
+
+
+@lru_cache(maxsize=4096)
+def _wilson(flagged: int, count: int) -> tuple[float, float]:
+    from scipy.stats import binomtest
+
+    interval = binomtest(flagged, count).proportion_ci(CONFIDENCE, method="wilson")
+    return interval.low, interval.high
 
 
 def median_interval(values: Floats) -> tuple[float, float, float]:
@@ -64,27 +73,68 @@ def median_interval(values: Floats) -> tuple[float, float, float]:
 
 
 def leads(ours: Floats, theirs: Floats) -> Floats:
-    """By how much ours is higher, seed by seed. No value at all ranks above -inf and below any number."""
-    ours, theirs = (np.where(np.isnan(values), -1e300, values) for values in (ours, theirs))
+    """By how much ours is higher, seed by seed."""
+    ours, theirs = _ordered(ours), _ordered(theirs)
     with np.errstate(invalid="ignore"):
         return np.where(np.isclose(ours, theirs, rtol=TIE, atol=0), 0.0, ours - theirs)
 
 
-def chance_of_lead(differences: Floats) -> float:
-    """Wilcoxon's signed-rank test, one-sided: how often two equal methods would differ so much, this way.
+def _ordered(values: Floats) -> Floats:
+    """No value at all ranks above -inf and below any number."""
+    return np.where(np.isnan(values), -1e300, values)
 
-    Ranks take infinite differences and heavy tails in their stride, where a t test would not.
+
+def chance_of_lead(ours: Floats, theirs: Floats) -> float:
+    """The one-sided p-value of our lead: at most this often does a method lead its equal so clearly.
+
+    Two tests look for a lead, so the smaller p-value counts double (Bonferroni's rule). Both use only ranks.
+    A t test cannot take infinite scores, and finds false leads among a few tied ones.
     """
+    differences = leads(ours, theirs)
+    if not differences.any():
+        return 1.0
+    return min(1.0, 2 * _signed_rank_test(differences), 2 * _rank_sum_test(ours, theirs))
+
+
+def _signed_rank_test(differences: Floats) -> float:
+    """Wilcoxon's test sees a small lead that recurs seed by seed. Its p-value is never below 1 / 2ⁿ."""
+    from scipy.stats import wilcoxon
+
     differences = differences[differences != 0]
-    _, size, repeats = np.unique(np.abs(differences), return_inverse=True, return_counts=True)
-    ranks = (2 * np.cumsum(repeats) - repeats + 1)[size]  # doubled, so that shared ranks are whole
-    won = int(ranks[differences > 0].sum())
-    if len(ranks) > _MOST_EXACT_RANKS:
-        spread = math.sqrt(np.square(ranks.astype(float)).sum()) / 2
-        return math.erfc((won - 1 - int(ranks.sum()) / 2) / spread / math.sqrt(2)) / 2
-    chances = np.zeros(int(ranks.sum()) + 1)  # of each sum of ranks, if signs were tossed for
-    chances[0] = 1
-    for rank in ranks:
-        chances[rank:] += chances[:-rank].copy()
-        chances /= 2
-    return float(chances[won:].sum())
+    few = len(differences) <= _MOST_EXACT_SEEDS
+    return float(wilcoxon(differences, alternative="greater", method="exact" if few else "auto").pvalue)
+
+
+def _rank_sum_test(ours: Floats, theirs: Floats) -> float:
+    """Mann and Whitney's test sees a wide gap in a few seeds."""
+    from scipy.stats import mannwhitneyu
+
+    # Scores that differ only by rounding share a level.
+    values, places = np.unique(_ordered(np.concatenate([ours, theirs])), return_inverse=True)
+    levels = np.cumsum([0, *(leads(values[1:], values[:-1]) > 0)])
+    our_levels, their_levels = np.split(levels[places], 2)
+    # SciPy's exact test makes no allowance for ties.
+    exact = len(ours) <= _MOST_EXACT_SEEDS and not np.isin(our_levels, their_levels).any()
+    test = mannwhitneyu(
+        our_levels, their_levels, alternative="greater", method="exact" if exact else "asymptotic"
+    )
+    return float(test.pvalue)
+
+
+def fewest_seeds(level: float) -> int:
+    """With fewer, `chance_of_lead` stays above the level even if all our scores are above all theirs."""
+    return next(seeds for seeds in itertools.count(1) if 2 / math.comb(2 * seeds, seeds) <= level)
+
+
+def seeds_to_show(chance: float, seeds: int, level: float) -> int | None:
+    """Roughly how many seeds bring a lead's p-value down to the level, if the lead is as large as it looks.
+
+    A test's z score grows with the square root of the number of seeds.
+    """
+    from scipy.special import ndtri
+
+    if chance > _FAINTEST_LEAD:
+        return None
+    needed = seeds * ((ndtri(_POWER) - ndtri(level / 2)) / ndtri(chance / 2)) ** 2
+    step: int = 5 * 10 ** max(0, int(math.log10(needed / 25)))
+    return int(math.ceil(needed / step) * step)
