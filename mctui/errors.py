@@ -1,11 +1,15 @@
 """The one error that users see, and the pieces its messages are made of."""
 
-from collections.abc import Collection, Iterator
+import re
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from itertools import islice
 
 _MOST_COMPARED = 5000
 _MOST_LISTED = 12
+_NUMBER = re.compile(r"(?:(?<!\w)-)?\d+")
+_VERSION = re.compile(r"-v\d+$")  # as in Taxi-v3
+_WORD = re.compile(r"[^\s,;_()\[\]-]+")
 _SYNONYMS = {
     **dict.fromkeys(["alpha", "α", "lr", "learning_rate", "learning-rate"], "step_size"),
     **dict.fromkeys(["discount", "discount_factor", "discount-factor", "γ"], "gamma"),
@@ -45,18 +49,63 @@ def nearest(name: str, known: Collection[str]) -> str | None:
     """The right name that a mistyped one, or the textbook's word for it, most likely stands for."""
     from difflib import get_close_matches
 
-    folded = {choice.casefold(): choice for choice in islice(known, _MOST_COMPARED)}
     typed = name[:200].casefold()
+    folded = {choice.casefold(): choice for choice in _with_same_numbers(typed, known)}
     found = get_close_matches(_SYNONYMS[typed], folded, 1, 0.8) if typed in _SYNONYMS else []
     return next((folded[it] for it in found or get_close_matches(typed, folded, 1)), None)
 
 
-def unknown(what: str, name: object, known: Collection[str]) -> InputError:
+def misspelled(name: str, known: Collection[str]) -> str | None:
+    """The state or action that a name misses by case, spacing or one key. `north` is no slip for `south`."""
+    words = _WORD.findall(name[:200].casefold())
+    found = []
+    for choice in _with_same_numbers(name[:200], known):
+        its = _WORD.findall(choice.casefold())
+        if "".join(its) == "".join(words):
+            return choice
+        differing = [pair for pair in zip(words, its, strict=False) if pair[0] != pair[1]]
+        if len(its) == len(words) and len(differing) == 1 and _is_one_key_apart(*differing[0]):
+            found.append(choice)
+    return found[0] if len(found) == 1 else None
+
+
+def _with_same_numbers(name: str, known: Collection[str]) -> Iterator[str]:
+    def numbers(text: str) -> list[str]:
+        return _NUMBER.findall(_VERSION.sub("", text.casefold()))
+
+    wanted = numbers(name)
+    return (choice for choice in islice(known, _MOST_COMPARED) if numbers(choice) == wanted)
+
+
+def _is_one_key_apart(one: str, other: str) -> bool:
+    """A letter added, dropped or changed, or two swapped. In a word of two letters that is another word."""
+    if max(len(one), len(other)) < 3:
+        return False
+    while one and other and one[0] == other[0]:
+        one, other = one[1:], other[1:]
+    while one and other and one[-1] == other[-1]:
+        one, other = one[:-1], other[:-1]
+    return max(len(one), len(other)) == 1 or (len(one) == 2 and one == other[::-1])
+
+
+def unknown_name(what: str, name: object, known: Collection[str]) -> InputError:
+    """As `unknown`, for the names in a world, where one that looks alike often means something else."""
+    return unknown(what, name, known, misspelled)
+
+
+def unknown(
+    what: str,
+    name: object,
+    known: Collection[str],
+    suggest: Callable[[str, Collection[str]], str | None] = nearest,
+) -> InputError:
     """The error for a mistyped name, with the nearest right one or else the choices."""
     problem = f"unknown {what} {quoted(name)}."
-    if meant := nearest(str(name), known):
+    if meant := suggest(str(name), known):
         return InputError(f"{problem} Did you mean {quoted(meant)}?")
     if not known:
         return InputError(f"{problem} There are none to choose from.")
-    more = ", …" if len(known) > _MOST_LISTED else "."
-    return InputError(f"{problem} Choose from {', '.join(islice(known, _MOST_LISTED))}{more}")
+    listed = list(islice(known, _MOST_LISTED))
+    between = "; " if any("," in choice for choice in listed) else ", "
+    more = f"{between}…" if len(known) > _MOST_LISTED else "."
+    return InputError(f"{problem} Choose from {between.join(listed)}{more}")

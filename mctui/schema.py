@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any, TypeVar
@@ -16,6 +17,8 @@ S = TypeVar("S", bound=msgspec.Struct)
 
 # C0 and C1 controls, line separators, bidirectional overrides and lone surrogates.
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_ONE_OVER_N = re.compile(r"1 ?/ ?[nk](?:\(s(?:, ?a)?\))?")  # the textbook's name for the step size `mean`
+_DEEPEST_NAME = 20
 _TYPE_WORDS = {
     inspect.FloatType: "a number",
     inspect.IntType: "a whole number",
@@ -61,11 +64,27 @@ def whole_number(value: object, what: str, low: int, high: int) -> int:
     return int(found)
 
 
+def composed(text: str) -> str:
+    """In Unicode's NFC, so that é is the same text whether it was typed as one character or as two."""
+    return unicodedata.normalize("NFC", text)
+
+
+def name_of(value: Any, depth: int = 0) -> str:
+    """A state or action of a Python program. A tuple or array is named by its parts: `13,2,True`."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if not isinstance(value, list | tuple):
+        return composed(str(value))
+    if depth > _DEEPEST_NAME:
+        raise InputError(f"a name is nested more than {_DEEPEST_NAME} deep. Flatten it.")
+    return ",".join(name_of(part, depth + 1) for part in value)
+
+
 def name(value: object, what: str) -> str:
     """A name that is safe to print. Whole numbers count as names."""
     if isinstance(value, bool) or not isinstance(value, str | int):
         raise InputError(f"{what} must be a name in quotes, not {quoted(value)}.")
-    text = str(value)
+    text = composed(str(value))
     if _CONTROL.search(text):
         raise InputError(f"{what} {quoted(text)} holds a control character. Remove it.")
     if not text.strip() or len(text) > limits.NAME_LENGTH:
@@ -88,7 +107,7 @@ def keyed(table: object) -> dict[str, Any]:
         spelling = re.sub("[- ]", "_", str(key).strip().lower())
         if spelling in spelled:
             raise InputError(f"{quoted(spelling)} is given twice. Keep one.")
-        spelled[spelling] = value
+        spelled[spelling] = composed(value) if isinstance(value, str) else value
     return spelled
 
 
@@ -135,6 +154,8 @@ def _readings(value: object) -> Iterator[object]:
     if isinstance(value, str):
         word = value.strip().lower()
         yield {"none": None, "": None, "true": True, "false": False}.get(word, word)
+        if _ONE_OVER_N.fullmatch(word):
+            yield "mean"
     if (found := parse_number(value)) is not None:
         yield found
         if found.is_integer():

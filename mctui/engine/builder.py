@@ -8,7 +8,7 @@ import numpy as np
 
 from mctui import limits
 from mctui.engine.model import END, Model
-from mctui.errors import InputError, unknown
+from mctui.errors import InputError, unknown_name
 
 CHANCE_SLACK = 0.002
 
@@ -45,7 +45,7 @@ def build_model(states: Mapping[str, Mapping[str, Sequence[Outcome]]], start: Se
         merged: dict[tuple[int, float, float, int], float] = {}
         for chance, to, reward, noise, label in outcomes:
             if to not in index:
-                raise unknown("state", to, states)
+                raise unknown_name("state", to, states)
             if chance > 0:
                 key = (index[to], reward, noise, labels.setdefault(label, len(labels)))
                 merged[key] = merged.get(key, 0.0) + chance

@@ -1,13 +1,15 @@
 """The one sparse table that every kind of world compiles to."""
 
-from dataclasses import dataclass
+from collections.abc import Container, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mctui.errors import unknown, within
+from mctui.errors import unknown_name, within
+from mctui.schema import name_of
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
@@ -35,6 +37,7 @@ class Model:
     reward: Floats
     noise: Floats  # the standard deviation of Gaussian noise on the reward
     label: Ints
+    aliases: Mapping[str, str] = field(default_factory=dict)  # other names for states and actions
 
     def __post_init__(self) -> None:
         for value in vars(self).values():
@@ -89,18 +92,26 @@ class Model:
     def pair_names(self, pair: int) -> tuple[str, str]:
         return self.states[int(self.pair_state[pair])], self.action_name(pair)
 
+    def own_name(self, given: object, known: Container[str]) -> str:
+        """The known name that is meant by a name, a number, a tuple as such or as printed, or an alias."""
+        if (name := name_of(given)) in known:
+            return name
+        bare = name[1:-1].replace(" ", "") if name.startswith(("(", "[")) else name
+        spellings = (str(given), bare, self.aliases.get(bare, name))
+        return next((spelling for spelling in spellings if spelling in known), name)
+
     def find_state(self, name: object) -> int:
-        if str(name) not in self.state_index:
-            raise unknown("state", name, self.states)
-        return self.state_index[str(name)]
+        if (own := self.own_name(name, self.state_index)) not in self.state_index:
+            raise unknown_name("state", own, self.states)
+        return self.state_index[own]
 
     def find_pair(self, state_name: object, action_name: object) -> int:
         pairs = self.pairs_of(self.find_state(state_name))
         names = [self.action_name(pair) for pair in pairs]
-        if str(action_name) not in names:
+        if (own := self.own_name(action_name, names)) not in names:
             with within(f"in state {state_name}"):
-                raise unknown("action", action_name, names)
-        return pairs[names.index(str(action_name))]
+                raise unknown_name("action", own, names)
+        return pairs[names.index(own)]
 
     def by_pair(self, of_states: NDArray[Any]) -> NDArray[Any]:
         """Give each pair its state's value."""

@@ -14,7 +14,6 @@ from mctui.errors import InputError, quoted, within
 
 T = TypeVar("T")
 NamedStep = tuple[str, str | None, float]
-_DEEPEST_NAME = 20
 _NAMES_COMPARED = 10_000
 
 
@@ -72,17 +71,6 @@ def coded(names: Sequence[T]) -> tuple[list[T], Ints]:
     return list(places), np.fromiter(map(places.__getitem__, names), np.int32, len(names))
 
 
-def name_of(value: Any, depth: int = 0) -> str:
-    """A state or action of a Python program. A tuple or array is named by its parts: `13,2,True`."""
-    if hasattr(value, "tolist"):
-        value = value.tolist()
-    if not isinstance(value, list | tuple):
-        return str(value)
-    if depth > _DEEPEST_NAME:
-        raise InputError(f"a name is nested more than {_DEEPEST_NAME} deep. Flatten it.")
-    return ",".join(name_of(part, depth + 1) for part in value)
-
-
 def from_lists(episodes: Iterable[Iterable[Sequence[Any]]]) -> Recorded:
     """From episodes whose steps are all `(state, action, reward)` or all `(state, reward)`."""
     read, cuts, size = [], [], 0
@@ -91,7 +79,7 @@ def from_lists(episodes: Iterable[Iterable[Sequence[Any]]]) -> Recorded:
     def name(value: object, what: str) -> str:
         with suppress(KeyError, TypeError):
             return names[what, value]
-        text = schema.name(name_of(value), what)
+        text = schema.name(schema.name_of(value), what)
         with suppress(TypeError):  # an array cannot be a key
             names[what, value] = text
         return text

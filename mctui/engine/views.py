@@ -12,7 +12,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mctui.engine.model import Ints, Model
-from mctui.engine.recorded import name_of
 from mctui.notation import brief
 
 T = TypeVar("T")
@@ -33,10 +32,12 @@ def _places(names: list[str]) -> Ints:
 class _Row(dict[str, Any]):
     """Finds the action `"1"` by `1` too."""
 
+    model: Model
+
     def __missing__(self, action: object) -> Any:
-        if name_of(action) not in self:
+        if (own := self.model.own_name(action, self)) not in self:
             raise KeyError(action)
-        return self[name_of(action)]
+        return self[own]
 
 
 class View(Mapping[str, T]):
@@ -47,7 +48,8 @@ class View(Mapping[str, T]):
     def _at(self, state: int) -> T: ...
 
     def __getitem__(self, state: object) -> T:
-        return self._at(self.model.state_index[name_of(state)])
+        index = self.model.state_index
+        return self._at(index[self.model.own_name(state, index)])
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.model.states)
@@ -117,7 +119,9 @@ class PairView(_ByPair[dict[str, Any]]):
         return {action: _or_none(value) for action, value in self._pairs(state)}
 
     def __getitem__(self, state: object) -> dict[str, Any]:
-        return _Row(super().__getitem__(state))
+        row = _Row(super().__getitem__(state))
+        row.model = self.model
+        return row
 
 
 class PolicyView(_ByPair[list[str]]):

@@ -14,8 +14,7 @@ import numpy as np
 
 from mctui import limits, schema
 from mctui.engine.estimate import Estimate
-from mctui.engine.recorded import name_of
-from mctui.errors import InputError, quoted, unknown, within
+from mctui.errors import InputError, quoted, unknown_name, within
 from mctui.files.cells import PLAIN_SIGNS
 from mctui.files.disk import decode, read_bytes
 from mctui.files.json_logs import parse_json
@@ -71,7 +70,7 @@ def read_answers(source: object, result: Estimate) -> list[Answer]:
             data = read_bytes(source, limits.SCENARIO_BYTES)
             return read_answers(_array(data) if source.suffix.lower() == ".npy" else decode(data), result)
     if isinstance(source, str):
-        given = list(_from_text(unfenced(source), result.recorded.actions))
+        given = list(_from_text(schema.composed(unfenced(source)), result.recorded.actions))
     else:
         given = list(_from_table(source, by_program=True))
     # One number at full length shows that none was rounded.
@@ -82,7 +81,7 @@ def read_answers(source: object, result: Estimate) -> list[Answer]:
         if key is None:
             # Tables hold their initial value for what never occurred.
             if one.typed or one.value not in (0, result.method.initial_q):
-                raise unknown("state or pair", " ".join(_words(one.name)), keys.names)
+                raise unknown_name("state or pair", " ".join(_words(one.name)), keys.names)
         elif key in answers:
             raise InputError(f"{quoted(one.name)} is answered twice. Keep one.")
         else:
@@ -188,7 +187,7 @@ def _leaves(value: Any, name: str, by_program: bool, depth: int) -> Iterator[_Gi
     value = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(value, Mapping | list | tuple) and depth < 10:
         for key, inner in value.items() if isinstance(value, Mapping) else enumerate(value):
-            yield from _leaves(inner, f"{name} {name_of(key)}".strip(), by_program, depth + 1)
+            yield from _leaves(inner, f"{name} {schema.name_of(key)}".strip(), by_program, depth + 1)
     elif value is not None and value == value:  # None and NaN are no estimate
         number = schema.number(value, f"the answer for {quoted(name)}")
         yield _Given(name, number, str(value).strip(), exact=by_program and number.is_integer())

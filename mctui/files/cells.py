@@ -22,7 +22,7 @@ _GROUPED = {
 
 def cell_text(cell: str) -> str:
     """Without the spaces around it, or the apostrophe that keeps a spreadsheet from running it."""
-    return from_cell(cell.strip().replace("\xa0", " "))
+    return schema.composed(from_cell(cell.strip().replace("\xa0", " ")))
 
 
 def cell_numbers(cells: Sequence[str], what: str, place: Callable[[int], str], separator: str) -> Floats:

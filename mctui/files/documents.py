@@ -1,6 +1,7 @@
 """Reads TOML, and finds the files that ship with mctui. Needs no NumPy, so that lists paint at once."""
 
 import re
+import unicodedata
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -68,7 +69,7 @@ def read_text(path: Path) -> str:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    text = read_text(path)
+    text = unicodedata.normalize("NFC", read_text(path))
     # Old Mac editors end lines with a lone carriage return, which TOML does not know.
     text = unfenced(text.replace("\r\n", "\n").replace("\r", "\n"))
     try:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from itertools import pairwise
 
-from mctui import limits
+from mctui import limits, schema
 from mctui.errors import InputError, quoted
 from mctui.files.cells import PLAIN_SIGNS
 from mctui.files.tokens import Token, tokens_of
@@ -128,7 +128,7 @@ def _atom(token: Token) -> Item:
 def _unquoted(text: str) -> str:
     if "\\" in text:
         with suppress(ValueError, SyntaxError), warnings.catch_warnings(action="ignore"):
-            return str(json.loads(text) if text[0] == '"' else ast.literal_eval(text))
+            return schema.name_of(json.loads(text) if text[0] == '"' else ast.literal_eval(text))
     return text[1:-1]
 
 

@@ -12,11 +12,12 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from mctui.engine.recorded import Recorded, coded, from_lists, name_of
+from mctui.engine.recorded import Recorded, coded, from_lists
 from mctui.errors import InputError, quoted, within
 from mctui.files.columns import Column, chunks, join_columns
 from mctui.files.logs import COLUMNS, REQUIRED, read_log
 from mctui.files.sheets import Sheet, find_columns, missing_column
+from mctui.schema import name_of
 
 Row = dict[Any, Any]
 

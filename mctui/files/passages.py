@@ -1,10 +1,10 @@
 """Finds where each episode of a typed text begins and ends."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from mctui import schema
 from mctui.errors import InputError
 from mctui.files.latex import plain_text
 from mctui.files.tokens import QUOTED, Token, tokens_of
@@ -130,7 +130,7 @@ def _goes_on(passage: Passage, first: Token) -> bool:
 def _lines(text: str) -> Iterator[tuple[int, str]]:
     """Each line in plain text, without the titles among them."""
     has_signs = "+" in text
-    raw = re.split(r"\r\n?|[\n\u2028\u2029\x0b\x0c\x85]", unicodedata.normalize("NFC", text))
+    raw = re.split(r"\r\n?|[\n\u2028\u2029\x0b\x0c\x85]", schema.composed(text))
     lines = [_tidied(line, has_signs) for line in raw]
     labels = ((at, found[0]) for at, line in enumerate(lines) if (found := _LABEL.match(line)))
     first_label, label = next(labels, (0, ""))

@@ -10,7 +10,7 @@ import msgspec
 from mctui import schema
 from mctui.engine.builder import total_chance
 from mctui.engine.model import Floats, Model
-from mctui.errors import InputError, within
+from mctui.errors import InputError, quoted, within
 
 
 class Spec(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
@@ -36,6 +36,15 @@ class Compiled:
     read_drawing: Callable[[str], Floats] | None = None  # for a policy that is given as text
 
 
+def by_name(table: Mapping[Any, Any], what: str) -> dict[str, Any]:
+    named: dict[str, Any] = {}
+    for key, value in table.items():
+        if (name := schema.name(key, what)) in named:
+            raise InputError(f"{what} {quoted(name)} is given twice, typed in two ways. Keep one.")
+        named[name] = value
+    return named
+
+
 def read_chance(value: object, what: str = "a chance") -> float:
     return schema.number(value, what, 0, 1.002)
 
@@ -44,7 +53,7 @@ def read_shares(choice: object, place: str) -> dict[str, float]:
     """Chances by name, from one name, a list of equally likely ones, or a table of chances."""
     with within(place):
         if isinstance(choice, dict):
-            shares = {str(name): read_chance(chance) for name, chance in choice.items()}
+            shares = {name: read_chance(chance) for name, chance in by_name(choice, "the choice").items()}
             total = total_chance(shares.values())
             return {name: chance / total for name, chance in shares.items()}
         names = choice if isinstance(choice, list) else [choice]

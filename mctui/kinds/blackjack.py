@@ -1,7 +1,9 @@
 """Blackjack as in Sutton and Barto: an infinite deck, and no choice but to hit or stick on 12 to 21."""
 
 from collections import defaultdict
+from dataclasses import replace
 from functools import cache
+from itertools import product
 
 import numpy as np
 
@@ -38,10 +40,19 @@ def compile_world(spec: Schema) -> Compiled:
                 states[_name(hands[-1])] = {HIT: hits, STICK: cards.showdown(total, dealer_totals)}
     sticks = np.array([hand.total >= 20 for hand in hands])
     return Compiled(
-        build_model(states, _deals()),
+        replace(build_model(states, _deals()), aliases=gymnasium_names()),
         cards.lay_out(hands, {False: "hard", True: "soft"}),
         policies={"stick-on-20": np.column_stack([~sticks, sticks]).ravel().astype(float)},
     )
+
+
+def gymnasium_names() -> dict[str, str]:
+    """Our name for each hand and action of Gymnasium's blackjack: `17,10,False` or `17,10,0`, 0 and 1."""
+    names = {"0": STICK, "1": HIT}
+    for total, shown, soft in product(range(FIRST_CHOICE, LIMIT + 1), DECK, (False, True)):
+        for flag in (soft, int(soft), str(soft).lower()):
+            names[f"{total},{shown},{flag}"] = _name(Hand(total, NAMES[shown], soft))
+    return names
 
 
 def _name(hand: Hand) -> str:

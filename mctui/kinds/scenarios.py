@@ -11,7 +11,7 @@ from mctui.engine.model import Floats, Model
 from mctui.engine.scenario import DEFAULT_EPISODES, Scenario, Script
 from mctui.engine.scripts import placed_in_world, read_script
 from mctui.errors import InputError, quoted, unknown, within
-from mctui.kinds.base import Compiled, Spec, read_shares
+from mctui.kinds.base import Compiled, Spec, by_name, read_shares
 
 # Each is a module here, with a subclass of Spec named `Schema` and a function `compile_world(schema)`.
 KINDS = ("table", "grid", "blackjack", "easy21", "racetrack", "gymnasium")
@@ -61,8 +61,8 @@ def _read_policies(tables: Mapping[str, Any], world: Compiled) -> dict[str, Floa
         len(tables), limits.OUTCOMES // world.model.pair_count, "policies for a world of this size"
     )
     policies = {}
-    for name, table in tables.items():
-        if schema.name(name, "the policy").lower() in ("greedy", "random"):
+    for name, table in by_name(tables, "the policy").items():
+        if name.lower() in ("greedy", "random"):
             raise InputError(f"the policy name {quoted(name)} has a meaning of its own. Choose another.")
         with within(f"policy {name}"):
             if isinstance(table, dict) and table.keys() == {"map"} and world.read_drawing:
@@ -82,7 +82,7 @@ def _read_policy(table: Mapping[str, Any], model: Model) -> Floats:
         policy[model.pairs_of(model.find_state(state))] = 0
         shares = read_shares(choice, f"state {state}")
         for action, share in shares.items():
-            policy[model.find_pair(state, action)] = share
+            policy[model.find_pair(state, action)] += share
     return policy
 
 

@@ -6,8 +6,8 @@ import msgspec
 
 from mctui import schema
 from mctui.engine.builder import Outcome, build_model
-from mctui.errors import InputError, nearest, quoted, unknown, within
-from mctui.kinds.base import Compiled, Spec, read_chance, read_shares
+from mctui.errors import InputError, misspelled, quoted, unknown_name, within
+from mctui.kinds.base import Compiled, Spec, by_name, read_chance, read_shares
 
 USUAL_ENDS = ("end", "terminal")
 
@@ -27,12 +27,12 @@ class _OutcomeSchema(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def compile_world(spec: Schema) -> Compiled:
-    for state, actions in spec.states.items():
-        schema.name(state, "the state")
+    listed = by_name(spec.states, "the state")
+    for state, actions in listed.items():
         if not isinstance(actions, dict):
             raise InputError(f"state {state}: expected actions such as go = {{ reward = 1 }}.")
-    live = {state: actions for state, actions in spec.states.items() if actions}
-    ends = {state for state in spec.states if state not in live}
+    live = {state: actions for state, actions in listed.items() if actions}
+    ends = {state for state in listed if state not in live}
     for given in spec.terminal if isinstance(spec.terminal, list) else [spec.terminal]:
         if (end := schema.name(given, "the terminal")) in live:
             raise InputError(f"terminal: {quoted(end)} has actions. Remove them, or take it off this list.")
@@ -41,9 +41,9 @@ def compile_world(spec: Schema) -> Compiled:
     states: dict[str, dict[str, list[Outcome]]] = {}
     for state, actions in live.items():
         states[state] = {}
-        for action, outcomes in actions.items():
+        for action, outcomes in by_name(actions, f"state {state}: the action").items():
             try:
-                states[state][schema.name(action, "the action")] = _read_outcomes(outcomes, live, ends)
+                states[state][action] = _read_outcomes(outcomes, live, ends)
             except InputError as error:
                 raise InputError(f"state {state}, action {quoted(action)}: {error}") from None
 
@@ -91,7 +91,7 @@ def _destination(to: object, live: dict[str, Any], ends: set[str]) -> tuple[str 
     # Beside a state named End, `to = "end"` may be a slip of the shift key.
     if name.lower() in USUAL_ENDS and not live.keys() & {name.lower(), name.title(), name.upper()}:
         return None, ""
-    error = unknown("state", name, [*live, *ends, *USUAL_ENDS])
-    if nearest(name, live):
+    error = unknown_name("state", name, [*live, *ends, *USUAL_ENDS])
+    if misspelled(name, live):
         raise error
     raise InputError(f"{error} If episodes end there, list it under `terminal` at the top.")

@@ -1,11 +1,10 @@
 """Turns Gymnasium's `P`, `{state: {action: [(chance, next, reward, done), …]}}`, into a table's states."""
 
-import unicodedata
 from collections.abc import Mapping
 from typing import Any
 
 from mctui import schema
-from mctui.errors import InputError, quoted, unknown, within
+from mctui.errors import InputError, quoted, unknown_name, within
 from mctui.kinds.base import read_chance
 
 States = dict[str, dict[str, list[dict[str, Any]]]]
@@ -34,7 +33,7 @@ def read_transitions(table: object) -> States:
 
 def plain_name(value: object, what: str) -> str:
     """A name from another tool, where 3 may have become 3.0 on the way."""
-    text = unicodedata.normalize("NFC", str(value).strip()) if isinstance(value, str | float) else value
+    text = str(value).strip() if isinstance(value, str | float) else value
     if isinstance(text, str):
         whole, _, zeros = text.partition(".")
         if whole.removeprefix("-").isdecimal() and not zeros.strip("0"):
@@ -68,6 +67,6 @@ def _read_outcome(outcome: object, known: dict[str, Any]) -> dict[str, Any]:
     chance, to, reward, done = outcome
     name, ends = plain_name(to, "the next state"), read_flag(done, "done")
     if not ends and name not in known:
-        raise unknown("next state", name, known)
+        raise unknown_name("next state", name, known)
     place = {"label": name} if ends else {"to": name}
     return {"p": read_chance(chance), **place, "reward": schema.number(reward, "the reward")}
