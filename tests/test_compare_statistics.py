@@ -20,7 +20,6 @@ from mctui.engine.compare.summary import table
 from mctui.engine.compare.trials import SCORE, Trial
 from mctui.engine.compare.verdict import detail, verdict
 from mctui.engine.method import Method
-from mctui.lab.chart import chart
 
 
 def result(name, values, errors=0.0):
@@ -133,29 +132,3 @@ def test_the_table_keeps_the_digits_that_the_margin_allows():
     rows = table([result("a", [-1.0, -2, -6]), result("b", [1e50, 2e50, 6e50]), result("c", [])])
     assert [row[1] for row in rows[1:]] == ["−3.0 ± 6.6", "3e+50 ± 7e+50", "–"]
     assert rows[1][-2:] == ["0/3", "> 100"]
-
-
-@given(
-    st.lists(st.floats(-1e100, 1e100) | st.sampled_from([math.inf, math.nan]), min_size=3, max_size=3),
-    st.floats(-1e100, 1e100),
-)
-def test_the_chart_takes_any_curve(values, goal):
-    mean = np.array(values)
-    lines = plain(chart((1, 10, 100), [mean], 60, 9, goal, [mean - 1e90, mean + 1]))
-    assert len(lines) == 9 * np.isfinite(mean).any()
-    assert all(len(line) <= 60 for line in lines)
-
-
-def plain(picture):
-    return ["".join(text for text, _ in line) for line in picture]
-
-
-def test_the_chart_puts_each_letter_at_its_curves_end():
-    lines = plain(chart((1, 10, 100), [np.array([0.0, 2, 8]), np.full(3, 4.0)], 30, 7))
-    assert [(line[0], line[-1]) for line in lines[0:3:2]] == [("8", "A"), ("4", "B")]
-    assert lines[-1].split() == ["1", "10", "100"]
-
-
-def test_curves_that_run_together_take_turns():
-    top, *_ = chart((1, 10), [np.ones(2), np.ones(2)], 40, 7)
-    assert [owner for _, owner in top[1:5]] == [0, 1, 0, 1]

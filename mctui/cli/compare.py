@@ -102,16 +102,16 @@ def _print_readable(comparison: "Comparison") -> None:
 
     from mctui.cli.tables import aligned
     from mctui.engine.compare.summary import shared_method, table, table_key
-    from mctui.lab.chart import LETTERS, chart
+    from mctui.lab.chart import LETTERS, Series, chart
 
     console, results, measure = Console(), comparison.variants, comparison.main_measure
     parts = [Text.assemble((comparison.heading, "bold"), "\n", shared_method(results))]
     goal = comparison.optimal_value if measure.key == "policy_value" else math.nan
-    means = [result.band(measure).mean for result in results]
+    means = [Series(result.episodes, result.band(measure).mean) for result in results]
     width = min(console.width, _PLOT_WIDTH)
-    if drawn := chart(comparison.plan.checkpoints, means, width, _PLOT_HEIGHT, goal):
+    if drawn := chart(means, width, _PLOT_HEIGHT, goal=goal):
         picture = Text("\n").join(Text.assemble(*((it, _style(at)) for it, at in line)) for line in drawn)
-        key = f" (╌ optimum {brief(goal)})" if math.isfinite(goal) else ""
+        key = f" (⋯ optimum {brief(goal)})" if math.isfinite(goal) else ""
         parts.append(Text.assemble((measure.title, "bold"), f", mean by episodes{key}\n", picture))
 
     cells = table(results)

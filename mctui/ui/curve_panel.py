@@ -2,7 +2,6 @@
 
 import math
 import time
-from typing import TYPE_CHECKING
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -11,10 +10,8 @@ from textual.widget import Widget
 from mctui.lab.curve import solved
 from mctui.notation import brief
 from mctui.ui.canvas import FRAME_CSS, Canvas, Page
+from mctui.ui.plot import Line, Plot
 from mctui.ui.view import View
-
-if TYPE_CHECKING:
-    from mctui.ui.plot import Plot
 
 _SECONDS_BETWEEN_DRAWINGS = 0.7
 
@@ -31,8 +28,8 @@ class _Caption(Canvas):
         if verdict is None:
             page.put(1, 0, "" if self._of_error else "solving…", colours.muted)
         elif self._of_error:
-            error = brief(verdict.assessment.rms_error, 3)
-            page.write(1, 0, [("━ RMS error of Q ", colours.bad), (error, colours.strong)])
+            error, key = brief(verdict.assessment.rms_error, 3), "━ " * self._panel.has_room_for_error
+            page.write(1, 0, [(f"{key}RMS error of Q ", colours.bad), (error, colours.strong)])
         else:
             value, best = (
                 brief(it, 3) for it in (verdict.assessment.policy_value, verdict.assessment.optimal_value)
@@ -46,21 +43,27 @@ class _Caption(Canvas):
 
 
 class CurvePanel(Widget):
-    DEFAULT_CSS = f"CurvePanel {{ {FRAME_CSS} Plot {{ height: 1fr; }} }}"
+    DEFAULT_CSS = f"CurvePanel {{ {FRAME_CSS} }}"
 
     def __init__(self, view: View) -> None:
         super().__init__()
         self.view = view
         self.border_title, self.border_subtitle = Text("Exact value and error"), Text("by episode")
         self._captions = _Caption(self, of_error=False), _Caption(self, of_error=True)
-        self._plots: tuple[Plot, ...] = ()
+        self._plots = Plot(), Plot()
         self._drawn: object = None
         self._drawn_at, self._is_due = 0.0, False
 
     def compose(self) -> ComposeResult:
-        yield from self._captions
+        for caption, plot in zip(self._captions, self._plots, strict=True):
+            yield from (caption, plot)
+
+    @property
+    def has_room_for_error(self) -> bool:
+        return self.size.height >= 13
 
     def on_resize(self) -> None:
+        self._plots[1].display = self.has_room_for_error
         self.show(self.view)
 
     def show(self, view: View) -> None:
@@ -73,15 +76,7 @@ class CurvePanel(Widget):
             wait = self._drawn_at + (_SECONDS_BETWEEN_DRAWINGS if moving else 0.2) - time.monotonic()
             self.set_timer(max(wait, 0.03), self._draw)
 
-    async def _draw(self) -> None:
-        from mctui.ui.plot import Line, Plot
-
-        if not self._plots:  # only now, as textual-plot would delay the first frame
-            self._plots = Plot(), Plot()
-            for plot, caption in zip(self._plots, self._captions, strict=True):
-                await self.mount(plot, after=caption)
-            self.call_after_refresh(self._draw)
-            return
+    def _draw(self) -> None:
         self._is_due = False
         frame, verdict, colours = self.view.frame, self.view.verdict, self._captions[0].colours
         if verdict is None:
@@ -103,9 +98,8 @@ class CurvePanel(Widget):
             frame.changes,
             _floor(values, exact.optimal_value),
         )
-        error_plot.display = self.size.height >= 15
-        if error_plot.display:
-            error_plot.draw([Line(counts, errors, colours.lines[3])], frame.changes, floor=0)
+        same_axis = optimum._replace(values=[math.nan] * 2)
+        error_plot.draw([same_axis, Line(counts, errors, colours.lines[3])], frame.changes, floor=0)
 
 
 def _floor(values: tuple[float, ...], optimum: float) -> float | None:

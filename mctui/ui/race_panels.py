@@ -2,6 +2,7 @@
 
 import math
 from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
@@ -10,7 +11,7 @@ from rich.style import Style
 from textual.color import Color
 
 from mctui.engine.compare.summary import table_key
-from mctui.lab.chart import AXIS, GOAL, INTERVAL, LETTERS, chart
+from mctui.lab.chart import AXIS, GOAL, INTERVAL, LETTERS, Series, chart
 from mctui.notation import brief
 from mctui.ui.canvas import FRAME_CSS, Canvas, Page, bar, centre, clip, pad, scrolled, spans_width, wrapped
 from mctui.ui.palette import Palette
@@ -46,17 +47,21 @@ class RaceCurve(RacePart):
         measure = self.race.measure_at(self._place)
         bands = [result.band(measure) for result in comparison.variants]
         goal = comparison.optimal_value if measure.key == "policy_value" else math.nan
-        note = f"╌ optimum {brief(goal, 3)} · " * math.isfinite(goal) + "by episode"
+        note = f"⋯ optimum {brief(goal, 3)} · " * math.isfinite(goal) + "by episode"
         if any(np.isinf(band.mean).any() for band in bands):
             note = "left out while a seed's policy never ends"
         self.entitle(measure.title, note)
 
         faint = Color.parse(colour_of(picked, colours)).blend(self.background_colors[1], 0.6)
-        styles = {AXIS: colours.muted, GOAL: colours.faint, INTERVAL: Style(color=faint.hex)}
+        styles = {AXIS: colours.muted, GOAL: colours.muted, INTERVAL: Style(color=faint.hex)}
         styles |= {variant: Style(color=colour_of(variant, colours)) for variant in range(len(bands))}
-        counts, means = comparison.plan.checkpoints, [band.mean for band in bands]
+        counts = comparison.plan.checkpoints
+        means, edges = (
+            [Series(counts, it.mean) for it in bands],
+            [Series(counts, it) for it in bands[picked][1:]],
+        )
         scale = _ALWAYS_ON_SCALE.get(measure.key, ())
-        lines = chart(counts, means, page.width - 2, page.height, goal, bands[picked][1:], scale)
+        lines = chart(means, page.width - 2, page.height, goal=goal, interval=edges, including=scale)
         for y, line in enumerate(lines):
             page.write(1, y, [(text, styles[owner]) for text, owner in line])
         if not lines:
@@ -124,11 +129,15 @@ class RaceVerdict(RacePart):
             paragraphs = [(comparison.verdict, colours.strong)]
             paragraphs += [(text, colours.plain) for text in comparison.details]
             paragraphs += [(text, colours.muted) for text in comparison.caveats]
-        lines = [(line, style) for text, style in paragraphs for line in wrapped(text, page.width - 2)]
+        first, *others = (
+            [(line, style) for line in wrapped(text, page.width - 2)] for text, style in paragraphs
+        )
+        lines = list(chain(first, *others))
         if len(lines) > page.height:
-            # The details give way to the hint, but the verdict does not.
-            whole = len(wrapped(paragraphs[0][0], page.width - 2))
-            lines[max(whole, page.height - 1) :] = [("… i shows the whole summary", colours.muted)]
+            # The verdict always shows. A detail shows whole, or not at all.
+            while others and len(first) + sum(map(len, others)) >= page.height:
+                others.pop()
+            lines = [*chain(first, *others), ("… i shows the whole summary", colours.muted)]
         elif len(lines) + len(key) <= page.height:
             lines += [(line, colours.muted) for line in key]
         for y, (line, style) in enumerate(lines):
