@@ -1,7 +1,8 @@
 """Runs seeds on this machine: in a thread here, which begins at once, and in a process for each further core.
 
 Scoring holds the interpreter's lock, so threads alone would leave cores idle. `multiprocessing` would run the
-user's script again in each process; these start as `python -m` of this module.
+user's script again in each process; these start as `python -m` of this module. loky 3.7 cannot start under
+Textual, prints a traceback on an early Ctrl+C, and leaves its processes running if this one is killed.
 """
 
 import os
