@@ -1,25 +1,47 @@
-"""Ctrl+C as a request to stop."""
+"""Ctrl+C, and the signals that end a program, as a request to stop."""
 
 import signal
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from itertools import count
+
+# From `kill` or a job scheduler, a closed terminal (not on Windows), and Ctrl+Break (only there).
+_ENDINGS = ("SIGTERM", "SIGHUP", "SIGBREAK")
+
+
+class Stop(threading.Event):
+    ending: int | None = None  # the signal, if it was not Ctrl+C
 
 
 @contextmanager
-def interruption() -> Iterator[threading.Event]:
-    """Turn the first Ctrl+C into an event, so that work can stop where its result is whole."""
-    asked = threading.Event()
+def interruption(endings: bool = False) -> Iterator[Stop]:
+    """Turn the first Ctrl+C into an event, so that work can stop where its result is whole.
+
+    With `endings`, so are the other signals, however often they come: a terminal may hang up twice.
+    """
+    asked = Stop()
     if threading.current_thread() is not threading.main_thread():  # no other thread gets signals
         yield asked
         return
 
-    def note(*_: object) -> None:
-        asked.set()
-        signal.signal(signal.SIGINT, before)
+    arrivals = count()
 
-    before = signal.signal(signal.SIGINT, note) or signal.SIG_DFL
-    try:
+    def note(number: int, _: object) -> None:
+        if number == signal.SIGINT:
+            signal.signal(number, before[number])
+        else:
+            asked.ending = number
+        # A second signal may arrive while `set` holds its lock.
+        if next(arrivals) == 0:
+            asked.set()
+
+    others = [getattr(signal, name) for name in _ENDINGS if endings and hasattr(signal, name)]
+    # `nohup` has the hang-up ignored, and so it stays.
+    numbers = [signal.SIGINT, *(it for it in others if signal.getsignal(it) != signal.SIG_IGN)]
+    before = {number: signal.getsignal(number) or signal.SIG_DFL for number in numbers}
+    with ExitStack() as stack:
+        for number, handler in before.items():
+            signal.signal(number, note)
+            stack.callback(signal.signal, number, handler)
         yield asked
-    finally:
-        signal.signal(signal.SIGINT, before)

@@ -37,7 +37,7 @@ def test_a_run_goes_on_in_its_own_file_with_its_scenario_gone(cli, write):
     path.unlink()
     cli("run", "a.mctui", "--episodes", 20, "--save", "a.mctui")
     parts = json.loads(cli("run", "a.mctui", "--episodes", 10, "--json")[1])
-    assert parts | {"seconds": 0} == whole | {"seconds": 0}
+    assert parts | {"seconds": 0} == whole | {"seconds": 0, "scenario": "a.toml"}
 
 
 def test_a_save_of_format_1_opens_whole():

@@ -39,6 +39,16 @@ def test_leaving_in_any_way_keeps_the_run(how):
     assert mctui.Agent(mctui.load(kept.path)).q == mctui.Agent(mctui.load("gridworld"), 1).run(2).q
 
 
+def test_closing_the_terminal_of_a_run_saves_it(tmp_path):
+    path = tmp_path / "a.mctui"
+    command = [sys.executable, "-m", "mctui", "run", "maze", "--episodes", "1e14", "--save", str(path)]
+    with Terminal(command, (80, 24), {}) as terminal:
+        terminal.seconds_to("episodes")
+        terminal.hang_up()
+        assert terminal.child.wait(60) == 128 + signal.SIGHUP
+    assert mctui.load(path).saved.snapshot.episodes > 0
+
+
 def test_two_copies_keep_a_run_each():
     with after_two_episodes("maze") as one, after_two_episodes("cliff") as other:
         for terminal in (one, other):

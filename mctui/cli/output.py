@@ -1,17 +1,21 @@
 """Messages and progress for commands that take a while."""
 
+import os
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
-from mctui.errors import InputError
+from mctui.errors import InputError, printable
 
 _QUIET_SECONDS = 0.4
 
 
 def say(message: str) -> None:
-    print(message, file=sys.stderr)
+    try:
+        print(printable(message), file=sys.stderr)
+    except OSError:  # the terminal is gone, and Python's last flush would fail too
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
 
 
 def require_terminal(instead: str) -> None:
@@ -42,5 +46,12 @@ def _open_bar(stack: ExitStack, total: int, unit: str) -> Callable[[int], None]:
 
     counts = f"{{task.completed:,.0f}} of {total:,} {unit}"
     bar = Progress(BarColumn(), counts, TimeRemainingColumn(), console=Console(stderr=True), transient=True)
-    task = stack.enter_context(bar).add_task("", total=total)
+
+    def close() -> None:
+        with suppress(OSError):  # the terminal may be gone
+            bar.stop()
+
+    stack.callback(close)
+    bar.start()
+    task = bar.add_task("", total=total)
     return lambda done: bar.update(task, completed=done)

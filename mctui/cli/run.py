@@ -9,12 +9,13 @@ from mctui.cli import options
 from mctui.cli.main import INTERRUPTED
 from mctui.cli.output import progress, say
 from mctui.errors import InputError
-from mctui.interrupts import interruption
+from mctui.interrupts import Stop, interruption
 from mctui.notation import brief, counted
 
 if TYPE_CHECKING:
     from mctui.engine.agent import Agent
     from mctui.engine.truth import Assessment
+    from mctui.files.disk import Replaceable
 
 _LOGGED_STEPS = 100_000
 
@@ -38,53 +39,60 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     from mctui.engine.agent import Agent, read_episodes
     from mctui.files.loading import load
-    from mctui.files.saved import write_saved
 
     scenario = load(args.scenario)
     agent = Agent(scenario, args.seed, **options.method_options(args))
     episodes = scenario.episodes if args.episodes is None else read_episodes(args.episodes)
-    _check_paths(args, scenario.path if scenario.saved else None)
+    last = agent.episodes + episodes
+    save_over, log_over = _check_paths(args, scenario.path if scenario.saved else None)
 
-    finished = _learn(agent, episodes, args.log)
-    if not finished:
-        say(f"Stopped after {counted(agent.episodes, 'episode')}.")
     try:
-        if args.save:
-            write_saved(args.save, scenario, agent.saved_run())
-    finally:  # a full disk must not cost the result as well
+        with interruption(endings=bool(args.save or args.log)) as stop:
+            _learn(agent, last, stop, args, save_over, log_over)
+    except InputError:  # a full disk must not cost the result as well
         _print(agent, args)
-    return 0 if finished else INTERRUPTED
+        raise
+    if agent.episodes < last:
+        say(f"Stopped after {counted(agent.episodes, 'episode')}.")
+    if stop.ending:
+        return 128 + stop.ending
+    _print(agent, args)
+    return 0 if agent.episodes == last else INTERRUPTED
 
 
-def _check_paths(args: Namespace, continued: Path | None) -> None:
-    from mctui.files.disk import refuse_to_replace
+def _check_paths(args: Namespace, continued: Path | None) -> tuple["Replaceable", "Replaceable"]:
+    """Returns what the save and the log may replace."""
+    from mctui.files.disk import refuse_to_replace, stamp
     from mctui.files.saved import check_saved_path
 
-    if args.save:
-        is_continued = continued is not None and args.save.resolve() == continued.resolve()
-        check_saved_path(args.save, args.force or is_continued)
-    if args.log:
-        refuse_to_replace(args.log, args.force)
+    is_continued = bool(args.save and continued and args.save.resolve() == continued.resolve())
+    save_over = check_saved_path(args.save, args.force or is_continued) if args.save else None
+    log_over = refuse_to_replace(args.log, args.force) if args.log else None
     if args.save and args.log and args.save.resolve() == args.log.resolve():
         raise InputError(f"--save and --log both name {args.log}. Give each its own file.")
+    return stamp(args.save) if is_continued and not args.force else save_over, log_over
 
 
-def _learn(agent: "Agent", episodes: int, log_path: Path | None) -> bool:
-    """Returns whether it got through all the episodes."""
+def _learn(
+    agent: "Agent", last: int, stop: Stop, args: Namespace, save_over: "Replaceable", log_over: "Replaceable"
+) -> None:
     from mctui.engine.agent import BATCH_STEPS
+    from mctui.files.autosave import Autosave
     from mctui.files.disk import replacing
     from mctui.files.step_log import StepLog
 
-    first, last, onward = agent.episodes, agent.episodes + episodes, agent.onward()
-    with interruption() as stop, progress(episodes, "episodes") as report, ExitStack() as stack:
-        log = StepLog(stack.enter_context(replacing(log_path)), agent.model) if log_path else None
+    first, onward = agent.episodes, agent.onward()
+    with progress(last - first, "episodes") as report, ExitStack() as stack:
+        autosave = stack.enter_context(Autosave(agent, args.save, save_over, say)) if args.save else None
+        log = StepLog(stack.enter_context(replacing(args.log, log_over)), agent.model) if args.log else None
         while agent.episodes < last and not stop.is_set():
+            if autosave:
+                autosave.save_if_due()
             if log:
                 log.add(onward.record(last, _LOGGED_STEPS))
             else:
                 onward.advance(last, BATCH_STEPS)
             report(agent.episodes - first)
-    return agent.episodes == last
 
 
 def _print(agent: "Agent", args: Namespace) -> None:

@@ -2,8 +2,11 @@
 
 import inspect
 import threading
+import zlib
 from collections.abc import Callable
-from typing import Any
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, cast
 
 import numpy as np
 
@@ -50,7 +53,27 @@ def _compile(entry: Entry, arguments: tuple[Any, ...]) -> Entry:
                 register_jitable(forceinline=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
     signature = tuple(map(numba.typeof, arguments))
     try:
-        dispatcher: Entry = numba.njit(signature, nogil=True, cache=True, **_OPTIONS)(entry)
+        dispatcher = numba.njit(nogil=True, cache=True, **_OPTIONS)(entry)
+        _compile_through_cache(dispatcher, signature)
     except (RuntimeError, OSError):  # there is no folder to cache in, or no room in it
         dispatcher = numba.njit(signature, nogil=True, **_OPTIONS)(entry)
-    return dispatcher
+    dispatcher.disable_compile()
+    return cast(Entry, dispatcher)
+
+
+def _compile_through_cache(dispatcher: Any, signature: tuple[Any, ...]) -> None:
+    """Numba runs whatever its cache holds, even if a power cut has damaged it. So we keep a checksum."""
+    folder, name = Path(dispatcher.stats.cache_path), dispatcher.__name__
+    record = folder / f"{name}.checksum"
+
+    def checksum() -> bytes:
+        files = sorted(folder.glob(f"*.{name}-*.nb[ic]"))
+        return b"%d" % zlib.crc32(b"".join(file.read_bytes() for file in files))
+
+    is_sound = record.exists() and record.read_bytes() == checksum()
+    if not is_sound:
+        dispatcher.recompile()  # empties the cache
+    dispatcher.compile(signature)
+    if not is_sound or dispatcher.stats.cache_misses:
+        with suppress(OSError):
+            record.write_bytes(checksum())

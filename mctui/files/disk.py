@@ -1,12 +1,22 @@
 """Reading and writing files, with errors that say what to do."""
 
 import os
+import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, Literal
 
 from mctui.errors import InputError
+from mctui.files.drafts import draft_for
+
+if TYPE_CHECKING:
+    from zipfile import ZipFile
+
+Stamp = tuple[int, int]
+# What a write may replace: whatever is there, the file with this stamp, or (None) nothing.
+Replaceable = Literal["anything"] | Stamp | None
 
 # Unicode, and the code pages in which Excel and Notepad save on Windows.
 _ENCODINGS = (
@@ -14,6 +24,35 @@ _ENCODINGS = (
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
     *("cp874", "cp932", "cp949", "gb18030", "big5"),
 )
+
+
+class TakenError(InputError):
+    """Another program wrote the file first, so ours went beside it."""
+
+    def __init__(self, wanted: Path, written: Path) -> None:
+        super().__init__(
+            f"another program wrote {wanted} meanwhile. It is left alone, and yours is {written}."
+        )
+        self.written = written
+
+
+def shown(name: str) -> str:
+    """A file's name with ? for control characters, and for bytes that are not UTF-8."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]", "?", name)
+
+
+def stamp(path: Path) -> Stamp | None:
+    """Changes whenever the file does. None if there is no file."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
+
+
+def is_stream(path: Path) -> bool:
+    """Whether it is a pipe or a device, which cannot be swapped for a new file."""
+    return os.path.exists(path) and not os.path.isfile(path)  # noqa: PTH110, PTH113 (these never raise)
 
 
 @contextmanager
@@ -42,6 +81,18 @@ def read_at_most(file: BinaryIO, limit: int) -> bytes:
     return bytes(data)
 
 
+def read_member(archive: "ZipFile", name: str, limit: int) -> bytes:
+    """Raises ValueError past the limit. `ZipFile.read` would inflate it all before checking its size."""
+    from zipfile import ZIP_DEFLATED, ZIP_STORED
+
+    member = archive.getinfo(name)
+    # The other kinds of compression cannot be told where to stop.
+    if member.file_size > limit or member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+        raise ValueError(name)
+    with archive.open(member) as file:
+        return file.read(member.file_size + 1)
+
+
 def decode(data: bytes) -> str:
     """A user's file as text."""
     import chardet
@@ -59,8 +110,11 @@ def decode(data: bytes) -> str:
         ) from None
 
 
-def refuse_to_replace(path: Path, force: bool) -> None:
-    """Check a path before long work, so that the result is not lost for want of a place."""
+def refuse_to_replace(path: Path, force: bool) -> Replaceable:
+    """Check a path before long work, so that the result is not lost for want of a place.
+
+    Pass what it returns to `replacing`, as the name may be taken during the work.
+    """
     with plain_errors(f"write {path}"):
         if path.is_dir():
             raise InputError(f"{path} is a folder. Name a file.")
@@ -68,31 +122,41 @@ def refuse_to_replace(path: Path, force: bool) -> None:
             raise InputError(f"{path} exists. Choose another name, or add --force to replace it.")
         if not path.exists() and not os.access(path.resolve().parent.resolve(strict=True), os.W_OK):
             raise InputError(f"cannot write {path}: its folder is read-only. Choose another.")
+    return "anything" if force else None
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
+def replacing(path: Path, over: Replaceable = "anything") -> Iterator[BinaryIO]:
     """Write a file whole or not at all: whatever happens, the old one stays until the new one is complete."""
     with plain_errors(f"write {path}"):
-        if path.exists() and not path.is_file():  # a pipe or a device cannot be swapped
+        if is_stream(path):
             with path.open("wb") as stream:
                 yield stream
             return
         target = path.resolve()
-        draft = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.tmp")
+        with draft_for(target) as draft:
+            yield draft.file
+            finished = draft.finish()
+            if over is not None and over in ("anything", stamp(target)):
+                finished.replace(target)
+            elif not _take_name(finished, target):
+                others = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
+                raise TakenError(path, next(other for other in others if _take_name(finished, other)))
+
+
+def _take_name(draft: Path, name: Path) -> bool:
+    """Give the draft a name if it is free. Of two programs that try at once, only one succeeds."""
+    try:
         try:
-            with draft.open("xb") as file:
-                with suppress(OSError):
-                    draft.chmod(target.stat().st_mode)
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(target)
-        finally:
-            with suppress(OSError):
-                draft.unlink()
+            name.hardlink_to(draft)
+        except OSError:  # it is taken, or this file system has no links
+            name.touch(exist_ok=False)
+            draft.replace(name)
+    except FileExistsError:
+        return False
+    return True
 
 
-def write_text(path: Path, text: str) -> None:
-    with replacing(path) as file:
+def write_text(path: Path, text: str, over: Replaceable = "anything") -> None:
+    with replacing(path, over) as file:
         file.write(text.encode())

@@ -10,6 +10,7 @@ from typing import Any
 from mctui import schema
 from mctui.engine.scenario import Scenario
 from mctui.errors import InputError, quoted, unknown, within
+from mctui.files.disk import shown
 from mctui.files.documents import BUNDLED, bundled_path
 from mctui.files.importing import read_document
 from mctui.files.saved import SAVED_SUFFIX, read_saved
@@ -24,11 +25,12 @@ def load(source: str | os.PathLike[str]) -> Scenario:
         raise InputError(
             f"expected a name, a path or text such as 'gym:FrozenLake-v1', not {quoted(source)}."
         )
-    name = os.fspath(source)
+    typed = os.fspath(source)
+    name = shown(typed)
     if name.lower().startswith(_GYM_PREFIXES):
         with within(name):
             return _compile(_gym_document(name.partition(":")[2]), name, None)
-    path = _locate(name)
+    path = _locate(typed)
     with within(name), _collector_paused():
         if path.suffix.lower() == SAVED_SUFFIX:
             return read_saved(path)

@@ -1,5 +1,6 @@
 """Finished lessons and best scores. Several copies of the program may keep them at once."""
 
+import json
 import os
 import time
 from collections.abc import Iterator
@@ -69,7 +70,8 @@ def record(news: Progress) -> str:
                 aside = path.rename(path.with_name(f"progress.damaged-{os.urandom(4).hex()}.json"))
                 progress, warning = Progress(), f"The progress file was damaged. It is now {aside}."
             progress.absorb(earned)
-            write_text(path, msgspec.json.format(msgspec.json.encode(progress).decode()) + "\n")
+            # A key may be a path that is not UTF-8, which msgspec's JSON cannot hold.
+            write_text(path, json.dumps(msgspec.to_builtins(progress), indent=2) + "\n")
     except InputError as error:
         return f"Progress lasts only until you quit: {error}"
     return warning
@@ -85,11 +87,12 @@ def _read(path: Path) -> Progress:
             return Progress()
         data = path.read_bytes()
     try:
-        if msgspec.json.decode(data, type=_Head).format > FORMAT:
-            raise InputError(f"{path} is from a newer mctui. Upgrade to add to it.")
-        return msgspec.json.decode(data, type=Progress)
-    except (msgspec.MsgspecError, UnicodeError, RecursionError):
+        document = json.loads(data)
+        if msgspec.convert(document, _Head).format <= FORMAT:
+            return msgspec.convert(document, Progress)
+    except (msgspec.MsgspecError, ValueError, RecursionError):
         raise _DamagedError from None
+    raise InputError(f"{path} is from a newer mctui. Upgrade to add to it.")
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+import re
 import zipfile
 import zlib
 from pathlib import Path
@@ -17,8 +18,9 @@ from mctui.engine.method import Method
 from mctui.engine.model import Model
 from mctui.engine.scenario import Scenario
 from mctui.engine.snapshot import Change, Choice, Counters, Event, Origin, SavedRun, Snapshot
-from mctui.errors import InputError, printable
-from mctui.files.disk import plain_errors, refuse_to_replace, replacing
+from mctui.errors import InputError
+from mctui.files.disk import Replaceable, plain_errors, read_member, refuse_to_replace, replacing, shown
+from mctui.files.user_data import HEAD_BYTES
 from mctui.kinds.scenarios import compile_scenario
 from mctui.schema import name as checked_name
 from mctui.version import __version__
@@ -37,6 +39,7 @@ _TYPES = {
     "start_chances": "<f8",
 }
 _MOST_CURVE_POINTS = 10_000
+_FOLDERS = re.compile(r"^(?!gym(nasium)?:).*[/\\](?=\s*[^/\\\s])", re.IGNORECASE)
 
 
 class _Version(msgspec.Struct):
@@ -57,17 +60,20 @@ class _Head(_Version):
 
 def save(agent: Learner, path: str | os.PathLike[str], force: bool = False) -> None:
     """Write an agent's run to a `.mctui` file, from which `Agent(load(path))` goes on."""
-    check_saved_path(Path(path), force)
-    write_saved(Path(path), agent.scenario, agent.saved_run())
+    over = check_saved_path(Path(path), force)
+    write_saved(Path(path), agent.scenario, agent.saved_run(), over)
 
 
-def check_saved_path(path: Path, force: bool) -> None:
+def check_saved_path(path: Path, force: bool) -> Replaceable:
     if path.suffix.lower() != SAVED_SUFFIX:
         raise InputError(f"{path}: a saved run's name ends in {SAVED_SUFFIX}. Add that.")
-    refuse_to_replace(path, force)
+    return refuse_to_replace(path, force)
 
 
-def write_saved(path: Path, scenario: Scenario, run: SavedRun) -> None:
+def write_saved(
+    path: Path, scenario: Scenario, run: SavedRun, over: Replaceable = "anything", source: Path | None = None
+) -> None:
+    """A save may be shared, so it names no folder, unless the scenario's `source` is given for Continue."""
     if scenario.recorded or not scenario.document:
         raise InputError(
             "these episodes were read from a file, not learned here, so there is no run to save."
@@ -76,8 +82,8 @@ def write_saved(path: Path, scenario: Scenario, run: SavedRun) -> None:
     head = _Head(
         format=FORMAT,
         written_by=f"mctui {__version__}",
-        name=printable(scenario.name)[-limits.NAME_LENGTH :],
-        scenario=dict(scenario.document),
+        name=shown(str(source or _FOLDERS.sub("", scenario.name)))[-limits.NAME_LENGTH :],
+        scenario={key: _encoded_in_pieces(value) for key, value in scenario.document.items()},
         method=now.method,
         seed=now.seed,
         counters=now.counters,
@@ -86,13 +92,20 @@ def write_saved(path: Path, scenario: Scenario, run: SavedRun) -> None:
         ahead=list(run.ahead),
     )
     with (
-        replacing(path) as file,
+        replacing(path, over) as file,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
         archive.writestr(_HEAD, msgspec.json.encode(head))
         for name, dtype in _TYPES.items():
-            archive.writestr(name, now.arrays[name].astype(dtype).tobytes())
+            archive.writestr(name, np.ascontiguousarray(now.arrays[name], dtype).view(np.uint8).data)
         archive.writestr("curve", np.array(run.curve, "<f8").tobytes())
+
+
+def _encoded_in_pieces(value: object) -> object:
+    """Encoding a large table in one call would stop every other thread, the screen's too."""
+    if not isinstance(value, dict):
+        return value
+    return {key: msgspec.Raw(msgspec.json.encode(part)) for key, part in value.items()}
 
 
 def read_saved(path: Path) -> Scenario:
@@ -108,7 +121,7 @@ def read_saved(path: Path) -> Scenario:
 
 
 def _unpack(archive: zipfile.ZipFile, path: Path) -> Scenario:
-    text = _member(archive, _HEAD, 4 * limits.SCENARIO_BYTES)
+    text = read_member(archive, _HEAD, HEAD_BYTES)
     if (version := msgspec.json.decode(text, type=_Version).format) > FORMAT:
         raise InputError(f"it has format {version}, and this mctui reads up to {FORMAT}. Upgrade mctui.")
     head = msgspec.json.decode(text, type=_Head)
@@ -118,20 +131,15 @@ def _unpack(archive: zipfile.ZipFile, path: Path) -> Scenario:
     arrays: dict[str, NDArray[Any]] = {}
     for name, dtype in _TYPES.items():
         length = {"rng": 4, "met": outcomes}.get(name, pairs)
-        arrays[name] = np.frombuffer(_member(archive, name, 8 * length), dtype)
+        arrays[name] = np.frombuffer(read_member(archive, name, 8 * length), dtype)
         _require(len(arrays[name]) == length or (name == "start_chances" and not len(arrays[name])))
         _require(np.isfinite(arrays[name]).all())
-    curve = np.frombuffer(_member(archive, "curve", 24 * _MOST_CURVE_POINTS), "<f8").reshape(-1, 3)
+    curve = np.frombuffer(read_member(archive, "curve", 24 * _MOST_CURVE_POINTS), "<f8").reshape(-1, 3)
     _check_indices(head, arrays, scenario)
     snapshot = Snapshot(head.method, head.seed, head.counters, arrays)
     points = tuple(map(tuple, curve.tolist()))
     run = SavedRun(snapshot, head.origin, tuple(head.events), tuple(head.ahead), points)
     return dataclasses.replace(scenario, saved=run)
-
-
-def _member(archive: zipfile.ZipFile, name: str, most_bytes: int) -> bytes:
-    _require(archive.getinfo(name).file_size <= most_bytes)
-    return archive.read(name)
 
 
 def _require(sound: object) -> None:

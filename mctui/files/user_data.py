@@ -4,15 +4,30 @@ import os
 import time
 import zipfile
 from contextlib import suppress
+from enum import Enum
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
+from mctui import limits
 from mctui.errors import InputError
-from mctui.files.disk import plain_errors, write_text
+from mctui.files.disk import plain_errors, read_member, write_text
+from mctui.files.drafts import remove
 
-KEPT_RUNS = 30
+KEPT_RUNS = 30  # of each effort
+HEAD_BYTES = 4 * limits.SCENARIO_BYTES  # the most that a saved run's run.json may hold
+
+
+class Effort(Enum):
+    """What went into a kept run. A run makes way only for newer ones of its own kind.
+
+    The value ends the file's name, so that tidying opens no file.
+    """
+
+    MANUAL = ".mctui"  # the user played episodes, or changed settings on the way
+    LONG = ".long.mctui"
+    SHORT = ".short.mctui"
 
 
 class Preferences(msgspec.Struct):
@@ -25,6 +40,7 @@ class KeptRun(NamedTuple):
     scenario: str
     episodes: int | None  # None if the file cannot be read
     time: float
+    effort: Effort
 
 
 class _Counters(msgspec.Struct):
@@ -64,43 +80,47 @@ def remember(**changes: object) -> None:
         write_text(made(data_folder()) / "preferences.json", msgspec.json.encode(preferences).decode())
 
 
-def new_kept_path() -> Path:
+def kept_path(effort: Effort, earlier: Path | None = None) -> Path:
     """A name of its own for each run, so that two copies of the program never meet."""
-    return made(data_folder() / "runs") / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(4).hex()}.mctui"
+    stem = (
+        earlier.name.partition(".")[0]
+        if earlier
+        else f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(4).hex()}"
+    )
+    return made(data_folder() / "runs") / (stem + effort.value)
 
 
 def is_kept(path: Path) -> bool:
     return path.parent == data_folder() / "runs"
 
 
-def _kept_paths() -> list[tuple[float, Path]]:
+def _kept_paths(effort: Effort) -> list[tuple[float, Path]]:
     """Newest first."""
     found = []
     with suppress(OSError):
-        for path in (data_folder() / "runs").glob("[0-9]*-*-????????.mctui"):
+        for path in (data_folder() / "runs").glob(f"[0-9]*-*-{'[0-9a-f]' * 8}{effort.value}"):
             with suppress(OSError):  # another copy may be tidying up
                 found.append((path.stat().st_mtime, path))
     return sorted(found, reverse=True)
 
 
-def tidy_kept(superseded: Path | None) -> None:
-    """Remove the oldest runs past the limit, and one that a newer file now holds."""
-    if superseded and is_kept(superseded):
-        with suppress(OSError):
-            superseded.unlink()
-    for _, path in _kept_paths()[KEPT_RUNS:]:
-        with suppress(OSError):
-            path.unlink()
+def tidy_kept() -> None:
+    """Remove the oldest runs past the limit."""
+    for effort in Effort:
+        for _, path in _kept_paths(effort)[KEPT_RUNS:]:
+            remove(path)
 
 
 def kept_runs() -> list[KeptRun]:
-    return [_describe(path, modified) for modified, path in _kept_paths()]
+    """Newest first."""
+    runs = (_describe(path, modified, effort) for effort in Effort for modified, path in _kept_paths(effort))
+    return sorted(runs, key=lambda run: run.time, reverse=True)
 
 
-def _describe(path: Path, modified: float) -> KeptRun:
+def _describe(path: Path, modified: float, effort: Effort) -> KeptRun:
     try:
         with zipfile.ZipFile(path) as archive:
-            head = msgspec.json.decode(archive.read("run.json"), type=_Head)
+            head = msgspec.json.decode(read_member(archive, "run.json", HEAD_BYTES), type=_Head)
     except Exception:  # opening it will say what is wrong
-        return KeptRun(path, path.name, None, modified)
-    return KeptRun(path, head.name, head.counters.episodes, modified)
+        return KeptRun(path, path.name, None, modified, effort)
+    return KeptRun(path, head.name, head.counters.episodes, modified, effort)

@@ -1,7 +1,7 @@
 """The lab without a screen: commands in, frames out."""
 
 import time
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
 
 from mctui import limits
@@ -42,6 +42,8 @@ class Lab:
         tells_a_story = learner.episodes == 0 and (scenario.pause_on_flip or scenario.opening)
         self.pace = Pace(scenario.episodes, None if tells_a_story else speed_level)
         self.last_episode = len(scenario.opening) if scenario.recorded else limits.EPISODES
+        self.run_number = self._restarts = 0  # each restart begins a run with a new number
+        self.before_leaving_run: Callable[[], None] = lambda: None
         self._shelf = Shelf()
         self._job: _Job | None = None
         self._message, self._offer = "", False
@@ -188,7 +190,8 @@ class Lab:
         elif shown > self.timeline.earliest:
             self.go_to(shown - 1)
         elif self._shelf:
-            timeline, episode, beat = self._shelf.take()
+            self.before_leaving_run()
+            timeline, episode, beat, self.run_number = self._shelf.take()
             self.player = Player(timeline)
             self._leave_drive_if_barred()
             self.go_to(episode, beat)
@@ -261,7 +264,9 @@ class Lab:
         opening = scenario.recorded or (old.origin.opening if same and old.origin else own_method)
         learner = Learner(scenario, Origin(method, old.seed if seed is None else seed, opening))
         self.pause()
-        self._shelf.put(self.timeline, self.player.beat if self.player.playback else None)
+        self.before_leaving_run()
+        self._shelf.put(self.timeline, self.player.beat if self.player.playback else None, self.run_number)
+        self.run_number = self._restarts = self._restarts + 1
         self.player = Player(Timeline(learner))
         self.pace = Pace(scenario.episodes, self.pace.level if self.pace.is_set else None)
         self.playing, self._awaits_flip = was_moving and self.mode == Mode.WATCH, scenario.pause_on_flip

@@ -13,6 +13,7 @@ from mctui.lab.pace import FRAMES_A_SECOND
 
 T = TypeVar("T")
 L = TypeVar("L", bound=Lab)
+_Command = tuple[Callable[[L], Any], Future[Any]]
 
 # A way back that takes no longer than this shows only where it ends.
 _UNSEEN_SECONDS = 0.05
@@ -23,7 +24,7 @@ class Runner(Generic[L]):
         self, lab: L, on_frame: Callable[[Frame], None], on_crash: Callable[[Exception], None]
     ) -> None:
         self._lab, self._on_frame, self._on_crash = lab, on_frame, on_crash
-        self._commands: queue.SimpleQueue[tuple[Callable[[L], Any], Future[Any]] | None] = queue.SimpleQueue()
+        self._commands: queue.SimpleQueue[_Command[L] | Callable[[], object] | None] = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._guarded_loop, name="lab", daemon=True)
         self._next_frame = 0.0
 
@@ -35,6 +36,10 @@ class Runner(Generic[L]):
         result: Future[T] = Future()
         self._commands.put((command, result))
         return result
+
+    def send_chore(self, chore: Callable[[], object]) -> None:
+        """Have the lab's thread do something that changes nothing on the screen. No frame follows."""
+        self._commands.put(chore)
 
     def stop(self) -> L:
         """Wait for the commands sent so far, and hand the lab back."""
@@ -64,6 +69,9 @@ class Runner(Generic[L]):
                 continue
             if item is None:
                 return
+            if callable(item):
+                item()
+                continue
             self._obey(*item)
             if delay is None:
                 ticked = time.monotonic()

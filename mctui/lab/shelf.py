@@ -17,6 +17,7 @@ class _Shelved(NamedTuple):
     curve: Curve
     episode: int
     beat: int | None
+    number: int
 
 
 class Shelf:
@@ -26,12 +27,13 @@ class Shelf:
     def __bool__(self) -> bool:
         return bool(self._runs)
 
-    def put(self, timeline: Timeline, beat: int | None) -> None:
+    def put(self, timeline: Timeline, beat: int | None, number: int) -> None:
         history = timeline.history()
         checkpoints = Checkpoints(history.checkpoints)
         checkpoints.thin(_BUDGET_EACH, timeline.learner.steps)
         history = replace(history, checkpoints=tuple(checkpoints.snapshots))
-        self._runs = [*self._runs[1 - _MOST :], _Shelved(history, timeline.curve, timeline.episodes, beat)]
+        shelved = _Shelved(history, timeline.curve, timeline.episodes, beat, number)
+        self._runs = [*self._runs[1 - _MOST :], shelved]
         # The oldest runs give up their checkpoints first: they can still be replayed, only more slowly.
         used = 0
         for index, run in reversed(list(enumerate(self._runs))):
@@ -40,7 +42,7 @@ class Shelf:
                 run.curve.give_up_waiting()
                 self._runs[index] = run._replace(history=replace(run.history, checkpoints=()))
 
-    def take(self) -> tuple[Timeline, int, int | None]:
-        """The last run put aside, and the episode and beat at which it was left."""
-        history, curve, episode, beat = self._runs.pop()
-        return Timeline(history.learner_at(None), history, curve), episode, beat
+    def take(self) -> tuple[Timeline, int, int | None, int]:
+        """The last run put aside, the episode and beat at which it was left, and its number."""
+        history, curve, episode, beat, number = self._runs.pop()
+        return Timeline(history.learner_at(None), history, curve), episode, beat, number

@@ -8,6 +8,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +16,8 @@ from textual.app import App, SystemCommand
 from textual.screen import Screen
 from textual.theme import Theme
 
-from mctui.errors import InputError
+from mctui.errors import InputError, printable
+from mctui.files.disk import shown
 from mctui.files.user_data import read_preferences, remember
 from mctui.ui.background import in_background
 from mctui.ui.bars import key_name
@@ -114,6 +116,10 @@ class MctuiApp(App[None]):
         from mctui.lab.lab import Lab
         from mctui.ui.lab_screen import LabScreen
 
+        if (
+            scenario := agent.scenario
+        ).recorded:  # it is named after its file, and did not come through `load`
+            agent.scenario = replace(scenario, name=shown(scenario.name), title=shown(scenario.title))
         lab = Lab(agent, playing=not paused, speed_level=self.preferences.speed)
         if manual:
             lab.set_mode(Mode.START)
@@ -152,11 +158,11 @@ class MctuiApp(App[None]):
 
     def warn(self, problem: InputError | str) -> None:
         self.clear_notifications()
-        self.notify(str(problem), severity="warning", markup=False)
+        self.notify(printable(str(problem)), severity="warning", markup=False)
 
     def tell(self, news: str) -> None:
         self.clear_notifications()
-        self.notify(news, markup=False, timeout=4)
+        self.notify(printable(news), markup=False, timeout=4)
 
 
 def _load(source: str) -> "Scenario":
@@ -174,7 +180,7 @@ def launch(begin: Callable[[MctuiApp], object]) -> int:
     app.run()
     with suppress(OSError):
         for words in app.parting_words:
-            print(f"mctui: {words}", file=sys.stderr, flush=True)
+            print(f"mctui: {printable(words)}", file=sys.stderr, flush=True)
     status = app.return_code or 0
     if any(thread.name == "compiler" for thread in threading.enumerate()):
         os._exit(status)  # a normal exit would pull LLVM's state from under that thread

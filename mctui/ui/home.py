@@ -10,6 +10,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
 
+from mctui.files.disk import shown
 from mctui.files.documents import Entry, catalogue
 from mctui.notation import counted
 from mctui.ui.background import in_background
@@ -211,13 +212,14 @@ class HomeScreen(BaseScreen):
         ask_to_open(self.app, in_place=False)
 
     def action_resume(self) -> None:
-        from mctui.files.user_data import KeptRun, kept_runs
+        from mctui.files.user_data import Effort, KeptRun, kept_runs
         from mctui.ui.dialogs import MenuDialog
 
         def label(run: KeptRun) -> str:
             episodes = "unreadable" if run.episodes is None else counted(run.episodes, "episode")
             when = time.strftime("%d %b %H:%M", time.localtime(run.time))
-            return f"{pad(Path(run.scenario).name, 24)}{episodes:>26}   {when}"
+            name, mark = shown(Path(run.scenario).name), "manual" * (run.effort == Effort.MANUAL)
+            return f"{pad(name, 20)}{episodes:>23}  {mark:6}  {when}"
 
         def chosen(path: Any) -> None:
             if path:
@@ -226,7 +228,7 @@ class HomeScreen(BaseScreen):
         if runs := kept_runs():
             self.app.push_screen(MenuDialog("Continue", [(label(run), run.path) for run in runs]), chosen)
         else:
-            self.app.tell("There is no run to continue yet. Each is kept here when you leave the lab.")
+            self.app.tell("There is no run to continue yet. Each run in the lab is kept here.")
 
 
 def _make_preview(name: str) -> "Preview":

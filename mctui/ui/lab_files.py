@@ -2,18 +2,18 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mctui.engine.scenario import Scenario
 from mctui.errors import InputError
-from mctui.files import user_data
-from mctui.files.disk import write_text
+from mctui.files import autosave, user_data
+from mctui.files.disk import stamp, write_text
 from mctui.files.documents import BUNDLED
 from mctui.files.loading import load
 from mctui.files.saved import SAVED_SUFFIX, write_saved
+from mctui.lab.keeper import Keeper
 from mctui.lab.lab import Lab
 from mctui.ui.background import in_background
 
@@ -30,15 +30,19 @@ _EXPORTS = {
 
 
 class LabFiles:
-    def __init__(self, screen: "LabScreen") -> None:
+    def __init__(self, screen: "LabScreen", lab: Lab) -> None:
         self._screen = screen
         scenario = screen.view.frame.scenario
         is_users = scenario.saved and scenario.path and not user_data.is_kept(scenario.path)
-        self._saved_to = scenario.path if is_users else None
+        self._saved_to = scenario.path if is_users and str(scenario.path).isprintable() else None
         self._last_save = scenario.model, scenario.saved
         self._is_kept = False
         self._source = _source_of(scenario)
-        self._stamp = _stamp(self._source)
+        self._stamp = self._source and stamp(self._source)
+        self._keeper = Keeper(lab, self._source, partial(screen.call_later, self._warn))
+
+    def _warn(self, problem: str) -> None:
+        self._screen.app.warn(problem)
 
     def _stem(self) -> str:
         return re.sub(r"[^\w.-]+", "-", Path(self._screen.view.frame.scenario.name).stem)[:60] or "run"
@@ -107,25 +111,16 @@ class LabFiles:
 
         app.push_screen(MenuDialog("Export", [(label, suffix) for suffix, label in _EXPORTS.items()]), chosen)
 
-    def keep(self, lab: Lab) -> None:
-        """Keep the run for Continue. The lab's thread has stopped."""
-        scenario = lab.learner.scenario
-        if self._is_kept or scenario.recorded:
-            return
-        self._is_kept = True
-        run = lab.saved_run()
-        if not (run.snapshot.episodes or run.ahead or any(it.episodes for it in lab.timeline.curve.points)):
-            return
-        # Continue may be chosen in another folder, and has to find the file to watch it.
-        named = replace(scenario, name=str(self._source.absolute())) if self._source else scenario
-        try:
-            write_saved(user_data.new_kept_path(), named, run)
-        except InputError as error:
-            self._screen.app.parting_words.append(f"the run could not be kept for Continue: {error}")
-        else:
-            user_data.tidy_kept(scenario.path if run.goes_on_from(scenario.saved) else None)
+    def keep(self) -> None:
+        """Keep the run for Continue one last time. The lab's thread has stopped."""
+        if not self._is_kept:
+            self._is_kept = True
+            for problem in self._keeper.close():
+                self._screen.app.parting_words.append(f"the run could not be kept for Continue: {problem}")
 
     def watch(self) -> None:
+        keep_if_due = partial(self._screen.runner.send_chore, self._keeper.keep_if_due)
+        self._screen.set_interval(autosave.SECONDS_BETWEEN_SAVES / 5, keep_if_due)
         if self._source is None:
             return
         self._screen.set_interval(_SECONDS_BETWEEN_LOOKS, self._look_at_file)
@@ -143,8 +138,8 @@ class LabFiles:
         if not self._screen.is_active:  # a dialog or the inspector is about the world as it was
             return
         # Editors replace a file in two moves, so for a moment there may be none.
-        if self._source and (stamp := _stamp(self._source)) not in (None, self._stamp):
-            self._stamp = stamp
+        if self._source and (now := stamp(self._source)) not in (None, self._stamp):
+            self._stamp = now
             reload = partial(self._reload, self._screen.view.frame.scenario)
             in_background(
                 self._screen, "reload", partial(load, self._source), reload, self._screen.broken_file
@@ -164,10 +159,3 @@ def _source_of(scenario: Scenario) -> Path | None:
         named = Path(scenario.name)
         return named if scenario.path and user_data.is_kept(scenario.path) and named.is_absolute() else None
     return None if scenario.recorded or scenario.name.lower() in BUNDLED else scenario.path
-
-
-def _stamp(path: Path | None) -> tuple[int, int] | None:
-    try:
-        return ((status := path.stat()).st_mtime_ns, status.st_size) if path else None
-    except OSError:
-        return None

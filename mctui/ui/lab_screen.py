@@ -64,7 +64,7 @@ class LabScreen(StageScreen[Lab]):
     def __init__(self, lab: Lab) -> None:
         super().__init__(lab)
         self.oracle = Oracle(partial(self.call_later, self._judge), self.crash)
-        self.files = LabFiles(self)
+        self.files = LabFiles(self, lab)
         self._may_solve = False
         self._noted = (-1, "")
 
@@ -83,7 +83,8 @@ class LabScreen(StageScreen[Lab]):
         self.keep_work()
 
     def keep_work(self) -> None:
-        self.files.keep(self.runner.stop())
+        self.runner.stop()
+        self.files.keep()
 
     def footer_keys(self) -> Keys:
         view, frame = self.view, self.view.frame
