@@ -69,6 +69,11 @@ def composed(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
+def loosely(name: str) -> str:
+    """Without what a slip may change: case, spacing, the width of letters and a final full stop."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
+
+
 def name_of(value: Any, depth: int = 0) -> str:
     """A state or action of a Python program. A tuple or array is named by its parts: `13,2,True`."""
     if hasattr(value, "tolist"):

@@ -32,6 +32,10 @@ SEEDS = [
     "--- Episode 1 ---\nStep 1: state=(0, 1), action='a', reward=1 | done: False\nt=2 s=B a=b r=2@,a,b\nB,,2",
     "   episode state action reward\n0  1  (2, 3) 0 1.0@defaultdict(<f>, {(2, 3): array([1.])})",
     "episode,state,action,reward\n1,0,0,1\n1,T,,\n2,(1, 2),0,3@[[1. 2.]\n [0. 0.]]",
+    "γ = 1/2\n[A; x, 1, B; y, 2, C; …]@1) U(A)=2 2) Q(B,x)=nan, V(C)=0",
+    "gamma,0.9\n| t | 0 | 1 | 2 |\n|-|-|\n| state | A | B | end |\n| reward | 1 | 2 | - |@s,u\nA,\nB,2",
+    "seed,ep,s,a,r,sp,game_over,tide\n1,1,0,0,1,1,0,3\n1,1,1,0,2,2,1,3\n2,1,0,1,1,1,1,4@s,a0,a1\n1,3,1",
+    '{"episode":[1,1],"s":[1,2],"r":[1,2],"done":[0,0]}\n{"episode":[1,2],"s":[1,2],"r":[1,2],"done":[1,1]}',
     "E1 = {A -x,1-> B --(y, 2)--> T}\n((0,0), →, -1)@A x=9, B y=2",
     "```\n[[{'state': (1, 2), 'reward': np.float64(1.0)}]]\n```@[[1.5]]",
 ]

@@ -4,6 +4,7 @@ import io
 import json
 import subprocess
 import sys
+from collections import deque, namedtuple
 from fractions import Fraction
 
 import numpy as np
@@ -82,6 +83,12 @@ def test_names_that_differ_in_case_alone_are_pointed_out(cli, write):
     assert "'s0' and 'S0' count as two states" in cli("estimate", write("s0+1 -> S0+2", "e.txt"))[2]
 
 
+@pytest.mark.parametrize("twin", ["dock.", "ｄｏｃｋ", "DOCK"])
+def test_names_that_look_alike_are_pointed_out_in_python(twin):
+    with pytest.warns(UserWarning, match="count as two states"):
+        mctui.estimate(f"episode,s,r\n1,dock,1\n1,{twin},2")
+
+
 def test_steps_that_became_episodes_are_pointed_out(cli, write):
     assert "one step long" in cli("estimate", write("(A, x, 1)\n(B, y, 2)", "e.txt"))[2]
     assert cli("estimate", write("(A, x, 1)\n(A, y, 2)", "bandit.txt"))[2] == ""
@@ -141,6 +148,44 @@ def test_python_states_may_be_tuples_and_arrays():
     assert result.q.as_dict() == {"0,1": {"2": 2}}
 
 
+STEPS = [("a", "x", 1, "b", False), ("b", "x", 2, "c", True), ("a", "x", 5, "c", True)]
+Transition = namedtuple("Transition", "state action next_state reward done")
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        STEPS,
+        deque(STEPS),
+        [STEPS[:2], STEPS[2:]],
+        [STEPS[:1], STEPS[1:]],
+        [(*step, False) for step in STEPS],
+        [(s, a, np.float32(r), np.bool_(done)) for s, a, r, _, done in STEPS],
+        [step[:4] for step in STEPS],
+        [(s, a, after, r, int(done)) for s, a, r, after, done in STEPS],
+        [Transition(s, a, None if done else after, r, done) for s, a, r, after, done in STEPS],
+        [dict(zip(["s", "a", "r", "next_s", "done"], step, strict=True)) for step in STEPS],
+    ],
+)
+def test_python_steps_with_next_states_and_flags(steps):
+    result = mctui.estimate(steps)
+    assert (result.episodes, result.cut, result.q.as_dict()) == (2, 0, {"a": {"x": 4}, "b": {"x": 2}})
+
+
+def test_the_chain_of_numbered_states_shows_where_the_reward_is():
+    steps = np.array([(0, 1, 7, 1, 0), (1, 1, 8, 2, 0), (2, 1, 9, 3, 1)])
+    for order, words in [(steps, "reward, next_state"), (steps[:, [0, 1, 3, 2, 4]], "next_state, reward")]:
+        assert mctui.estimate(order).q[0][1] == 24
+        assert words in repr(mctui.estimate(order))
+    assert mctui.estimate([[(0, 1, 7, 1)]], layout="sasr").q[0][1] == 1
+
+
+def test_each_step_keeps_its_stated_next_state():
+    recorded = mctui.estimate([*STEPS, ("b", "x", 0, "a", False)]).recorded
+    assert [[*recorded.states, *recorded.final_states][it] for it in recorded.next_state] == list("bcca")
+    assert recorded.cuts.tolist() == [False, False, True]
+
+
 def test_played_episodes_can_be_estimated():
     agent = mctui.Agent(mctui.load("safe-risky"), seed=1)
     played = [agent.play(start=("s0", "safe")), agent.play(start=("s0", "risky"))]
@@ -155,6 +200,10 @@ def test_played_episodes_can_be_estimated():
         ([[("s0", "a", None)]], "finite number"),
         ([[("s0", 1)], []], "episode 2: it has no steps"),
         ([], "no episodes"),
+        ([[(0, 1, 7, 1)]], "layout='sars'"),
+        ([("s", 1.0, False, False, {})], "next state, done"),
+        ([STEPS[0], STEPS[1][:3]], "index 1"),
+        ([[("a", "x", None, "b", True)]], "episode 1, t = 0: the reward is empty"),
         (3, "a list of episodes"),
     ],
 )

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import mctui
 from mctui import InputError
 from mctui.files import columns
 from mctui.files.episodes import parse_episodes
@@ -41,7 +42,20 @@ def read(text):
         "| episode | state | action | reward |\n|-|-|-|-:|\n| 1 | A | x | 1.5 |\n|1|B|y|-4|\n|2|B|y|2|",
         "episode state action reward\n 1  A  x  1.5\n 1  B  y  -4\n 2  B  y  2",
         "episode,t,state,action,reward\n2,0,B,y,2\n1,1,B,y,-4\n1,0,A,x,1.5",
-        "episode,state,action,reward\none,A,x,1.5\ntwo,B,y,2\none,B,y,-4",
+        "episode,t,state,action,reward\none,0,A,x,1.5\ntwo,0,B,y,2\none,1,B,y,-4",
+        "episode,s,a,r,done\n1,A,x,1.5,0\n2,B,y,2,1\n1,B,y,-4,1",
+        "episode,s,a,r,sp\n1,A,x,1.5,B\n2,B,y,2,C\n1,B,y,-4,C",
+        "t,s,a,r\n0,A,x,1.5\n1,B,y,-4\n2,T,-,-\n0,B,y,2\n1,T,-,-",
+        "episode,s,a,r,done\n1,A,x,1.5,0\n1,B,y,-4,0\n1,T,,,1\n2,B,y,2,1\n2,T,,,",
+        pytest.param(
+            f'episode,s,a,r,frame\n1,A,x,1.5,"{"0, " * 100_000}"\n1,B,y,-4,\n\n2,B,y,2,', id="a long cell"
+        ),
+        "state,A,B,end\naction,x,y\nreward,1.5,-4\n\nstate,B,end\naction,y\nreward,2,-",
+        "episode;1;1;2\r\nState;A;B;B\r\nAction;x;y;y\r\nReward;1,5;-4;2\r\n",
+        "States: A B\nActions: x y\nRewards: 1.5 −4\nStates: B\nActions: y\nRewards: 2",
+        "t\t0\t1\t0\ns\tA\tB\tB\na\tx\ty\ty\nr\t1.5\t-4\t2",
+        "Episode 1\n|t|0|1|2|\n|-|-|-|-|\n|$S_t$|A|B|T|\n|$A_t$|x|y||\n|$R_t$||1.5|-4|\n\n"
+        "Episode 2\n|t|0|1|\n|-|-|-|\n|$S_t$|B|T|\n|$A_t$|y||\n|$R_t$||2|",
         "episode,state,action,reward\n1,A,x,1.5\n,B,y,-4\n2,B,y,2",
         "Unnamed: 0,obs,act,rew,done\n0,A,x,1.5,0.0\n1,B,y,-4,1.0\n2,B,y,2,TRUE",
         "s,a,r,s'\nA,x,1.5,B\nB,y,-4,\nB,y,2,C",
@@ -105,9 +119,24 @@ def test_a_next_state_that_pandas_made_a_float_still_links_its_rows():
     assert read("s,r,sp\n1,0,2.0\n2,5,\n1,0,3.0") == [[("1", None, 0), ("2", None, 5)], [("1", None, 0)]]
 
 
+def test_a_table_on_its_side_may_go_on_below():
+    text = "t,0,1\nstate,A,B\nreward,1,2\n\nt,2,3\nstate,A,end\nreward,4,-"
+    assert read(text) == [[("A", None, 1), ("B", None, 2), ("A", None, 4)]]
+
+
+def test_a_table_that_stops_in_a_live_state_is_cut():
+    recorded = parse_episodes("state,A,B,A\nreward,1,2,-\nstate,A,B,C\nreward,1,2")
+    assert (recorded.last_states(), recorded.cuts.tolist()) == (["A", "C"], [True, False])
+
+
+def test_a_state_named_r_turns_no_log_on_its_side():
+    assert read("s,a,r,done\nR,1,2,1") == [[("R", "1", 2)]]
+    assert read("S, 1, A, 2\nR, 3, A, 1")[1] == [("R", None, 3), ("A", None, 1)]
+
+
 def test_truncated_and_unfinished_episodes_are_cut():
-    text = "state,reward,terminated,truncated\nA,1,true,false\nA,1,false,true\nA,1,false,false"
-    assert parse_episodes(text).cuts.tolist() == [False, True, True]
+    text = "state,reward,terminated,truncated\nA,1,true,false\nA,1,false,true\nA,1,true,true\nA,1,0,0"
+    assert parse_episodes(text).cuts.tolist() == [False, True, False, True]
 
 
 @pytest.mark.parametrize(
@@ -147,7 +176,7 @@ def test_truncated_and_unfinished_episodes_are_cut():
 )
 def test_what_is_unclear_is_refused(text, words):
     with pytest.raises(InputError) as refusal:
-        parse_episodes(text)
+        mctui.estimate(text)
     assert [word for word in words if word not in str(refusal.value)] == []
 
 

@@ -8,7 +8,7 @@ import pytest
 
 import mctui
 from mctui.engine.method import Method
-from mctui.lab.mistakes import MISTAKES, likely_mistakes
+from mctui.lab.mistakes import MISTAKES, USUAL, likely_mistakes
 
 # At gamma 1/2 the returns are 4, 6, 8 and 8 in the first episode, and 2 in the second.
 EPISODES = "(A, x, 1) (A, y, 2) (A, x, 4) (B, x, 8)\n(A, x, 2)"
@@ -44,7 +44,7 @@ def test_each_mistake_is_named_with_its_first_step(name, options, values, place,
 
 
 def test_every_mistake_has_its_case():
-    assert [slip[0] for slip in SLIPS] == list(MISTAKES)
+    assert [slip[0] for slip in SLIPS] == [name for name, it in MISTAKES.items() if it.rank == USUAL]
 
 
 def test_all_mistakes_that_fit_are_named():
@@ -66,11 +66,20 @@ def test_an_unknown_mistake_is_owned_up_to():
         ((4.25, 7, 4), "discount-once"),  # half of 15, 14, 8 and 2
         ((4, 6, 8), "return-not-reset"),  # the second episode's return is 2 + 4 / 2
         ((2, 6, 8), "count-by-state"),  # 4 / 2, then 2 + (2 - 2) / 3
+    ],
+)
+def test_rarer_mistakes_are_named_where_no_usual_one_fits(values, words):
+    assert words in check("A x={}, A y={}, B x={}".format(*values)).mistakes
+
+
+@pytest.mark.parametrize(
+    ("values", "words"),
+    [
         ((6.936, 12.08, 8), "right for gamma 0.9"),  # 8, 11.2, 12.08, 11.872, and (11.872 + 2) / 2
         ((0.56, 0.6, 0.8), "right for step size 0.1"),
     ],
 )
-def test_rarer_mistakes_and_other_options_are_leads(values, words):
+def test_other_options_are_leads(values, words):
     verdict = check("A x={}, A y={}, B x={}".format(*values))
     assert verdict.mistakes == []
     [lead] = verdict.leads
@@ -85,10 +94,18 @@ def test_rarer_mistakes_and_other_options_are_leads(values, words):
         r"$Q^\pi(A, x) = \frac{6}{2}$, $Q(A, y) = 6$, $Q(B, x) = 8$",
         "Q(A, x) = (4 + 2)/2 = 3 and Q(A, y) = 2 + 0.5 × 8 = 6, and Q(B, x) = 8",
         "A x = 6/2 = 3, A y = 6, B x = 8",
+        "Answers:\n1) Q(A, x)=3 2) A y=6\n3. B x=8",
+        "(a) U(A)=3\n- U(B) = 8\nQ3: Q(A, y)=6",
+        "A x=3, A y=6, B x=8, B y=0, V(end)=0",
+        "state,Q(s;x),q_y\nA,3,6\nB,8,nan".replace("Q(s;x)", '"Q(s,x)"'),
+        "| s \\ a | action x | action y |\n|---|---|---|\n| A | 3 | 6 |\n| B | 8 | - |",
+        "     x    y\nA  3.0  6.0\nB  8.0  NaN",
+        "{'A': {'x': 3.0, 'y': 6.0}, 'B': {'x': 8.0, 'y': nan}}",
         "V(A)=3 B=8 (A, y)=6",
         "state,action,q\nA,x,3\nA,y,6\nB,x,8\nB,y,\nC,x,0",
         "State;Action;Value\nA;x;3,0\nA;y;6\nB;x;8",
         ",x,y\nA,3,6\nB,8,",
+        "state,x,y\nA,3,6\nB,8,0\nTotal,11,6",
         "State\tx\ty\nA\t3\t6\nB\t8\t0",
         f"```json\n// mine\n{json.dumps(RIGHT)}\n```",
         pytest.param(repr(defaultdict(lambda: 0, RIGHT)), id="a printed defaultdict"),
@@ -103,6 +120,38 @@ def test_answers_in_each_form(answers):
     verdict = check(answers)
     assert verdict
     assert len(verdict.marks) == 3
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "state,action_0,action_1\n0,3,0\n1,0,2",
+        "a0;a1\n3;0\n0;2",
+        "0,1\n3.0,0.0\n0.0,2.0",
+        ",0,1\n0,3.0,0.0\n1,0.0,2.0",
+        "     0    1\n0  3.0  0.0\n1  0.0  2.0",
+        "State,Left,Right\n0,3,0\n1,0,2",
+        "[[ 3. nan]\n [nan  2.]]",
+    ],
+)
+def test_q_tables_with_numbered_actions(table):
+    assert len(mctui.check("(0, 0, 1) (1, 1, 2)", table).marks) == 2
+    assert mctui.check("(0, 0, 1) (1, 1, 2)", table)
+    assert not mctui.check("(0, 0, 2) (1, 1, 2)", table)
+
+
+def test_what_was_assumed_of_a_table_is_said():
+    assert "Left, Right were taken as actions 0 to 1" in repr(mctui.check("(0, 0, 1)", "s,Left,Right\n0,1,0"))
+    assert "not checked: 'visits'" in repr(mctui.check("(A, x, 1)", "state,x,visits\nA,1,1"))
+
+
+def test_gymnasiums_names_in_answers_about_the_bundled_blackjack():
+    episodes = [[("13,A,soft", "hit", 0), ("17,A,hard", "stick", -1)]]
+    table = np.zeros((32, 11, 2, 2))
+    table[13, 1, 1, 1] = table[17, 1, 0, 0] = -1
+    assert mctui.check(episodes, table)
+    assert mctui.check(episodes, {(13, 1, True): [0, -1], (17, 1, False): [-1, 0]})
+    assert not mctui.check(episodes, {(13, 1, True): [-1, 0], (17, 1, False): [0, -1]})
 
 
 def test_arrays_and_tuple_states():
@@ -195,4 +244,4 @@ def test_no_mistake_about_pairs_is_named_for_values_of_states():
 
 def test_the_departure_named_is_one_that_changes_a_value():
     verdict = mctui.check([[("A", "x", 0), ("A", "x", 0)], [("A", "x", 2), ("A", "x", 4)]], "A x=2")
-    assert [it.episode for it in verdict.findings if it.name == "last-visit"] == [2]
+    assert [it.episode for it in verdict.findings if it.names == ("last-visit",)] == [2]

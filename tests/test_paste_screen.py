@@ -42,17 +42,37 @@ async def test_the_example_is_worked_and_checked_in_plain_sight():
 async def test_a_paste_replaces_the_example_and_all_follows_each_key():
     async with pasting((140, 45)) as user:
         await paste(user, "('[/]', x, 1) ('[/]', x, 2)\r\n")
-        await user.see("Q([/], x)  1  2.8")
+        await user.see("Q([/], x)  1  3")
         await user.click("visits")
-        await user.see("(2 + 2.8) / 2 = 2.4")
+        await user.see("(2 + 3) / 2 = 2.5")
         await user.click("my answers")
-        await paste(user, "[/] x=2.4\nV([/])=2.")
-        await user.see("✗ V([/]) = 2.4, not 2")
-        await user.press("4")
+        await paste(user, "[/] x=2.5\nV([/])=2.")
+        await user.see("✗ V([/]) = 2.5, not 2")
+        await user.press("5")
         await user.see("Both your answers are right")
         await user.press("ctrl+u")
-        await paste(user, '{\n  "[/]": {\n    "x": 2.4\n  }\n}\n')
+        await paste(user, '{\n  "[/]": {\n    "x": 2.5\n  }\n}\n')
         await user.see("Your answer is right")
+
+
+async def test_the_examples_discount_goes_with_it_and_a_typed_one_stays():
+    async with pasting() as user:
+        await user.press("ctrl+n", *"A+1,", "space", *"B+2")
+        await user.see("G = 1 + 2 = 3")
+        assert any("gamma 1 visits" in row for row in rows(user))
+        await user.click("gamma")
+        await user.press(*"0.5", "ctrl+n", *"A+1,", "space", *"B+4")
+        await user.see("G = 1 + 0.5 × 4 = 3")
+
+
+async def test_a_pasted_log_is_reported_and_a_pass_says_what_it_cannot_tell():
+    async with pasting() as user:
+        await paste(user, "s,a,r,sp,tide\npier,go,1,reef,3\nreef,go,2,pier,3\ncove,go,0,pier,4")
+        await user.see("Episode ends were inferred")
+        assert "tide." in user.text
+        await user.click("my answers")
+        await paste(user, "pier go=3")
+        await user.see("cannot tell the right working from last-visit")
 
 
 async def test_the_layout_is_offered_where_it_is_needed():

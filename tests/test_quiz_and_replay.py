@@ -1,5 +1,7 @@
 """Worksheets, and recorded episodes as a scenario for the lab."""
 
+import re
+
 import pytest
 
 import mctui
@@ -43,6 +45,16 @@ def test_the_seed_fixes_the_worksheet_and_the_key_follows_it(cli):
     assert with_key.count("Worked solution") == 2
 
 
+@pytest.mark.parametrize("name", ["restaurant", "gridworld", "blackjack", "frozen-lake"])
+def test_a_worksheet_passes_with_the_values_of_its_key(cli, write, name):
+    sheet = cli("quiz", name, "--seed=3", "--gamma=0.8")[1]
+    key = cli("quiz", name, "--seed=3", "--gamma=0.8", "--key")[1].partition("(a mistake)\n")[2]
+    rows = [re.split(r"\s{2,}", line.strip()) for line in key.partition("\n\n")[0].splitlines()]
+    answers = "\n".join(f"{row[0]} = {row[1]}".replace("= ≈", "≈") for row in rows)
+    assert cli("estimate", write(sheet, "sheet.txt"), "--check", answers)[0] == 0
+    assert mctui.estimate(sheet).method.gamma == 0.8
+
+
 def test_the_key_says_where_the_rules_cannot_differ(cli):
     assert "No short episodes" in cli("quiz", "safe-risky", "--seed=1", "--key", "--format=latex")[1]
 
@@ -67,6 +79,16 @@ def test_a_replay_learns_its_episodes_on_the_transitions_seen():
     assert scenario.model.chance[scenario.model.outcomes_of(0)].tolist() == pytest.approx([2 / 3, 1 / 3])
 
 
+def test_a_replay_takes_a_stated_discount_before_the_worlds():
+    agent = replayed("γ = 0.5\n(s0, safe, 1) (s1, proceed, 4)", mctui.load("safe-risky"))[1]
+    assert agent.q["s0"]["safe"] == 3
+
+
+def test_a_replay_in_blackjack_takes_gymnasiums_names():
+    agent = replayed("[((13, 1, True), 1, 0), ((17, 1, False), 0, -1)]", mctui.load("blackjack"))[1]
+    assert agent.q["13,A,soft"]["hit"] == agent.q["17,A,hard"]["stick"] == -1
+
+
 def test_a_replay_without_actions():
     assert replayed("A+1 -> A+2", visits="every")[1].v["A"] == 2.5
 
@@ -81,6 +103,8 @@ def test_a_replay_in_a_world_keeps_episodes_that_it_could_not_produce():
     ("text", "words"),
     [
         ("(s0, saef, 1)", "Did you mean 'safe'?"),
+        ("Episode 7: (s9, safe, 1)", "episode 7, t = 0: unknown state 's9'. Choose from"),
+        ("(s0, safe, 1, s1) (s0, proceed, 4, end)", "state = next_state"),
         ("s0+1", "several actions"),
         ("(s0, safe, 1)", "needs a terminal"),
     ],

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import mctui
 from mctui import InputError
 from mctui.files.episodes import parse_episodes
 
@@ -40,6 +41,9 @@ NO_ACTIONS = [[("A", None, 3), ("B", None, -4)], [("B", None, 1)]]
         "{0: [('A', 'x', 1.5), ('B', 'y', -4)], 1: [('B', 'y', 2)]}",
         ">>> print(memory)\ndeque([('A', 'x', 1.5), ('B', 'y', -4)], maxlen=9)\ndeque([('B', 'y', 2)])",
         "Episode 1:\n  t=0: (A, x, 1.5)\n  t=1: (B, y, -4)\nEpisode 2:\n  Step 1: (B, y, 2)",
+        "[A; x, 1.5, B; y, -4, gone]\n[B; y, 2, gone]",
+        "[A, x, 1.5; B, y, -4]\n[B, y, 2]",
+        "(A; x; 1,5) (B; y; -4)\n(B; y; 2)",
         "A(x, 1.5) → B(y, -4)\nB(y, 2)",
         "<A, x, 1.5> <B, y, -4>\n⟨B, y, 2⟩",
         "(A, x, 1,5) (B, y, - 4)\n(B, y, 2)",
@@ -78,6 +82,7 @@ def test_notations_with_actions(text):
         "A, 3, B, -4; B, 1",
         "A 3, B -4\nB 1",
         "(A, 3) (B, -4)\n(B, 1)",
+        "[A; 3, B; -4, end]\n[B; 1, end]",
         "A(+3) -> B(-4)\nB(+1)",
         "A -> 3 -> B -> -4 -> end\nB -> 1 -> end",
         "[[('A', 3), ('B', -4)], [('B', 1)]]",
@@ -125,6 +130,44 @@ def test_a_layout_settles_six_numbers():
     assert read("0,1,0 -> 2,1,5") == read("(0, 1, 0) (2, 1, 5)") == read("0, 1, 0, 2, 1, 5", "sar")
 
 
+def test_semicolons_settle_which_number_is_the_reward():
+    assert read("[0; 1, 5, 2; 0, 7, 3]\n[2; 1, 2, 3]") == [[("0", "1", 5), ("2", "0", 7)], [("2", "1", 2)]]
+    recorded = parse_episodes("[s; a, 1, s′; a, 2, s″; …]")
+    assert (recorded.states, recorded.last_states(), recorded.cuts.tolist()) == (["s", "s′"], ["s″"], [True])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "gamma = 0.5\n(A, x, 1) (B, x, 4)",
+        "Take γ = 1/2.\n(A, x, 1) (B, x, 4)",
+        "# Use a discount factor of 0,5 here.\n(A, x, 1) (B, x, 4)",
+        "$\\gamma = \\frac{1}{2}$\n(A, x, 1) (B, x, 4)",
+        "Episode 1 (γ=.5): (A, x, 1) (B, x, 4)",
+        "(A, x, 1) (B, x, 4), gamma: 0.5",
+        "Week 3, gamma = 0.5\nepisode,state,action,reward\n1,A,x,1\n1,B,x,4",
+        "gamma;0,5;;\nepisode;state;action;reward\n1;A;x;1\n1;B;x;4",
+        "episode,state,action,reward,gamma\n1,A,x,1,0.5\n1,B,x,4,0.5",
+        "gamma=0.5 eps=0.1\nt=0 s=A a=x r=1 done=False\nt=1 s=B a=x r=4 done=True",
+        "γ = 0.5\nstate,A,B\naction,x,x\nreward,1,4",
+        '# gamma 0.5\n[[{"s": "A", "a": "x", "r": 1}, {"s": "B", "a": "x", "r": 4}]]',
+        '{"gamma": 0.5, "episodes": [[["A", "x", 1], ["B", "x", 4]]]}',
+        '{"config": {"discount": 0.5}, "episodes": [{"s": ["A", "B"], "a": ["x", "x"], "r": [1, 4]}]}',
+    ],
+)
+def test_a_stated_discount_is_used_unless_another_is_given(text):
+    stated, given = mctui.estimate(text), mctui.estimate(text, gamma=0.25)
+    assert (stated.q["A"]["x"], given.q["A"]["x"]) == (1 + 4 / 2, 1 + 4 / 4)
+    assert "γ = 0.5 is stated" in repr(stated)
+    assert "state γ = 0.5, but 0.25 was asked for" in repr(given)
+
+
+def test_a_state_named_gamma_states_no_discount():
+    assert mctui.estimate("(gamma, 0.5) (delta, 4)").v["gamma"] == 4.5
+    assert mctui.estimate("A discount 0.5 B discount 1").q["A"]["discount"] == 1.5
+    assert mctui.estimate("# gamma = 0.5 + 0.5\nA+1 B+2").v["A"] == 3
+
+
 def test_episodes_that_stop_short_are_cut():
     text = "(A, x, 1) -> ...\n(A, x, 1) -> end\n(B, x, 1) -> A"
     assert parse_episodes(text).cuts.tolist() == [True, False, True]
@@ -154,7 +197,8 @@ def test_episodes_that_stop_short_are_cut():
         ("A -1-> B -2-> end", ["minus"]),
         ("A - 1 -> B - 2", ["stands alone"]),
         ("(A, x, 1) (B, y, 2", ["never closed"]),
-        ("(A; x; 1)", ["commas"]),
+        ("[A, x, 1, B, y, 2; B, y, 2]", ["semicolons"]),
+        ("[(A, 1), (B, 2); (A, 1), (B, 2)]", ["semicolons"]),
         ("(S_0 = A, R_1 = 2, A_0 = 3) (B, x, 1, 2)", ["line 1"]),
         ("A x 1\nB y 2\n\nA x 3\nB y 4", ["Episode 1:"]),
         ("A, x, 1, B\nB, y, 2, C", ["Episode 1:"]),
@@ -167,7 +211,10 @@ def test_episodes_that_stop_short_are_cut():
         ("state 0 action 1 reward 0", ["state=A"]),
         ("A, 0, B, 0\n6 x B, 1", ["line 2", "each time"]),
         ("B, 1 (6 times)", ["each time"]),
-        ("gamma = 0.9\nA+1", ["--gamma"]),
+        ("alpha = 0.1\nA+1", ["--step-size"]),
+        ("discount of 5%\nA+1", ["gamma = 0.9"]),
+        ("γ = 0.9\n# or γ = 1/2\nA+1", ["0.9 and 0.5", "--gamma"]),
+        ("γ = 9\nA+1", ["stated discount", "from 0 to 1"]),
         ("Episode 1:\nEpisode 2: (A, x, 1)", ["no steps"]),
         ("(A\x1b, x, 1)", ["control character"]),
         ("(" * 5000, ["nested"]),
@@ -176,7 +223,7 @@ def test_episodes_that_stop_short_are_cut():
 )
 def test_what_is_unclear_is_refused(text, words):
     with pytest.raises(InputError) as refusal:
-        parse_episodes(text)
+        mctui.estimate(text)
     assert [word for word in words if word not in str(refusal.value)] == []
 
 

@@ -15,7 +15,7 @@ from mctui.errors import InputError, within
 
 if TYPE_CHECKING:
     from mctui.engine.estimate import Estimate
-    from mctui.lab.mistakes import Verdict
+    from mctui.lab.verdict import Verdict
 
 FORMATS = ("text", "markdown", "latex")
 WRONG_ANSWERS = 1
@@ -45,30 +45,37 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--check", metavar="ANSWERS", help="your own values, as 'A=1/2, s0 a1=4.75' or in a CSV or JSON file"
     )
     options.add_formats(parser, "json")
-    parser.epilog = "FILE may be - for standard input. Gamma is 1 unless given. Wrong answers exit with 1."
+    parser.epilog = "FILE may be - for standard input. Gamma is FILE's own, or 1. Wrong answers exit with 1."
 
 
 def run(args: Namespace) -> int:
-    from mctui.engine.estimate import estimate_by
+    from mctui.engine.estimate import estimate_by, method_for
     from mctui.engine.method import Method
     from mctui.files.episodes import load_episodes
     from mctui.files.exports import to_json
 
     if args.json and args.explain:
         raise InputError("--json and --explain each print the whole result. Give one of them.")
-    method = Method().replace(options.method_options(args))
+    given = options.method_options(args)
+    Method().replace(given)  # refuses a wrong option before a long log is read
     with _kernel_loading_meanwhile(args.file):
         recorded = load_episodes(args.file, args.layout)
+    with within("standard input" if args.file == "-" else args.file):
+        method = method_for(recorded, given)
+        if args.check is None:  # a check reports a broken chain as its finding
+            recorded.require_chain()
     for doubt in recorded.doubts():
         say(f"mctui: {doubt}")
     result = estimate_by(method, recorded)
     verdict = None if args.check is None else _check(result, args.check)
     if args.json:
         print(to_json(result.as_dict() | ({} if verdict is None else {"check": verdict.as_dict()})), end="")
+    elif verdict is not None and recorded.gap:
+        print(repr(verdict))
     elif args.explain:
         print(_explained(result, verdict, args.explain))
     else:
-        print(_readable(result) + ("" if verdict is None else f"\n\n{verdict!r}"))
+        print(_readable(result) + ("" if verdict is None else f"\n\n{verdict.text()}"))
     return 0 if verdict is None or verdict.correct else WRONG_ANSWERS
 
 
@@ -93,7 +100,7 @@ def _kernel_loading_meanwhile(name: str) -> Iterator[None]:
 
 def _check(result: "Estimate", answers: str) -> "Verdict":
     from mctui.files.answers import read_answers
-    from mctui.lab.mistakes import check_answers
+    from mctui.lab.verdict import check_answers
 
     is_file = os.path.exists(answers) or answers.lower().endswith((".csv", ".tsv", ".json", ".txt"))  # noqa: PTH110
     with within("--check"):
@@ -104,15 +111,17 @@ def _explained(result: "Estimate", verdict: "Verdict | None", form: str) -> str:
     from mctui.lab import typeset
     from mctui.lab.solution import worked_solution
 
-    check = [] if verdict is None else [typeset.Heading("Your answers"), repr(verdict)]
-    return typeset.FORMATS[form]([*worked_solution(result), *check])  # type: ignore[list-item]
+    check = [] if verdict is None else [typeset.Heading("Your answers"), verdict.text()]
+    heading, *solution = worked_solution(result)
+    notes = ["\n".join(result.notes())] * bool(result.notes())
+    return typeset.FORMATS[form]([heading, *notes, *solution, *check])  # type: ignore[list-item]
 
 
 def _readable(result: "Estimate") -> str:
     from mctui.cli.tables import MOST_ROWS, aligned, pair_table
     from mctui.notation import fitted
 
-    parts = [result.summary()]
+    parts = ["\n".join([result.summary(), *result.notes()])]
     if pairs := result.by_pair:
         parts.append(pair_table(pairs.model, pairs.chosen, {"Q": pairs.q_array, "N": pairs.n_array}))
     states = result.recorded.states

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from mctui.cli import options
 from mctui.cli.estimate import add_episodes
-from mctui.cli.output import require_terminal
+from mctui.cli.output import require_terminal, say
 from mctui.errors import InputError, within
 
 
@@ -27,6 +27,15 @@ def run(args: Namespace) -> int:
     with within(args.file):
         agent = Agent(replay_scenario(recorded, args.file, options.method_options(args), world), seed=0)
     require_terminal(f"mctui estimate {args.file} --explain")
-    from mctui.ui.app import launch
+    from mctui.ui.app import MctuiApp, launch
 
-    return launch(lambda app: app.open_agent(agent, paused=args.paused))
+    notes = [*recorded.reading.lines(), *(doubt[0].upper() + doubt[1:] for doubt in recorded.doubts())]
+
+    def begin(app: MctuiApp) -> None:
+        app.open_agent(agent, paused=args.paused)
+        if notes:
+            app.tell("\n".join(notes))
+
+    for note in notes:  # they stay in the terminal after the lab has closed
+        say(note)
+    return launch(begin)

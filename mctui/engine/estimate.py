@@ -1,7 +1,7 @@
 """Values from recorded episodes, learned by the same kernel as any other episode."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from html import escape
 from typing import Any
 
@@ -14,12 +14,12 @@ from mctui.engine.kernel import Records
 from mctui.engine.learner import Learner
 from mctui.engine.method import Method
 from mctui.engine.model import END, Ints, Model
-from mctui.engine.recorded import Recorded, from_lists
+from mctui.engine.recorded import LogReport, Recorded
 from mctui.engine.scenario import Scenario
 from mctui.engine.snapshot import Origin
 from mctui.engine.views import PairView, PolicyView, StateView
-from mctui.errors import InputError
-from mctui.notation import counted
+from mctui.errors import InputError, within
+from mctui.notation import brief, counted
 
 OPTIONS = ("gamma", "visits", "step_size", "initial_q")
 
@@ -46,6 +46,10 @@ class Estimate:
         return int(self.recorded.cuts.sum())
 
     @property
+    def reading(self) -> LogReport:
+        return replace(self.recorded.reading, doubts=list(self.recorded.doubts()))
+
+    @property
     def v(self) -> StateView:
         return StateView(self.by_state.model, self.by_state.q_array)
 
@@ -68,7 +72,20 @@ class Estimate:
     def as_dict(self) -> dict[str, Any]:
         keys = ["episodes", "steps", "cut", "v", "state_n", *["q", "n", "policy"] * bool(self.by_pair)]
         values = {key: getattr(self, key) for key in keys}
-        return {key: it if isinstance(it, int) else it.as_dict() for key, it in values.items()}
+        tables = {key: it if isinstance(it, int) else it.as_dict() for key, it in values.items()}
+        return tables | {"gamma": self.method.gamma, "reading": self.reading.as_dict()}
+
+    def notes(self) -> list[str]:
+        """How the episodes were read: a log's columns and ends, and a stated discount."""
+        notes, stated = self.recorded.reading.lines(), self.recorded.gammas
+        if self.method.gamma in stated:
+            notes.append(f"γ = {brief(self.method.gamma, 8)} is stated with the episodes.")
+        elif stated:
+            used = brief(self.method.gamma, 8)
+            notes.append(
+                f"The episodes state γ = {brief(stated[0], 8)}, but {used} was asked for, and is used."
+            )
+        return notes
 
     def summary(self) -> str:
         """Such as `3 episodes, 6 steps · first visit · γ 0.9`."""
@@ -77,11 +94,12 @@ class Estimate:
         return f"{counts}{cut} · {self.method.summary(with_starts=False)}"
 
     def __repr__(self) -> str:
-        return "{}\n{!r}".format(*self._shown())
+        caption, table = self._shown()
+        return "\n".join([caption, *self.notes(), repr(table)])
 
     def _repr_html_(self) -> str:
         caption, table = self._shown()
-        return f"<p>{escape(caption)}</p>{table._repr_html_()}"
+        return f"<p>{'<br>'.join(map(escape, [caption, *self.notes()]))}</p>{table._repr_html_()}"
 
     def _shown(self) -> tuple[str, PairView | StateView]:
         return (f"Q from {self.summary()}", self.q) if self.by_pair else (f"V from {self.summary()}", self.v)
@@ -92,17 +110,17 @@ class Estimate:
         return self.by_pair
 
 
-def estimate(
-    episodes: Recorded | Iterable[Iterable[Sequence[Any]]],
-    *,
-    gamma: float | str = 1,
-    visits: str = "first",
-    step_size: float | str = "mean",
-    initial_q: float | str | None = None,
-) -> Estimate:
-    """Learn from episodes, each a list of `(state, action, reward)` or of `(state, reward)`."""
-    method = Method().replace(dict(zip(OPTIONS, (gamma, visits, step_size, initial_q), strict=True)))
-    return estimate_by(method, episodes if isinstance(episodes, Recorded) else from_lists(episodes))
+def method_for(recorded: Recorded, options: Mapping[str, object], gamma: float = 1.0) -> Method:
+    """The discount is that of the options, else the one stated with the episodes, else `gamma`."""
+    method = Method(gamma=gamma).replace(options)
+    if "gamma" in options or not recorded.gammas:
+        return method
+    first, *others = dict.fromkeys(recorded.gammas)
+    if others:
+        both = f"{brief(first, 8)} and {brief(others[0], 8)}"
+        raise InputError(f"two discounts are stated, {both}. Choose one with --gamma.")
+    with within("the stated discount"):
+        return method.replace({"gamma": first})
 
 
 def estimate_by(method: Method, recorded: Recorded) -> Estimate:

@@ -25,6 +25,11 @@ def cell_text(cell: str) -> str:
     return schema.composed(from_cell(cell.strip().replace("\xa0", " ")))
 
 
+def is_no_value(cell: str) -> bool:
+    """Empty, or what people and programs put in a cell that has nothing to hold."""
+    return cell.strip().lower() in ("", "-", "–", "—", "−", "--", "/", "n/a", "none", "null", "nan")
+
+
 def cell_numbers(cells: Sequence[str], what: str, place: Callable[[int], str], separator: str) -> Floats:
     """One column's numbers. Cells such as 1,234 take the decimal mark that the other cells show."""
     try:

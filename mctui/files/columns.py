@@ -1,6 +1,6 @@
 """Columns that hold a repeated cell only once, and a way to split a million regular rows into them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,6 +31,10 @@ class Column(NamedTuple):
         cells, codes = coded(self.cells)
         return Column(cells, codes[self.codes])
 
+    def only(self, rows: Ints) -> "Column":
+        kept, codes = coded(self.codes[rows].tolist())
+        return Column([self.cells[code] for code in kept], codes)
+
     def first_row(self, cell: int) -> int:
         return int(np.argmax(self.codes == cell))
 
@@ -53,12 +57,12 @@ def chunks(text: str, begin: int, size: int) -> Iterator[str]:
 
 
 def split_columns(
-    text: str, begin: int, separator: str, width: int, places: Mapping[str, int]
-) -> dict[str, Column] | None:
+    text: str, begin: int, separator: str, width: int, wanted: Sequence[int]
+) -> dict[int, Column] | None:
     """The wanted columns of the rows from `begin` on, or None unless each line has just `width` cells."""
     if separator == " " or not separator.isascii() or begin == len(text):
         return None
-    parts: dict[str, list[Column]] = {column: [] for column in places}
+    parts: dict[int, list[Column]] = {at: [] for at in wanted}
     left = len(text) - begin
     for chunk in chunks(text, begin, _CHARACTERS_AT_ONCE):
         left -= len(chunk)
@@ -71,13 +75,13 @@ def split_columns(
         data = np.frombuffer(b"\n" + rows + bytes(_LONGEST_CELL + 8), np.uint8)
         if (bounds := _cell_bounds(data, ord(separator), width)) is None:
             return None
-        for column, at in places.items():
+        for at in wanted:
             starts = bounds[at:-1:width] + 1
             lengths = bounds[at + 1 :: width] - starts
             if lengths.max() > _LONGEST_CELL:
                 return None
-            parts[column].append(_column(data, starts, lengths))
-    return {column: join_columns(parts[column]) for column in parts}
+            parts[at].append(_column(data, starts, lengths))
+    return {at: join_columns(parts[at]) for at in wanted}
 
 
 def _cell_bounds(data: NDArray[np.uint8], separator: int, width: int) -> Ints | None:

@@ -2,17 +2,24 @@
 
 import os
 import sys
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from mctui import schema
 from mctui.engine.recorded import Recorded
 from mctui.errors import InputError, within
+from mctui.files.discount import stated_discounts
 from mctui.files.disk import decode, read_at_most, read_bytes
-from mctui.files.json_logs import is_json, read_dumped_lists, read_json_log
+from mctui.files.json_logs import is_json, read_dumped_lists, read_json_log, read_records
+from mctui.files.log_extras import is_worth_reading
 from mctui.files.logs import COLUMNS, REQUIRED, read_log
-from mctui.files.pasted import unfenced, without_remarks
+from mctui.files.pasted import remarks_above, unfenced, without_remarks
 from mctui.files.printed_logs import read_printed_log
+from mctui.files.python_steps import from_lists, listed
 from mctui.files.sheets import find_header, open_brackets, read_sheet
+from mctui.files.sideways import read_sideways
 from mctui.files.typed import read_typed
 
 LOG_BYTES = 2 * 2**30
@@ -35,9 +42,11 @@ def parse_episodes(text: str, layout: str | None = None) -> Recorded:
     """`layout` settles the order within typed steps. A log's header does that for it."""
     text = unfenced(text)
     if is_json(document := without_remarks(text)):
-        return read_json_log(document)
+        return _with_remarks(read_json_log(document), text)
+    if len(text) <= TYPED_CHARACTERS and (turned := read_sideways(text)) is not None:
+        return read_log(turned)
     if _has_header(text):
-        return read_log(read_sheet(text, COLUMNS, REQUIRED))
+        return read_log(read_sheet(text, COLUMNS, REQUIRED, is_worth_reading))
     if len(text) <= PRINTED_CHARACTERS:
         if (printed := read_printed_log(text)) is not None:
             return read_log(printed)
@@ -49,6 +58,19 @@ def parse_episodes(text: str, layout: str | None = None) -> Recorded:
             f"{TYPED_CHARACTERS // 2**20} MiB. Give a log with a row for each step."
         )
     return read_typed(text, layout)
+
+
+def _with_remarks(recorded: Recorded, text: str) -> Recorded:
+    return replace(recorded, gammas=[*stated_discounts(remarks_above(text)), *recorded.gammas])
+
+
+def episodes_from(steps: Iterable[Any], layout: str | None = None) -> Recorded:
+    """From a Python program's lists, whose steps are tuples or dictionaries."""
+    given = list(listed(steps, "a list of episodes"))
+    is_nested = bool(given and isinstance(given[0], list) and given[0] and isinstance(given[0][0], dict))
+    if is_nested or (given and isinstance(given[0], dict)):
+        return read_records(given, is_nested)
+    return from_lists(given, layout)
 
 
 def _has_header(text: str) -> bool:

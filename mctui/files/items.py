@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from mctui import limits, schema
 from mctui.errors import InputError, quoted
@@ -25,13 +25,14 @@ _WRAPPER = re.compile(r"(?:np|numpy|jnp|torch)\.\w+|array|Array|tensor|Decimal|d
 _ASIDES = ("dtype", "device", "maxlen")  # printed beside a value
 _TRUTHS = {"np.True_": "True", "np.False_": "False"}
 _SIMPLE_TUPLE = re.compile(r"[(\[][\w.-]++(?:, ?[\w.-]++)++[)\]]")
+_KEYS = ("s", "a", "r", "s'")
 _PAIRS = dict(zip(")]}⟩>）", "([{⟨<（", strict=True))
 
 
 class Gap(IntEnum):
     """What stands before an item, from the tightest bond to the loosest."""
 
-    NONE, SPACE, TIGHT_COMMA, COMMA, ARROW = range(5)
+    NONE, SPACE, TIGHT_COMMA, COMMA, ARROW, SEMICOLON = range(6)
 
 
 @dataclass(slots=True)
@@ -80,6 +81,8 @@ def _level(tokens: Iterator[Token], opener: Token | None, depth: int) -> list[It
             break
         if kind == "arrow" or token.text == ">":
             gap, commas = Gap.ARROW, 0
+        elif kind == "semicolon" and items:
+            gap, commas = Gap.SEMICOLON, 0
         elif kind in ("comma", "tab"):
             gap = max(gap, Gap.COMMA if token.spaced or kind == "tab" else Gap.TIGHT_COMMA)
             commas += kind == "comma"
@@ -100,13 +103,13 @@ def _level(tokens: Iterator[Token], opener: Token | None, depth: int) -> list[It
             items.append(item)
             gap, commas, key = Gap.NONE, 0, None
         else:
-            advice = "Inside brackets, separate by commas." if kind == "semicolon" else "Remove it."
-            raise InputError(f"line {token.line}: {quoted(token.text)} is out of place. {advice}")
+            raise InputError(f"line {token.line}: {quoted(token.text)} is out of place. Remove it.")
     if opener:
         raise InputError(f"line {opener.line}: a {quoted(opener.text)} is never closed. Close it.")
     if key:
         raise InputError(f"line {key.line}: {quoted(key.text)} has no value. Add it.")
-    return _arranged(items)
+    stretches = _split(items, Gap.SEMICOLON)
+    return _between_semicolons(stretches) if len(stretches) > 1 else _arranged(items)
 
 
 def _atom(token: Token) -> Item:
@@ -164,6 +167,25 @@ def _arranged(items: list[Item]) -> list[Item]:
     if len(sizes) == 1 and 2 <= min(sizes) <= 4 and any(item.is_number for item in stretches[0]):
         return [_joined(stretch, ",") for stretch in stretches]
     return [item for stretch in stretches for item in stretch]
+
+
+def _between_semicolons(stretches: list[list[Item]]) -> list[Item]:
+    """As in `[s; a, r, s′; a, r, s″]` and `[s, a, r; s, a, r]`."""
+    groups = [_fields(_glued(stretch, among_arrows=True)) for stretch in stretches]
+    tail = groups.pop() if len(groups[-1]) == 1 else []
+    first, sizes = groups[0], {len(group) for group in groups[1:]}
+    if len(first) == 1 and sizes == {3} and all(group[1].is_number for group in groups[1:]):
+        steps = [[before[-1], *group] for before, group in pairwise(groups)]
+        keyed = [[replace(part, key=key) for part, key in zip(step, _KEYS, strict=True)] for step in steps]
+        return [*(_joined(step, ",") for step in keyed), *tail]
+    if len(first) == 1 and sizes <= {1, 2, 3} and len(sizes) <= 1:
+        return [*chain(*groups), *tail]
+    if len(first) <= 3 and sizes <= {len(first)} and all(group[-1].is_number for group in groups):
+        return [*(_joined(group, ",") for group in groups), *tail]
+    raise InputError(
+        f"line {first[0].line}: these semicolons could stand between steps or between episodes. "
+        "Put each episode on its own line, and write it as [s; a, r, s′; …] or with commas."
+    )
 
 
 def _fields(stretch: list[Item]) -> list[Item]:

@@ -45,10 +45,15 @@ class Misfit(Exception):
         self.progress = progress
 
 
-def read_steps(items: Sequence[Item], roles: str) -> Reading:
-    """Either each item is a step, or the parts of all steps stand in a row."""
+def read_steps(items: Sequence[Item], roles: str, chained: bool = True) -> Reading:
+    """Either each item is a step, or the parts of all steps stand in a row.
+
+    Unless `chained`, a step may begin elsewhere than the last one led, and must stand apart as one item.
+    """
     cut = len(items) > 1 and items[-1].text.lower() in CUTS
     items = items[:-1] if cut else items
+    if not chained:
+        return _grouped(items, roles, chained=False)._replace(cut=cut)
     readings, misfits = [], []
     for form in (_grouped, _in_a_row) if items[0].parts else (_in_a_row,):
         try:
@@ -65,11 +70,11 @@ def read_steps(items: Sequence[Item], roles: str) -> Reading:
     return readings[0]._replace(cut=cut)
 
 
-def _grouped(items: Sequence[Item], roles: str) -> Reading:
+def _grouped(items: Sequence[Item], roles: str, chained: bool = True) -> Reading:
     steps: list[Step] = []
     for item in items:
         try:
-            steps.append(_step(item.parts or [item], roles, steps))
+            steps.append(_step(item.parts or [item], roles, steps if chained else []))
         except Misfit:
             if item is items[-1] and steps and _may_follow(steps[-1], item):
                 return Reading(steps, item)

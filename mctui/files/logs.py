@@ -1,22 +1,28 @@
 """Turns a table with a row for each step into episodes."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
 from mctui import limits, schema
 from mctui.engine.model import Ints, Mask
-from mctui.engine.recorded import Recorded, coded
-from mctui.errors import InputError, quoted, within
-from mctui.files.cells import cell_text
+from mctui.engine.recorded import UNSTATED, LogReport, Recorded, places_among
+from mctui.errors import InputError, within
+from mctui.files import log_extras
+from mctui.files.cells import cell_text, is_no_value
 from mctui.files.columns import Column
+from mctui.files.discount import stated_discounts
 from mctui.files.items import printed_name
+from mctui.files.log_ends import FINAL_STATE, FLAGS, LIST, Rows, doubts_about, episode_keys, split_episodes
+from mctui.files.passages import ENDS
 from mctui.files.sheets import Sheet
 from mctui.kinds.transitions import read_flag
 
 COLUMNS = {
     "episode": ["ep", "episode_id", "episode_number", "episode_no", "episode_num", "episode_index",
-                "episode_idx", "ep_id", "eps_id", "episodes", "trajectory", "trajectory_id", "trial"],
+                "episode_idx", "ep_id", "eps_id", "episodes", "trajectory", "trajectory_id", "trial",
+                "episode_nr", "ep_num", "ep_idx", "traj", "traj_id", "rollout", "rollout_id", "game_id"],
     "step": ["t", "timestep", "step_id", "step_number", "step_index", "step_idx"],
     "state": ["s", "obs", "observation", "s_t", "states", "observations", "current_state"],
     "action": ["a", "act", "a_t", "actions", "move"],
@@ -34,90 +40,80 @@ _POINT_ZERO = re.compile(r"(?<=\d)\.0*(?![^,])")
 
 def read_log(sheet: Sheet) -> Recorded:
     limits.at_most(len(sheet), limits.EPISODE_STEPS, "steps")
-    sheet = _without_terminal_rows(sheet)
+    gammas, sheet = log_extras.discounts(log_extras.with_runs(log_extras.with_named_flags(sheet)))
+    sheet = _without_closing_rows(sheet)
     rewards = sheet.numbers("reward")
     states = _names(sheet, "state")
     actions = _names(sheet, "action") if sheet.has("action") else Column([], np.zeros(len(sheet), np.int32))
-    done, truncated = _flags(sheet, "done") | _flags(sheet, "terminated"), _flags(sheet, "truncated")
-    has_flags = sheet.has("done") or sheet.has("terminated")
-    rows, is_last = _episodes(sheet, states, done | truncated, has_flags)
-    lasts = rows[is_last]
-    cuts = truncated[lasts] | (~done[lasts] & has_flags)
-    ends = np.flatnonzero(is_last) + 1
-    state, action = states.codes[rows], actions.codes[rows]
-    return Recorded(list(states.cells), list(actions.cells), state, action, rewards[rows], ends, cuts)
-
-
-def _without_terminal_rows(sheet: Sheet) -> Sheet:
-    """Some logs close each episode with a row that holds only the state where it ended."""
-    if not (sheet.has("episode") and sheet.has("action") and (blank := sheet.blanks("action")).any()):
-        return sheet
-    bare = blank & sheet.blanks("reward")
-    states, changes = _texts(sheet, "state").codes, np.diff(_episode_numbers(sheet)) != 0
-    closes = np.append(changes, True) & ~np.append(True, changes)
-    return sheet.only(np.flatnonzero(~(bare & closes & ~np.isin(states, states[~bare]))))
-
-
-def _episodes(sheet: Sheet, states: Column, over: Mask, has_flags: bool) -> tuple[Ints, Mask]:
-    """The rows in the order of play, and which of them are the last of an episode."""
+    next_state, finals = _next_states(sheet, states)
+    done, terminated, truncated = (_flags(sheet, role) for role in FLAGS)
+    if sheet.has(FINAL_STATE):
+        is_live = sheet.where(FINAL_STATE, set(states.cells).__contains__)
+        truncated = truncated | (is_live & ~done)
+        done = done | sheet.where(FINAL_STATE, bool)
     steps = sheet.numbers("step") if sheet.has("step") else None
-    rows: Ints = np.arange(len(sheet))
+    rows = Rows(sheet, states.codes, next_state, done | terminated | truncated, steps)
+    split = split_episodes(rows)
+    order, is_last = split.order, np.append(split.breaks, True)
+    recorded = Recorded(
+        states=list(states.cells),
+        actions=list(actions.cells),
+        state=states.codes[order],
+        action=actions.codes[order],
+        reward=rewards[order],
+        ends=np.flatnonzero(is_last) + 1,
+        cuts=(~terminated & (truncated | (~done & rows.has_flags)))[order[is_last]],
+        next_state=next_state[order],
+        final_states=finals,
+        numbers=split.numbers,
+        gammas=[*stated_discounts(sheet.title), *gammas],
+        reading=LogReport(
+            sheet.headings, sheet.ignored, split.how, split.inferred, doubts_about(rows, split)
+        ),
+    )
+    return recorded.with_gap(lambda step: sheet.place(int(order[step])))
 
-    def refuse(faulty: Mask, problem: str) -> None:
-        """`faulty` is about each row and the one after it."""
-        if faulty.any():
-            at = int(faulty.argmax())
-            raise InputError(f"{sheet.place(rows[at + 1])}: " + problem.format(sheet.place(rows[at])))
 
+def _without_closing_rows(sheet: Sheet) -> Sheet:
+    """Some logs close each episode with a row that holds only the state where it ended."""
+    if sheet.has("action") and not sheet.where("action", is_no_value).any():
+        return sheet
+    bare = sheet.where("reward", is_no_value)
+    if not bare.any():
+        return sheet
+    names, states = _texts(sheet, "state")
+    is_end = np.array([name.lower() in ENDS for name in names])[states]
+    # Without actions, only a dash, the state's name or a list's end tells this from a lost reward.
+    dashed = sheet.where("reward", lambda cell: not any(map(str.isalpha, cell)) and bool(cell.strip()))
+    bare &= sheet.where("action", is_no_value) if sheet.has("action") else is_end | dashed | sheet.has(LIST)
+    changes = _new_episodes(sheet)
+    closes = bare & (np.append(changes, True) | is_end) & ~np.append(True, changes | bare[:-1])
+    closes &= (dashed | ~np.isin(states, states[~bare])) & ~sheet.where(
+        "state", lambda cell: not cell.strip()
+    )
+    if not closes.any():
+        return sheet
+    before, source = np.flatnonzero(closes) - 1, np.arange(len(sheet))
+    source[before] += 1
+    final = np.full(len(sheet), len(names))
+    final[before] = states[closes]
+    columns = {**sheet.columns, FINAL_STATE: Column([*names, ""], final)}
+    for role in filter(sheet.has, FLAGS):  # a flag may stand in either row
+        cells, codes = columns[role]
+        columns[role] = Column(cells, np.where(_flags(sheet, role), codes, codes[source]))
+    return replace(sheet, columns=columns).only(np.flatnonzero(~closes))
+
+
+def _new_episodes(sheet: Sheet) -> Mask:
+    """For each row but the last: whether the next one is plainly of another episode."""
+    changes = np.zeros(len(sheet) - 1, bool)
     if sheet.has("episode"):
-        episode = _episode_numbers(sheet)
-        change = np.diff(episode)
-        if (change < 0).any() or (steps is not None and ((change == 0) & (np.diff(steps) < 0)).any()):
-            rows = np.lexsort([episode] if steps is None else [steps, episode])
-            change, steps = np.diff(episode[rows]), None if steps is None else steps[rows]
-        breaks = change != 0
-        refuse(
-            over[rows[:-1]] & ~breaks, "its episode already ended in {}. Give each episode its own number."
-        )
-    elif has_flags or steps is not None or sheet.has("next_state"):
-        breaks = over[:-1] if steps is None else over[:-1] | (steps[1:] == steps.min())
-    else:
-        raise InputError("nothing says where an episode ends. Add an episode, done or next_state column.")
-
-    if sheet.has("next_state"):
-        leaves, is_blank = _leaves_the_trail(sheet, states, rows)
-        if sheet.has("episode") or has_flags:
-            _refuse_gaps(sheet, rows, leaves & ~is_blank & ~breaks)
-        else:
-            breaks = breaks | leaves
-    if steps is not None:
-        strides = np.diff(steps)
-        if (
-            not (sheet.has("episode") or has_flags or sheet.has("next_state") or breaks.any())
-            and len(rows) > 1
-        ):
-            raise InputError(
-                "the steps never start again, so nothing says where an episode ends. Add an episode column."
-            )
-        refuse(
-            (strides <= 0) & ~breaks,
-            "the step is not later than that of {}. Number the episodes and their steps.",
-        )
-        if (strides[~breaks] == 1).any() or steps.max() < len(rows) + 2:
-            refuse(
-                (strides > 1) & ~breaks, "a step is missing after {}. Restore it, or remove the step column."
-            )
-    return rows, np.append(breaks, True)
-
-
-def _refuse_gaps(sheet: Sheet, rows: Ints, gaps: Mask) -> None:
-    if gaps.any():
-        before, row = rows[gaps.argmax() :][:2].tolist()
-        state, led_to = sheet.texts("state")[row], sheet.texts("next_state")[before]
-        raise InputError(
-            f"{sheet.place(row)}: the state {quoted(state)} is not the next state of {sheet.place(before)}, "
-            f"{quoted(led_to)}. Spell them alike, restore the rows between them, or remove that column."
-        )
+        changes |= np.diff(episode_keys(sheet)) != 0
+    elif sheet.has(LIST):
+        changes |= np.diff(sheet.columns[LIST].codes) != 0
+    elif sheet.has("step"):
+        changes |= np.diff(sheet.numbers("step")) <= 0
+    return changes
 
 
 def _texts(sheet: Sheet, column: str) -> Column:
@@ -147,30 +143,17 @@ def _flags(sheet: Sheet, column: str) -> Mask:
     return np.array(flags, bool)[sheet.columns[column].codes]
 
 
-def _episode_numbers(sheet: Sheet) -> Ints:
-    """Numbered episodes go by their numbers, and named ones in order of appearance."""
-    cells, codes = sheet.columns["episode"]
-    labels = [cell.strip() for cell in cells]
-    if "" in labels:
-        # Merged cells name each episode in its first row alone.
-        given = np.array([bool(label) for label in labels])[codes]
-        named = [labels[code] for code in codes[given].tolist()]
-        if not given[0] or len(set(named)) < len(named):
-            raise InputError(f"{sheet.place(int(given.argmin()))}: the episode is empty. Fill it in.")
-        return np.cumsum(given)
-    try:
-        numbers = np.array(labels, float)
-        if (abs(numbers) < 2**53).all() and (numbers % 1 == 0).all():
-            return numbers.astype(np.int64)[codes]
-    except ValueError:
-        pass
-    return coded([label.casefold() for label in labels])[1][codes]
-
-
-def _leaves_the_trail(sheet: Sheet, states: Column, rows: Ints) -> tuple[Mask, Mask]:
-    """For each row but the last: is its next state other than the next row's state, and is it blank?"""
-    following = _texts(sheet, "next_state")
-    names = [_POINT_ZERO.sub("", name) if "." in name else name for name in (*states.cells, *following.cells)]
-    places = coded([*names, ""])[1]
-    led_to = places[len(states.cells) :][following.codes[rows[:-1]]]
-    return led_to != places[states.codes[rows[1:]]], led_to == places[-1]
+def _next_states(sheet: Sheet, states: Column) -> tuple[Ints, list[str]]:
+    """Each row's, as a place among the states and then the final ones, and those final ones."""
+    role = "next_state" if sheet.has("next_state") else FINAL_STATE
+    if not sheet.has(role):
+        return np.full(len(sheet), UNSTATED, np.int32), []
+    # One of the two columns may hold 2.0 where the other holds 2.
+    known = {_POINT_ZERO.sub("", name): name for name in states.cells if "." in name}
+    known |= {name: name for name in states.cells}
+    cells, codes = _texts(sheet, role)
+    names = [
+        known.get(it) or known.get(_POINT_ZERO.sub("", it), None if is_no_value(it) else it) for it in cells
+    ]
+    places, finals = places_among(states.cells, names)
+    return places[codes], finals

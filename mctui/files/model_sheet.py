@@ -1,6 +1,5 @@
 """A model as a sheet with a row for each outcome."""
 
-import unicodedata
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -9,6 +8,7 @@ from mctui.errors import InputError, quoted, within
 from mctui.files.sheets import Sheet, find_header, missing_column, read_sheet
 from mctui.kinds.base import read_chance
 from mctui.kinds.transitions import States, plain_name, read_flag
+from mctui.schema import loosely
 
 T = TypeVar("T")
 
@@ -81,10 +81,6 @@ def _chances(sheet: Sheet, origins: list[str], actions: list[str]) -> list[float
 
 def _refuse_near_misses(sheet: Sheet, origins: list[str], targets: list[str], ends: dict[str, int]) -> None:
     """A slip in a name would otherwise make a new end, or take rows from a state, and nobody would know."""
-
-    def loosely(name: str) -> str:
-        return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
-
     alike: dict[str, list[str]] = {}
     for state in dict.fromkeys(origins):
         alike.setdefault(loosely(state), []).append(state)

@@ -1,11 +1,13 @@
 """Finds where each episode of a typed text begins and ends."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from mctui import schema
 from mctui.errors import InputError
+from mctui.files.discount import split_off_discounts
 from mctui.files.latex import plain_text
 from mctui.files.tokens import QUOTED, Token, tokens_of
 
@@ -59,6 +61,7 @@ class Passage:
 
     line: int
     labelled: bool = False
+    number: str = ""  # in its label
     is_block: bool = False  # its label stands alone, and all lines up to the next are its own
     after_blank: bool = False
     tokens: list[Token] = field(default_factory=list)
@@ -76,11 +79,13 @@ class Passage:
         return bool(last) and last[-1] in _CLOSINGS
 
 
-def passages_of(text: str) -> list[Passage]:
+def passages_of(text: str) -> tuple[list[Passage], list[float]]:
+    """With the discounts that the text states."""
+    lines, gammas = _tidy_lines(text)
     passages: list[Passage] = []
     current: Passage | None = None
     depth, after_blank = 0, False
-    for number, line in _lines(text):
+    for number, line in _without_titles(lines):
         label = None if depth else _LABEL.match(line)
         if not label and (not line.strip(",\t") or _REMARK.match(line)):
             after_blank = after_blank or not _REMARK.match(line)
@@ -93,7 +98,8 @@ def passages_of(text: str) -> list[Passage]:
         if not (label or tokens):
             continue
         if label:
-            passages.append(current := Passage(number, labelled=True, is_block=not tokens))
+            own = "".join(str(unicodedata.digit(mark)) for mark in label[0] if mark.isdigit())
+            passages.append(current := Passage(number, labelled=True, number=own, is_block=not tokens))
         elif current and not depth:
             if not _goes_on(current, tokens[0]):
                 current = None
@@ -108,7 +114,7 @@ def passages_of(text: str) -> list[Passage]:
                 passages.append(current := Passage(number, after_blank=after_blank))
             current.tokens.append(token)
         after_blank = False
-    return passages
+    return passages, gammas
 
 
 def _goes_on(passage: Passage, first: Token) -> bool:
@@ -127,11 +133,20 @@ def _goes_on(passage: Passage, first: Token) -> bool:
     return dangles
 
 
-def _lines(text: str) -> Iterator[tuple[int, str]]:
-    """Each line in plain text, without the titles among them."""
+def _tidy_lines(text: str) -> tuple[list[str], list[float]]:
+    """Each line in plain text, and the discounts that were taken out of them."""
     has_signs = "+" in text
     raw = re.split(r"\r\n?|[\n\u2028\u2029\x0b\x0c\x85]", schema.composed(text))
-    lines = [_tidied(line, has_signs) for line in raw]
+    lines, gammas = [], []
+    for line in raw:
+        stated, rest = split_off_discounts(_tidied(line, has_signs))
+        is_prose = stated and not re.search(r"\d", _BULLET.sub("", rest, 1))
+        lines.append("#" if is_prose else rest)
+        gammas += stated
+    return lines, gammas
+
+
+def _without_titles(lines: list[str]) -> Iterator[tuple[int, str]]:
     labels = ((at, found[0]) for at, line in enumerate(lines) if (found := _LABEL.match(line)))
     first_label, label = next(labels, (0, ""))
     has_preamble = re.sub(r"\D", "", label) in ("0", "1")
@@ -139,8 +154,8 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
         is_title = line.endswith(":") or (has_preamble and at < first_label)
         if (_SETTING.search(line) if is_title else _SETTING.match(line)) and not _REMARK.match(line):
             raise InputError(
-                f"line {at + 1} states a setting, which is not read from the episodes. "
-                "Put # before the line, and give the setting as an option, such as --gamma."
+                f"line {at + 1} states a setting that is not read. A discount is read as gamma = 0.9. For "
+                "others, put # before the line, and give the setting as an option, such as --step-size."
             )
         for pattern, problem in _UNREAD.items():
             if pattern.search(line) and not _REMARK.match(line):

@@ -11,7 +11,12 @@ def unfenced(text: str) -> str:
     return opening[1] + text[opening.end() :].rstrip().removesuffix("```") if opening else text
 
 
+def remarks_above(text: str) -> str:
+    remarks = _REMARKS.match(text)
+    return remarks[0] if remarks else ""
+
+
 def without_remarks(text: str) -> str:
     """Only those at the top."""
-    remarks = _REMARKS.match(text)
-    return "\n" * remarks[0].count("\n") + text[remarks.end() :] if remarks and remarks[0] else text
+    remarks = remarks_above(text)
+    return "\n" * remarks.count("\n") + text[len(remarks) :] if remarks else text

@@ -5,7 +5,7 @@ import io
 import re
 from array import array
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
@@ -18,11 +18,15 @@ from mctui.files.columns import Column, join_columns, split_columns
 
 T = TypeVar("T")
 Names = Mapping[str, Sequence[str]]
+Keep = Callable[[str, Sequence[str]], bool]  # whether to read another column, by its heading and first cells
 
 _SEPARATORS = ",;\t| "
 _HEADER_WITHIN = 100  # lines
 _TITLE_WITHIN = 10  # lines above the header, where a title may name columns too
 _ROWS_AT_ONCE = 500  # more would keep the garbage collector busy
+_LONGEST_CELL = 2**31 - 1
+SAMPLED_ROWS = 200
+MOST_OTHERS = 30
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|\Z)")
 _RULE = re.compile(r"[-:=+\s]*")  # an empty row, or the line under a Markdown table's header
 
@@ -37,19 +41,42 @@ class Header(NamedTuple):
 
 @dataclass(frozen=True)
 class Sheet:
-    columns: Mapping[str, Column]
-    line: Callable[[int], int]  # of a row, counted from 0
+    columns: Mapping[str, Column]  # by what they hold
+    place: Callable[[int], str]  # of a row, counted from 0
+    headings: Mapping[str, str]  # what the file calls those columns
+    ignored: Sequence[str]  # its other headings
+    others: Mapping[str, Column] = field(default_factory=dict)  # the ignored columns that were read anyway
     separator: str = ","
-    unit: str = "line"
+    title: str = ""  # the text that is no row
+    group: str = "list"  # what holds rows together, where they came in several parts
+
+    @classmethod
+    def of(
+        cls,
+        headings: Sequence[str],
+        read: Mapping[int, Column],
+        places: Mapping[str, int],
+        place: Callable[[int], str],
+    ) -> "Sheet":
+        """`read` and `places` count along the headings. A column without a heading is listed only if read."""
+        names = [heading.strip() or f"column {at + 1}" * (at in read) for at, heading in enumerate(headings)]
+        rest = [at for at, name in enumerate(names) if name and at not in places.values()]
+        return cls(
+            columns={role: read[at] for role, at in places.items()},
+            place=place,
+            headings={role: names[at] for role, at in places.items()},
+            ignored=[names[at] for at in rest],
+            others={names[at]: read[at] for at in rest if at in read},
+        )
+
+    def having(self, role: str, column: Column, **changes: Any) -> "Sheet":
+        return replace(self, columns={**self.columns, role: column}, **changes)
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())).codes)
 
     def has(self, column: str) -> bool:
         return column in self.columns
-
-    def place(self, row: int) -> str:
-        return f"{self.unit} {self.line(row)}"
 
     def read_cells(self, column: str, read: Callable[[str], T]) -> list[T]:
         """What each distinct cell means. An error names the first row that holds the cell."""
@@ -61,16 +88,15 @@ class Sheet:
                 raise
         return values
 
-    def blanks(self, column: str) -> Mask:
+    def where(self, column: str, test: Callable[[str], bool]) -> Mask:
         cells, codes = self.columns[column]
-        return np.array([not cell.strip() for cell in cells])[codes]
+        return np.array([test(cell) for cell in cells])[codes]
 
     def only(self, rows: Ints) -> "Sheet":
-        columns = {
-            name: Column.of([cells[code] for code in codes[rows].tolist()])
-            for name, (cells, codes) in self.columns.items()
-        }
-        return replace(self, columns=columns, line=lambda row: self.line(int(rows[row])))
+        columns, others = (
+            {name: it.only(rows) for name, it in part.items()} for part in (self.columns, self.others)
+        )
+        return replace(self, columns=columns, others=others, place=lambda row: self.place(int(rows[row])))
 
     def texts(self, column: str) -> list[str]:
         cells, codes = self.columns[column]
@@ -84,7 +110,7 @@ class Sheet:
         return distinct[found.codes]
 
 
-def read_sheet(text: str, names: Names, required: Collection[str]) -> Sheet:
+def read_sheet(text: str, names: Names, required: Collection[str], keep: Keep | None = None) -> Sheet:
     """The columns of `names` that the text has. Each goes by its own name or by one of those listed."""
     header = find_header(text, names, required)
     place = f"line {header.line}: " if header.places else ""
@@ -92,37 +118,66 @@ def read_sheet(text: str, names: Names, required: Collection[str]) -> Sheet:
         raise missing_column(missing[0], names, place)
     headings = [""] * _has_unnamed_index(text, header) + header.headings
     header = header._replace(headings=headings, places=find_columns(headings, names, place))
-    return _read_regular(text, header) or _read_any(text, header)
+    wanted = [*header.places.values(), *(_others_kept(text, header, keep) if keep else ())]
+    columns, line = _read_regular(text, header, wanted) or _read_any(text, header, wanted)
+    sheet = Sheet.of(headings, columns, header.places, lambda row: f"line {line(row)}")
+    title = "\n".join(text[: header.end].splitlines()[:-1])
+    return replace(sheet, separator=header.separator, title=title)
+
+
+def _others_kept(text: str, header: Header, keep: Keep) -> list[int]:
+    sample = [row for _, row in islice(_rows(lines_of(text, len(text), header.end), header), SAMPLED_ROWS)]
+
+    def is_kept(at: int) -> bool:
+        cells = [row[at] if at < len(row) else "" for row in sample]
+        return bool(header.headings[at].strip() or "".join(cells).strip()) and keep(
+            header.headings[at], cells
+        )
+
+    others = (at for at in range(len(header.headings)) if at not in header.places.values())
+    return list(islice(filter(is_kept, others), MOST_OTHERS))
+
+
+def lines_of(text: str, end: int, begin: int = 0) -> Iterator[str]:
+    """One at a time, with their line ends."""
+    return (found[0] for found in _LINE.finditer(text, begin, end))
 
 
 def _has_unnamed_index(text: str, header: Header) -> bool:
-    """pandas prints the rows' numbers at the margin, under no heading."""
+    """pandas prints the rows' numbers or names at the margin, under no heading."""
     line = text[: header.end].splitlines()[-1]
-    return header.separator == " " and line.startswith("  ") and text[header.end : header.end + 1].isdigit()
+    if header.separator != " " or not line.startswith("  "):
+        return False
+    first = next(lines_of(text, len(text), header.end))
+    is_wider = len(cells_of(first.strip(), " ")) > len(cells_of(line.strip(), " "))
+    return first[:1].isdigit() or (is_wider and not first[:1].isspace())
 
 
-def _read_regular(text: str, header: Header) -> Sheet | None:
+_Read = tuple[dict[int, Column], Callable[[int], int]]  # the wanted columns, and each row's line
+
+
+def _read_regular(text: str, header: Header, wanted: list[int]) -> _Read | None:
     """The quick way, for what programs write: a full row on every line."""
-    columns = split_columns(text, header.end, header.separator, len(header.headings), header.places)
+    columns = split_columns(text, header.end, header.separator, len(header.headings), wanted)
     if columns is None:
         return None
     # An empty row, or a comment, leaves a blank in every column but the first.
-    later = sorted((columns[name].cells for name, at in header.places.items() if at), key=len)
+    later = sorted((column.cells for at, column in columns.items() if at), key=len)
     if all(any(map(_RULE.fullmatch, cells)) for cells in later):
         return None
-    return Sheet(columns, lambda row: header.line + 1 + row, header.separator)
+    return columns, lambda row: header.line + 1 + row
 
 
-def _read_any(text: str, header: Header) -> Sheet:
-    lines, rows = array("q"), _rows(text, header)
-    parts: dict[str, list[Column]] = {column: [] for column in header.places}
+def _read_any(text: str, header: Header, wanted: list[int]) -> _Read:
+    lines, rows = array("q"), _rows(io.StringIO(text[header.end :], newline=""), header)
+    parts: dict[int, list[Column]] = {at: [] for at in wanted}
     while batch := list(islice(rows, _ROWS_AT_ONCE)):
         lines.extend(line for line, _ in batch)
-        for column, at in header.places.items():
-            parts[column].append(Column.of([row[at] if at < len(row) else "" for _, row in batch]))
+        for at in wanted:
+            parts[at].append(Column.of([row[at] if at < len(row) else "" for _, row in batch]))
     if not lines:
         raise InputError(f"there are no rows under the header in line {header.line}. Add some.")
-    return Sheet({name: join_columns(parts[name]) for name in parts}, lines.__getitem__, header.separator)
+    return {at: join_columns(parts[at]) for at in wanted}, lines.__getitem__
 
 
 def missing_column(column: str, names: Names, place: str = "") -> InputError:
@@ -155,7 +210,7 @@ def find_columns(headings: Sequence[str], names: Names, place: str = "") -> dict
     """Where each column stands. Its own name wins over the others; any other rivalry is refused."""
     places = {}
     for column, found in _matches(headings, _meanings(names)).items():
-        rivals = [at for at in found if _spelling(headings[at]) == _spelling(column)] or found
+        rivals = [at for at in found if spelling(headings[at]) == spelling(column)] or found
         if len(rivals) > 1:
             first, second = (quoted(headings[at]) for at in rivals[:2])
             raise InputError(f"{place}both {first} and {second} could be the {column}. Rename one of them.")
@@ -164,25 +219,34 @@ def find_columns(headings: Sequence[str], names: Names, place: str = "") -> dict
 
 
 def _meanings(names: Names) -> dict[str, str]:
-    return {_spelling(name): column for column, usual in names.items() for name in (column, *usual)}
+    return {spelling(name): column for column, usual in names.items() for name in (column, *usual)}
 
 
 def _matches(headings: Sequence[str], meanings: Mapping[str, str]) -> dict[str, list[int]]:
     found: dict[str, list[int]] = {}
     for at, heading in enumerate(headings[:10_000]):
-        if column := meanings.get(_spelling(heading)):
+        if column := meanings.get(spelling(heading)):
             found.setdefault(column, []).append(at)
     return found
 
 
-def _spelling(heading: str) -> str:
+def spelling(heading: str) -> str:
     """`Next State (id)` is `nextstate`, and `S′` is `s'`."""
     plain = re.sub(r"(?<=\w\w)\s?\([^()]*\)\s*$", "", heading[:100].casefold())
     return re.sub(r"[\s_\-.:#*?$\ufeff{}]", "", re.sub("[’′]", "'", plain))
 
 
 def _reader(lines: Iterable[str], separator: str) -> Any:
+    csv.field_size_limit(_LONGEST_CELL)  # a column that is ignored may hold a whole frame of pixels
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+
+
+def cells_of(line: str, separator: str) -> list[str]:
+    """None at all if its quotes do not close."""
+    try:
+        return _with_whole_tuples(next(_reader([line], separator), []), separator)
+    except csv.Error:
+        return []
 
 
 def open_brackets(cell: str) -> int:
@@ -201,9 +265,9 @@ def _with_whole_tuples(row: list[str], separator: str) -> list[str]:
     return row if depth else [separator.join(parts) for parts in cells]
 
 
-def _rows(text: str, header: Header) -> Iterator[tuple[int, list[str]]]:
+def _rows(lines: Iterable[str], header: Header) -> Iterator[tuple[int, list[str]]]:
     """The rows that hold something, each with its line."""
-    reader = _reader(io.StringIO(text[header.end :], newline=""), header.separator)
+    reader = _reader(lines, header.separator)
     line, width = header.line + 1, len(header.headings)
     try:
         for row in reader:

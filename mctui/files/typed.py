@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
 from mctui import schema
-from mctui.engine.recorded import NamedStep, Recorded
+from mctui.engine.recorded import NamedStep, Recorded, told_apart
 from mctui.errors import InputError, quoted, unknown, within
 from mctui.files.items import Item, items_of
 from mctui.files.layouts import LAYOUTS, Misfit, Reading, Step, read_steps
@@ -24,9 +25,10 @@ class _Episode(NamedTuple):
 def read_typed(text: str, layout: str | None = None) -> Recorded:
     if layout is not None and layout not in LAYOUTS:
         raise unknown("layout", layout, LAYOUTS)
+    passages, gammas = passages_of(text)
     episodes = [
         _Episode(items, passage)
-        for passage in passages_of(text)
+        for passage in passages
         for items in _episodes_in(items_of(passage.tokens), passage.line)
     ]
     if not episodes:
@@ -43,7 +45,17 @@ def read_typed(text: str, layout: str | None = None) -> Recorded:
     readings = [part for reading in readings for part in _split_where_done(reading)]
     live = {step["s"].text for reading in readings for step in reading.steps}
     named = [[_named(step, layout) for step in reading.steps] for reading in readings]
-    return Recorded.of(named, [_is_cut(reading, live) for reading in readings])
+    led_to = [item.text if item else None for reading in readings for item in _next_states(reading)]
+    recorded = Recorded.of(named, [_is_cut(reading, live) for reading in readings], led_to)
+    numbers = [episode.passage.number for episode in episodes]
+    numbers = told_apart(numbers) if all(numbers) and len(numbers) == len(readings) == len(passages) else []
+    lines = [step["s"].line for reading in readings for step in reading.steps]
+    return replace(recorded, numbers=numbers, gammas=gammas).with_gap(lambda step: f"line {lines[step]}")
+
+
+def _next_states(reading: Reading) -> list[Item | None]:
+    *earlier, last = (step.get("n") for step in reading.steps)
+    return [*earlier, last or reading.last]
 
 
 def _episodes_in(items: Sequence[Item], line: int) -> Iterator[Sequence[Item]]:
@@ -69,9 +81,10 @@ def _is_short_step(parts: Sequence[Item]) -> bool:
 
 
 def _only_fit(episodes: list[Sequence[Item]], layout: str | None) -> list[Reading]:
-    """Steps that name their next state are looked for only where the two usual layouts fail."""
+    """Next states are looked for only where the two usual layouts fail, and a broken chain of them last."""
     furthest: tuple[tuple[int, int], str] = ((-1, 0), "")
-    for family in [[layout]] if layout else [["sar", "sr"], ["sar", "sars", "sasr"]]:
+    families = [[layout]] if layout else [["sar", "sr"], ["sar", "sars", "sasr"]]
+    for family, chained in [*((it, True) for it in families), (families[-1], False)]:
         fits: dict[str, list[Reading]] = {}
         for name in family:
             is_first_round = family == ["sar", "sr"]
@@ -79,9 +92,9 @@ def _only_fit(episodes: list[Sequence[Item]], layout: str | None) -> list[Readin
                 readings: list[Reading] = []
                 try:
                     for items in episodes:
-                        readings.append(read_steps(items, roles))
+                        readings.append(read_steps(items, roles, chained))
                 except Misfit as misfit:
-                    if (progress := (len(readings), misfit.progress)) > furthest[0]:
+                    if chained and (progress := (len(readings), misfit.progress)) > furthest[0]:
                         furthest = progress, str(misfit)
                     continue
                 fits[name] = readings

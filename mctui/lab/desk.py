@@ -2,15 +2,14 @@
 
 from typing import Literal, NamedTuple
 
-from mctui.engine.estimate import Estimate, estimate_by
-from mctui.engine.method import Method
+from mctui.engine.estimate import Estimate, estimate_by, method_for
 from mctui.engine.recorded import Recorded
 from mctui.errors import InputError, printable
 from mctui.files.answers import read_answers
 from mctui.files.episodes import parse_episodes
-from mctui.lab.mistakes import check_answers
 from mctui.lab.solution import worked_solution
 from mctui.lab.typeset import Heading, Table, text_table
+from mctui.lab.verdict import check_answers
 
 AUTOMATIC = "auto"
 Tone = Literal["plain", "muted", "accent", "good", "bad"]
@@ -18,7 +17,7 @@ Tone = Literal["plain", "muted", "accent", "good", "bad"]
 
 class Form(NamedTuple):
     episodes: str
-    gamma: str = "1"
+    gamma: str = ""  # 1, or what the episodes state
     visits: str = "first"
     step_size: str = "mean"
     initial_q: str = "none"
@@ -65,11 +64,15 @@ class Desk:
         if not form.episodes.strip():
             return Report(None, _NOTATIONS, [Line("Type or paste episodes, one to a line.", "muted")])
         try:
-            result = estimate_by(Method().replace(form.options), self._read(form))
+            recorded = self._read(form)
+            recorded.require_chain()
+            result = estimate_by(method_for(recorded, form.options), recorded)
         except InputError as error:
             return Report(None, [], [_problem(error)], needs_layout="--layout" in str(error))
         doubts = [Line(_sentence(doubt), "accent") for doubt in result.recorded.doubts()]
-        return Report(result, _working(result), doubts + _check(result, form.answers))
+        notes = [Line(note, "plain" if recorded.reading.inferred else "muted") for note in result.notes()]
+        notes += [Line("")] * bool(recorded.reading.columns)
+        return Report(result, notes + _working(result), doubts + _check(result, form.answers))
 
     def _read(self, form: Form) -> Recorded:
         layout, last = form.layout.strip().lower() or AUTOMATIC, self._last
@@ -80,7 +83,12 @@ class Desk:
 
 
 def _problem(error: InputError) -> Line:
-    text = printable(str(error)).replace("--layout", "layout").replace("--gamma", "gamma")
+    text = (
+        printable(str(error))
+        .replace("--layout", "layout")
+        .replace("--gamma", "the gamma field")
+        .replace("--step-size", "the step size")
+    )
     return Line(_sentence(text), "bad")
 
 
@@ -113,8 +121,9 @@ def _check(result: Estimate, answers: str) -> list[Line]:
     if verdict:
         return [
             Line(f"✓ {verdict.headline()}", "good"),
-            *(Line(it, "muted") for it in verdict.listed_marks()),
+            *(Line(it) for it in verdict.diagnosis()[:1]),
+            *(Line(it, "muted") for it in [*verdict.answers.notes, *verdict.listed_marks()]),
         ]
     wrong = "   ".join(mark for mark in verdict.listed_marks() if not mark.startswith("✓"))
-    reasons = verdict.diagnosis()[bool(verdict.findings) :]
+    reasons = verdict.diagnosis()[bool(verdict.findings) :] + verdict.answers.notes
     return [Line(wrong, "bad"), *(Line(text) for reason in reasons for text in reason.split("\n"))]

@@ -1,262 +1,294 @@
-"""Checks answers, and names the mistakes that would have given them."""
+"""The mistakes that a check can name, and the search for those that give a user's answers.
 
-from collections.abc import Iterable, Iterator, Sequence
+`working` does the arithmetic of each.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
-from typing import Any, NamedTuple
+from functools import cached_property
+from itertools import chain, combinations
+from typing import NamedTuple
 
 from mctui import schema
 from mctui.engine.estimate import Estimate
 from mctui.engine.method import Method
-from mctui.files.answers import Answer, Key, label, rounding_slack
-from mctui.lab.working import EXACT_STEPS, Episodes, Number, Row, equals, values_of, working, written
-from mctui.notation import brief, counted
+from mctui.files.answers import NOISE, Answer, Key, label, rounding_slack
+from mctui.lab.working import UNNAMED_END, Episodes, Number, Row, working, written
+from mctui.notation import counted
 
-MISTAKES = {
-    "last-visit": "kept the last visit, by marking visits during the backward pass",
-    "every-visit": "counted every visit, where only the first was asked for",
-    "first-visit": "counted only first visits, where every visit was asked for",
-    "visit-by-state": "tested first visits on the state instead of the pair",
-    "start-only": "updated only each episode's first step",
-    "no-discount": "left gamma out",
-    "discount-from-start": "counted the powers of gamma from the episode's start",
-    "first-reward-discounted": "discounted the step's own reward too",
-    "reward-shift": "used the next step's return as this one's",
-    "forward-order": "applied the step size from the first step onward (some courses do teach this order)",
-    "sum-not-mean": "did not divide by N",
-    "count-from-one": "divided by N + 1",
-}
-# Tried only where none of those above fits, so that they add no coincidences to a plain diagnosis.
-RARE_MISTAKES = {
-    "reward-only": "used each step's reward in place of its return",
-    "episode-return": "gave every step the return of its whole episode",
-    "discount-once": "computed G + γ × reward in place of reward + γ × G",
-    "return-not-reset": "carried G over from the episode before",
-    "count-by-state": "kept N by state instead of by pair",
-}
-_USUAL_OPTIONS = {"gamma": (0.99, 0.95, 0.9, 0.8, 0.5), "step_size": ("mean", 0.5, 0.2, 0.1, 0.05, 0.01)}
+USUAL, RARE = 1, 2  # only the first rank that fits is reported, so rare ones add no coincidences
 SEARCHED_STEPS = 200_000
-_MOST_LISTED = 20
+PAIRED_STEPS = 20_000
+_LOOPED_STEPS = 2_000_000  # that an update after every step goes through
+_USUAL_OPTIONS = {"gamma": (0.99, 0.95, 0.9, 0.8, 0.5), "step_size": ("mean", 0.5, 0.2, 0.1, 0.05, 0.01)}
 _MOST_RETURNS = 5
-_LONGEST_ANSWER = 10
-_NOISE = 1e-9
 
 
-class Mark(NamedTuple):
-    answer: Answer
-    right: Number
-
-    @property
-    def correct(self) -> bool:
-        return _fits(self.answer, self.right)
+@dataclass(frozen=True)
+class Mistake:
+    rank: int
+    part: str  # of the working. Two mistakes in one part are never made together.
+    words: str
+    is_possible: Callable[[Method], bool] = lambda method: True
+    variant: str = ""  # together with this other mistake, it is the same one made in another way
 
     def __str__(self) -> str:
-        name, given = label(self.answer.key), self.answer.text
-        given = given if len(given) <= _LONGEST_ANSWER else brief(self.answer.value, 7)
-        if self.correct:
-            return f"✓ {name} {equals(self.right)}"
-        return f"✗ {name} {equals(self.right)}, not {given.replace('-', '−')}"
+        return self.words
+
+
+def _discounts(method: Method) -> bool:
+    return method.gamma < 1
+
+
+def _averages(method: Method) -> bool:
+    return method.step_size == "mean"
+
+
+MISTAKES = {
+    "last-visit": Mistake(USUAL, "visits", "kept the last visit, by marking visits during the backward pass"),
+    "every-visit": Mistake(
+        USUAL,
+        "visits",
+        "counted every visit, where only the first was asked for",
+        lambda method: method.visits == "first",
+    ),
+    "first-visit": Mistake(
+        USUAL,
+        "visits",
+        "counted only first visits, where every visit was asked for",
+        lambda method: method.visits == "every",
+    ),
+    "visit-by-state": Mistake(
+        USUAL, "test of visits", "tested first visits on the state instead of the pair"
+    ),
+    "start-only": Mistake(USUAL, "visits", "updated only each episode's first step"),
+    "no-discount": Mistake(USUAL, "discount", "left gamma out", _discounts),
+    "discount-from-start": Mistake(
+        USUAL, "discount", "counted the powers of gamma from the episode's start", _discounts
+    ),
+    "first-reward-discounted": Mistake(USUAL, "discount", "discounted the step's own reward too", _discounts),
+    "reward-shift": Mistake(USUAL, "shift", "used the next step's return as this one's"),
+    "forward-order": Mistake(
+        USUAL,
+        "order",
+        "applied the step size from the first step onward (some courses do teach this order)",
+        lambda method: not _averages(method),
+    ),
+    "sum-not-mean": Mistake(USUAL, "average", "did not divide by N", _averages),
+    "count-from-one": Mistake(USUAL, "average", "divided by N + 1", _averages),
+    "latest-return": Mistake(RARE, "average", "kept only the latest return", variant="forward-order"),
+    "past-rewards": Mistake(
+        RARE, "sum", "summed the rewards so far, not those to come", variant="discount-from-start"
+    ),
+    "return-runs-on": Mistake(RARE, "ends", "let the return run on into the next episode"),
+    "update-in-loop": Mistake(RARE, "loop", "learned from the unfinished episode after every step"),
+    "keyed-by-next-state": Mistake(RARE, "key", "stored each value under the state that followed"),
+    "reward-only": Mistake(RARE, "sum", "used each step's reward in place of its return"),
+    "episode-return": Mistake(RARE, "sum", "gave every step the return of its whole episode"),
+    "discount-once": Mistake(
+        RARE, "discount", "computed G + γ × reward in place of reward + γ × G", _discounts
+    ),
+    "return-not-reset": Mistake(RARE, "ends", "carried G over from the episode before"),
+    "count-by-state": Mistake(RARE, "average", "kept N by state instead of by pair"),
+}
+KEYED_BY_NEXT_STATE = "keyed-by-next-state"
+_OF_PAIRS_ONLY = {"visit-by-state", "count-by-state"}
+
+
+def possible(method: Method, ranks: Collection[int], has_pairs: bool = True) -> list[str]:
+    names = (name for name, it in MISTAKES.items() if it.rank in ranks and it.is_possible(method))
+    return [name for name in names if has_pairs or name not in _OF_PAIRS_ONLY]
 
 
 class Finding(NamedTuple):
-    """A mistake, and the first step of the backward pass at which it spoils a wrong answer."""
+    """One mistake or two, and the first step of the backward pass at which they spoil a wrong answer."""
 
-    name: str
-    episode: int
+    names: tuple[str, ...]
+    episode: int | str
     t: int
     departure: str
 
     def __str__(self) -> str:
+        what = "; and ".join(MISTAKES[name].words for name in self.names)
         place = f"First in episode {self.episode} at t = {self.t}"
-        return f"{self.name}: {(MISTAKES | RARE_MISTAKES)[self.name]}.\n  {place}: {self.departure}"
+        return f"{' + '.join(self.names)}: {what}.\n  {place}: {self.departure}"
 
 
-@dataclass(frozen=True, repr=False)
-class Verdict:
-    """True where all the answers are right."""
+class Search:
+    """Tries each explanation on the answer with the fewest returns first, as nearly all fail there."""
 
-    marks: Sequence[Mark]
-    findings: Sequence[Finding]
-    unanswered: int
-    searched: bool = True
-    leads: Sequence[str] = ()  # where none of the usual mistakes fits
+    def __init__(self, result: Estimate, answers: Sequence[Answer], wrong: Sequence[Answer] = ()) -> None:
+        self._result, self._method, self._answers = result, result.method, answers
+        self._wrong = {answer.key for answer in wrong}
+        self._has_pairs = any(answer.key[1] is not None for answer in answers)
+        self._simplest = min(wrong or answers, key=self._simplicity)
 
-    @property
-    def correct(self) -> bool:
-        return all(mark.correct for mark in self.marks)
+    def _simplicity(self, answer: Answer) -> tuple[bool, int]:
+        state, action = answer.key
+        if not answer.occurs:
+            return True, 0
+        return False, int(self._result.state_n[state] if action is None else self._result.n[state][action])
 
-    @property
-    def mistakes(self) -> list[str]:
-        return [finding.name for finding in self.findings]
+    @cached_property
+    def _episodes(self) -> Episodes:
+        return list(self._result.recorded.episodes())
 
-    def __bool__(self) -> bool:
-        return self.correct
+    @cached_property
+    def _last_states(self) -> list[str | None]:
+        return self._result.recorded.last_states()
 
-    def as_dict(self) -> dict[str, Any]:
-        wrong = [mark for mark in self.marks if not mark.correct]
-        return {
-            "correct": self.correct,
-            "mistakes": self.mistakes,
-            "checked": len(self.marks),
-            "unanswered": self.unanswered,
-            "wrong": [
-                {"state": it.key[0], "action": it.key[1], "given": it.value, "right": float(right)}
-                for it, right in wrong
-            ],
-            "departures": [finding._asdict() for finding in self.findings],
-            "leads": list(self.leads),
-        }
+    @cached_property
+    def _its_places(self) -> list[int]:
+        """Of the episodes in which the simplest answer's state occurs."""
+        state, episodes = (
+            self._simplest.key[0],
+            enumerate(zip(self._episodes, self._last_states, strict=True)),
+        )
+        return [at for at, (steps, last) in episodes if last == state or any(it[0] == state for it in steps)]
 
-    def headline(self) -> str:
-        count, wrong = len(self.marks), sum(not mark.correct for mark in self.marks)
-        if 0 < wrong < count:
-            text = f"{wrong:,} of your {count:,} answers {'is' if wrong == 1 else 'are'} wrong."
-        else:
-            few = {1: "Your answer is", 2: "Both your answers are"}
-            text = f"{few.get(count, f'All {count:,} of your answers are')} {'wrong' if wrong else 'right'}."
-        return text + f" {counted(self.unanswered, 'value')} not answered." * bool(self.unanswered)
+    def _its_rows(self, method: Method, mistakes: Collection[str] = (), exact: bool = False) -> Iterator[Row]:
+        """The working of that state alone. Its episodes are counted along `_its_places`."""
+        (state, action), episodes, lasts = self._simplest.key, self._episodes, self._last_states
+        if not any(MISTAKES[name].part == "ends" for name in mistakes):
+            episodes, lasts = (
+                [episodes[at] for at in self._its_places],
+                [lasts[at] for at in self._its_places],
+            )
+        return working(episodes, method, action is None, mistakes, lasts, only=state, exact=exact)
 
-    def listed_marks(self) -> list[str]:
-        """The wrong ones first, and of many answers only those."""
-        marks = sorted(self.marks, key=lambda mark: mark.correct)
-        marks = marks if len(marks) <= _MOST_LISTED else [mark for mark in marks if not mark.correct]
-        rest = len(marks) - _MOST_LISTED
-        return [*map(str, marks[:_MOST_LISTED]), *[f"… and {rest:,} more"] * (rest > 0)]
+    @cached_property
+    def _looped_steps(self) -> int:
+        return sum(len(steps) * (len(steps) + 1) // 2 for steps in self._episodes)
 
-    def diagnosis(self) -> list[str]:
-        if self.correct:
+    def right_values(self) -> dict[Key, Number]:
+        return {row.key: row.value for row in self._rows()}
+
+    def passing(self) -> list[str]:
+        """The usual mistakes that give the same answers as the right working."""
+        return [it for it in possible(self._method, [USUAL], self._has_pairs) if self._gives_all([it])]
+
+    def singles(self, rank: int) -> list[Finding]:
+        return self._findings((name,) for name in self._affordable([rank], _LOOPED_STEPS))
+
+    def pairs(self) -> list[Finding]:
+        if self._result.steps > PAIRED_STEPS:
             return []
-        if not self.searched:
-            return [f"To have the mistake named, check again on at most {SEARCHED_STEPS:,} steps."]
-        if not self.findings:
-            return ["None of the usual mistakes gives all your answers.", *self.leads]
-        lead = "This mistake gives" if len(self.findings) == 1 else "Each of these mistakes gives"
-        return [f"{lead} all your answers:", *map(str, self.findings)]
+        pairs = combinations(self._affordable([USUAL, RARE], 5 * PAIRED_STEPS), 2)
+        return self._findings(pair for pair in pairs if MISTAKES[pair[0]].part != MISTAKES[pair[1]].part)
 
-    def __repr__(self) -> str:
-        return "\n".join([self.headline(), *self.listed_marks(), *self.diagnosis()])
-
-
-def check_answers(result: Estimate, answers: Sequence[Answer]) -> Verdict:
-    searched = result.steps <= SEARCHED_STEPS
-    episodes = list(result.recorded.episodes()) if searched else []
-    exact = values_of(_rows(episodes, result.method, answers)) if result.steps <= EXACT_STEPS else {}
-    marks = [Mark(it, exact[it.key] if exact else _learned(result, it.key)) for it in answers]
-    tables = [result.by_state if is_v else result.by_pair for is_v in {it.key[1] is None for it in answers}]
-    unanswered = sum(table.model.pair_count for table in tables if table) - len(answers)
-    wrong = [mark.answer for mark in marks if not mark.correct]
-    if not (wrong and searched):
-        return Verdict(marks, [], unanswered, searched)
-    search = _Search(episodes, result.method, answers, sorted(wrong, key=lambda it: _count(result, it.key)))
-    has_pairs = any(answer.key[1] is not None for answer in answers)
-    findings = search.findings(it for it in _possible(result.method) if has_pairs or it != "visit-by-state")
-    return Verdict(marks, findings, unanswered, leads=[] if findings else search.leads())
-
-
-class _Search:
-    """Tries each explanation on the wrong answer with the fewest returns first, as nearly all fail there."""
-
-    def __init__(
-        self, episodes: Episodes, method: Method, answers: Sequence[Answer], wrong: list[Answer]
-    ) -> None:
-        self._episodes, self._method, self._answers = episodes, method, answers
-        self._wrong, self._simplest = {answer.key for answer in wrong}, wrong[0]
-        state = self._simplest.key[0]
-        self._its_episodes = [it if any(step[0] == state for step in it) else [] for it in episodes]
-
-    def findings(self, names: Iterable[str]) -> list[Finding]:
-        def rows(mistake: str = "") -> Iterator[Row]:
-            return _rows(self._episodes, self._method, self._answers, mistake)
-
-        fitting = [name for name in names if self._gives_all(self._method, name)]
-        return [found for name in fitting if (found := _first(name, rows(), rows(name), self._wrong))]
-
-    def leads(self) -> list[str]:
-        leads = [
+    def other_options(self) -> list[str]:
+        return [
             f"They are right for {option.replace('_', ' ')} {value}. If that was meant, check with it."
             for option, values in _USUAL_OPTIONS.items()
             for value in values
-            if self._gives_all(self._method.replace({option: value}))
+            if self._gives_all((), self._method.replace({option: value}))
         ]
-        rare = [f"A rarer one does. {finding}" for finding in self.findings(RARE_MISTAKES)]
-        return leads + rare or [self._where_to_begin()]
 
-    def _gives_all(self, method: Method, mistake: str = "") -> bool:
-        few = self._episodes if mistake == "return-not-reset" else self._its_episodes
-        for episodes, answers in ((few, [self._simplest]), (self._episodes, self._answers)):
-            values = values_of(_rows(episodes, method, answers, mistake))
-            if not all(_fits(answer, values[answer.key]) for answer in answers):
-                return False
-        return True
+    def untried(self) -> list[str]:
+        left_out = [f"Two mistakes at once are tried only on at most {PAIRED_STEPS:,} steps."]
+        too_long = ["The episodes are too long to try update-in-loop. Check again on fewer."]
+        return left_out * (self._result.steps > PAIRED_STEPS) + too_long * (
+            self._looped_steps > _LOOPED_STEPS
+        )
 
-    def _where_to_begin(self) -> str:
-        key = self._simplest.key
-        rows = _rows(self._its_episodes, self._method, [self._simplest])
+    def where_to_begin(self) -> str:
+        key, number = self._simplest.key, self._result.recorded.number
+        if not self._simplest.occurs:
+            return f"Begin with {label(key)}. No step of these episodes changes it."
+        rows = self._its_rows(self._method, exact=True)
+        counted_rows = [row for row in rows if row.key == key and row.counts]
         returns = [
-            f"{written(it.g)} (episode {it.episode}, t = {it.t})"
-            for it in rows
-            if it.key == key and it.counts
+            f"{written(row.g)} (episode {number(self._its_places[row.episode - 1])}, t = {row.t})"
+            for row in counted_rows[:_MOST_RETURNS]
         ]
-        listed = ", ".join(returns[:_MOST_RETURNS]) + ", …" * (len(returns) > _MOST_RETURNS)
-        return f"Begin with {label(key)}. It comes from {counted(len(returns), 'return')}: {listed}"
+        listed = ", ".join(returns) + ", …" * (len(counted_rows) > _MOST_RETURNS)
+        return f"Begin with {label(key)}. It comes from {counted(len(counted_rows), 'return')}: {listed}"
+
+    def _affordable(self, ranks: Collection[int], looped_steps: int) -> list[str]:
+        names = possible(self._method, ranks, self._has_pairs)
+        return [name for name in names if name != "update-in-loop" or self._looped_steps <= looped_steps]
+
+    def _findings(self, candidates: Iterable[tuple[str, ...]]) -> list[Finding]:
+        findings = []
+        for names in candidates:
+            ways = [names, *((*names, MISTAKES[name].variant) for name in names if MISTAKES[name].variant)]
+            way = next(filter(self._gives_all, ways), None)
+            if way and (found := _first_departure(self._rows(), self._rows(way), self._wrong, way)):
+                row, departure = found
+                findings.append(
+                    Finding(names, self._result.recorded.number(row.episode - 1), row.t, departure)
+                )
+        return findings
+
+    def _rows(
+        self, mistakes: Collection[str] = (), method: Method | None = None, exact: bool = True
+    ) -> Iterator[Row]:
+        """The working of Q, of V or of both, as the answers need."""
+        return chain.from_iterable(
+            working(
+                self._episodes, method or self._method, by_state, mistakes, self._last_states, exact=exact
+            )
+            for by_state in sorted({answer.key[1] is None for answer in self._answers})
+        )
+
+    def _gives_all(self, mistakes: Collection[str], method: Method | None = None) -> bool:
+        method, simplest = method or self._method, self._simplest
+        if simplest.occurs and not _gives(simplest, _updated(self._its_rows(method, mistakes)), method):
+            return False
+        values = _updated(self._rows(mistakes, method, exact=False))
+        has_number = any(it.is_number and (it.occurs or it.key in values) for it in self._answers)
+        return has_number and all(_gives(answer, values, method) for answer in self._answers)
 
 
-def _rows(episodes: Episodes, method: Method, answers: Sequence[Answer], mistake: str = "") -> Iterator[Row]:
-    """The working of Q, of V or of both, as the answers need."""
-    tables = sorted({answer.key[1] is None for answer in answers})
-    return chain.from_iterable(working(episodes, method, by_state, mistake) for by_state in tables)
+def _updated(rows: Iterable[Row]) -> dict[Key, Number]:
+    return {row.key: row.value for row in rows if row.n}
 
 
-def _count(result: Estimate, key: Key) -> int:
-    state, action = key
-    return int(result.state_n[state] if action is None else result.n[state][action])
+def _gives(answer: Answer, values: dict[Key, Number], method: Method) -> bool:
+    if not answer.is_number:  # a table may lack what was never updated
+        return answer.key not in values
+    if answer.key not in values and not answer.occurs:  # an end that the episodes do not name has any name
+        return (UNNAMED_END, answer.key[1]) in values
+    return answer.fits(values.get(answer.key, method.initial_q or 0.0))
 
 
 def likely_mistakes(episodes: Episodes, method: Method, answer: str, t: int, of_return: bool) -> list[str]:
     """The mistakes behind a wrong return, or new Q, typed for step `t` of the last episode."""
     given = Answer(("", None), schema.number(answer, "the answer"), rounding_slack(answer), answer)
 
-    def gives_it(mistake: str) -> bool:
-        rows = working(episodes, method, False, mistake)
+    def gives_it(*mistakes: str) -> bool:
+        rows = working(episodes, method, False, mistakes)
         row = next(row for row in rows if (row.episode, row.t) == (len(episodes), t))
-        return _fits(given, row.g if of_return else row.value)
+        return given.fits(float(row.g if of_return else row.value))
 
-    return [] if gives_it("") else [name for name in _possible(method) if gives_it(name)]
-
-
-def _learned(result: Estimate, key: Key) -> Number:
-    state, action = key
-    return result.v[state] if action is None else result.q[state][action]
+    return [] if gives_it() else [name for name in possible(method, [USUAL]) if gives_it(name)]
 
 
-def _fits(answer: Answer, value: Number) -> bool:
-    return bool(abs(answer.value - float(value)) <= answer.slack + _NOISE * max(1, abs(answer.value)))
-
-
-def _possible(method: Method) -> list[str]:
-    ruled_out = {f"{method.visits}-visit"}
-    ruled_out |= {"forward-order"} if method.step_size == "mean" else {"sum-not-mean", "count-from-one"}
-    if method.gamma == 1:
-        ruled_out |= {"no-discount", "discount-from-start", "first-reward-discounted"}
-    return [name for name in MISTAKES if name not in ruled_out]
-
-
-def _first(name: str, right: Iterable[Row], mistaken: Iterable[Row], wrong: set[Key]) -> Finding | None:
-    """The first departure that lasts to its episode's end. Swapping two equal returns is none."""
+def _first_departure(
+    right: Iterable[Row], mistaken: Iterable[Row], wrong: set[Key], mistakes: Collection[str]
+) -> tuple[Row, str] | None:
+    """The first that lasts to its episode's end. Swapping two equal returns is none."""
+    if KEYED_BY_NEXT_STATE in mistakes:
+        stored = {(row.episode, row.t, row.key[1]): row.key for row in mistaken}
+        moved = ((row, stored[row.episode, row.t, row.key[1]]) for row in right if row.counts)
+        for row, key in moved:
+            if key != row.key and key[0] != UNNAMED_END and wrong & {key, row.key}:
+                return row, f"its return, {written(row.g)}, belongs to {label(row.key)}, not to {label(key)}."
+        return None
     # Side by side for each key, as forward order meets the keys in another order.
     rows: dict[Key, list[Row]] = {key: [] for key in wrong}
     for row in reversed([row for row in mistaken if row.key in wrong]):
         rows[row.key].append(row)
     beside = [(row, rows[row.key].pop()) for row in right if row.key in wrong]
-    ends_apart = {(row.key, row.episode): _differ(row.value, yours.value) for row, yours in beside}
+    ends_apart = {(it.key, it.episode): _differ(it.value, yours.value) or not yours.n for it, yours in beside}
     for row, yours in beside:
         if ends_apart[row.key, row.episode] and (departure := _departure(row, yours)):
-            return Finding(name, row.episode, row.t, departure)
+            return row, departure
     return None
 
 
 def _differ(right: Number, yours: Number) -> bool:
-    return bool(abs(right - yours) > _NOISE * abs(right))
+    return bool(abs(right - yours) > NOISE * abs(right))
 
 
 def _departure(right: Row, yours: Row) -> str:

@@ -24,7 +24,7 @@ _TRIES = 150
 _VISIBLE = 0.01
 _PLAIN_TRIES = 20
 _REPEAT_ODDS = 3
-_RULES = {"first visit": "", "every visit": "every-visit", "last visit (a mistake)": "last-visit"}
+_RULES = {"first visit": [], "every visit": ["every-visit"], "last visit (a mistake)": ["last-visit"]}
 _PLAIN_NAME = re.compile(r"\w[\w.]*(?:[ -]\w+)?")
 _TUPLE_NAME = re.compile(r"-?\w+(?:,-?\w+)+")
 
@@ -108,7 +108,7 @@ def _typed_name(name: str) -> str:
 
 def _answers(walks: Sequence[Walk], method: Method) -> list[dict[Key, Number]]:
     episodes = [walk.steps for walk in walks]
-    return [values_of(working(episodes, method, False, mistake)) for mistake in _RULES.values()]
+    return [values_of(working(episodes, method, False, mistakes)) for mistakes in _RULES.values()]
 
 
 def _rules_apart(walks: Sequence[Walk], method: Method) -> int:

@@ -8,8 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from mctui.engine.builder import Outcome, build_model
-from mctui.engine.estimate import OPTIONS
-from mctui.engine.method import Method
+from mctui.engine.estimate import OPTIONS, method_for
 from mctui.engine.model import END, Model
 from mctui.engine.recorded import Recorded
 from mctui.engine.scenario import Scenario, Script
@@ -30,7 +29,8 @@ def replay_scenario(
             "Replay fewer episodes, or use `mctui estimate`."
         )
     assert options.keys() <= set(OPTIONS)
-    method = Method(gamma=world.gamma if world else 1.0).replace(options)
+    recorded.require_chain()
+    method = method_for(recorded, options, world.gamma if world else 1.0)
     title = Path(name).name
     if world is None:
         world = Scenario(name, _model_seen(recorded), title=title)
@@ -73,10 +73,10 @@ def _mean_and_spread(rewards: list[float]) -> tuple[float, float]:
 def _scripts(recorded: Recorded, model: Model) -> list[Script]:
     known: dict[tuple[str, str | None], int] = {}
     scripts = []
-    for number, (steps, cut) in enumerate(zip(recorded.episodes(), recorded.cuts.tolist(), strict=True), 1):
+    for at, (steps, cut) in enumerate(zip(recorded.episodes(), recorded.cuts.tolist(), strict=True)):
         for t, (state, action, _) in enumerate(steps):
             if (state, action) not in known:
-                with within(f"episode {number}, t = {t}"):
+                with within(f"episode {recorded.number(at)}, t = {t}"):
                     known[state, action] = _pair(model, state, action)
         scripts.append(Script([known[step[:2]] for step in steps], [step[2] for step in steps], cut=cut))
     return scripts

@@ -5,6 +5,7 @@ from itertools import groupby
 
 from mctui.engine.estimate import Estimate
 from mctui.engine.method import Method
+from mctui.engine.recorded import Recorded
 from mctui.errors import InputError
 from mctui.files.answers import Key, label
 from mctui.lab.typeset import Block, Heading, Math, Table
@@ -20,18 +21,20 @@ def worked_solution(result: Estimate) -> list[Block]:
             f"{result.steps:,} steps are too many to write out: the limit is {EXPLAINED_STEPS:,}. "
             "Explain fewer episodes."
         )
+    result.recorded.require_chain()
     method, episodes = result.method, list(result.recorded.episodes())
     by_state = list(working(episodes, method, by_state=True))
     by_pair = list(working(episodes, method, by_state=False)) if result.by_pair else []
     blocks: list[Block] = [Heading(f"Worked solution: {result.summary()}"), _rule(method, bool(by_pair))]
+    number_of = result.recorded.number
     both = zip(by_pair or by_state, by_state, strict=True)
     for number, group in groupby(both, lambda rows: rows[0].episode):
         cut = ", cut short and learned from as it stands" * bool(result.recorded.cuts[number - 1])
-        blocks += [Heading(f"Episode {number}{cut}"), _episode_table(list(group), method)]
+        blocks += [Heading(f"Episode {number_of(number - 1)}{cut}"), _episode_table(list(group), method)]
     if by_pair:
-        blocks += [Heading("Q, by state and action"), _value_table(by_pair, _pair_keys(result), method)]
+        blocks += [Heading("Q, by state and action"), _value_table(by_pair, _pair_keys(result), result)]
     states: list[Key] = [(state, None) for state in result.recorded.states]
-    blocks += [Heading("V, by state"), _value_table(by_state, states, method)]
+    blocks += [Heading("V, by state"), _value_table(by_state, states, result)]
     if by_pair:
         best = [[state, " or ".join(actions)] for state, actions in result.policy.items()]
         blocks += [Heading("Greedy policy, among the actions tried"), Table(["state", "highest Q"], best)]
@@ -78,15 +81,15 @@ def _why(row: Row, of_state: Row, method: Method) -> str:
     return "yes: first visit" if of_state.counts else "yes for Q, not V"
 
 
-def _value_table(rows: list[Row], keys: list[Key], method: Method) -> Table:
+def _value_table(rows: list[Row], keys: list[Key], result: Estimate) -> Table:
     updates: dict[Key, list[Row]] = {key: [] for key in keys}
     for row in rows:
         if row.counts:
             updates[row.key].append(row)
-    if method.step_size == "mean":
+    if result.method.step_size == "mean":
         lines = [[label(key), Math(len(its)), Math(_average(its))] for key, its in updates.items()]
         return Table(["value", "N", "average of the returns that count"], lines)
-    moves = [line for its in updates.values() for line in _moves(its)]
+    moves = [line for its in updates.values() for line in _moves(its, result.recorded)]
     return Table(["value", "N", "episode", "t", "old + step size × (G − old)"], moves)
 
 
@@ -100,10 +103,10 @@ def _average(rows: list[Row]) -> str:
     return f"({' + '.join(terms)}) / {len(rows)} {result}"
 
 
-def _moves(rows: list[Row]) -> Iterator[list[str]]:
+def _moves(rows: list[Row], recorded: Recorded) -> Iterator[list[str]]:
     for row in rows:
         move = f"{written(row.before)} + {written(row.rate)} × ({written(row.g)} − {_term(row.before)})"
-        counts = map(Math, (row.n, row.episode, row.t))
+        counts = Math(row.n), str(recorded.number(row.episode - 1)), Math(row.t)
         yield [label(row.key) * (row.n == 1), *counts, Math(f"{move} {equals(row.value)}")]
 
 

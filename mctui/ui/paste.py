@@ -17,15 +17,16 @@ from mctui.errors import InputError, printable
 from mctui.files.layouts import LAYOUTS
 from mctui.lab.desk import AUTOMATIC, Desk, Form, Report
 from mctui.lab.replay import replay_scenario
-from mctui.notation import counted
+from mctui.notation import brief, counted
 from mctui.ui.bars import KeyBar, TitleBar
 from mctui.ui.canvas import FRAME_CSS
 from mctui.ui.paste_panels import LinesPanel, ValuesPanel
 from mctui.ui.screen import BaseScreen
 
 EXAMPLE = Form(
-    episodes="(A, go, 2) → (B, go, 4) → end\n(A, wait, -1) → (A, wait, -1) → (A, go, 8)\n(B, go, 1) → end",
-    gamma="0.9",
+    # The example states its own discount, which therefore goes when the example does.
+    episodes="γ = 0.9\n(A, go, 2) → (B, go, 4) → end\n(A, wait, -1) → (A, wait, -1) → (A, go, 8)\n"
+    "(B, go, 1) → end",
     answers="A go=6.8, A wait=6.2",
 )
 # The text area lays out every line at once, so it is given only the top of a longer paste.
@@ -38,6 +39,7 @@ _FIELDS = {
     "layout": "layout",
 }
 _CHOICES = {it.name: it.examples for it in options()} | {"layout": (AUTOMATIC, *LAYOUTS)}
+_CHOICES["gamma"] += ("",)
 _left_with: WeakKeyDictionary[object, Form] = WeakKeyDictionary()
 
 
@@ -91,7 +93,7 @@ class PasteScreen(BaseScreen):
         Label {{ padding: 0 1; color: $foreground 75%; }}
         Input {{ background: $panel; }}
         Input:focus {{ background: $primary 40%; }}
-        _Field {{ width: 6; }}
+        _Field {{ width: 6; & > .input--placeholder {{ color: $foreground 75%; }} }}
         #step_size {{ width: 9; }}
         #answers {{ width: 1fr; }}
         &.-wide {{
@@ -118,6 +120,7 @@ class PasteScreen(BaseScreen):
     LEGEND = (
         "One episode to a line: (s0, go, 2) -> (s1, go, 4), or A+3 -> B-4 -> end.\n"
         "Python lists, LaTeX, and logs in CSV or JSON work too.\n"
+        "A line such as γ = 0.9 gives the discount, unless you fill in the gamma field.\n"
         "Answers: A=1/2, B=-3 for V, and s0 go=4.75 for Q.\n"
         "Space or a click changes a field. ★ marks the highest Q of a state."
     )
@@ -293,6 +296,8 @@ class PasteScreen(BaseScreen):
         result = message.report.result
         if result or not message.form.episodes.strip():
             self._values.result, self._working.lines = result, message.report.working
+            if not message.form.gamma.strip():  # an empty field shows the discount in use
+                self._inputs["gamma"].placeholder = brief(result.method.gamma) if result else "1"
         self._remarks.lines = message.report.remarks
         counts, _, method = (result.summary() if result else "").partition(" · ")
         self._title_bar.show("Paste episodes", counts, method)
