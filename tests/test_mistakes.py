@@ -174,6 +174,7 @@ def test_rounding_to_the_digits_given(answer, correct):
     assert check(f"A x={answer}", visits="every").correct == correct
 
 
+@pytest.mark.filterwarnings("ignore:each episode is one step")
 def test_a_programs_short_number_is_not_taken_for_rounded():
     assert mctui.check("A+0.54\nB+1/3", {"A": 0.5, "B": 0.33})
     assert not mctui.check("A+0.54\nB+1/3", {"A": 0.5, "B": 1 / 3})
