@@ -27,6 +27,12 @@ def grid_run(side: int, *options: str) -> tuple[float, float]:
     return measured("run", grid_file(side), "--seed", 1, "--episodes", side**2, "--max-steps", 200, *options)
 
 
+def default_cap(side: int) -> tuple[float, float]:
+    return measured(
+        "run", grid_file(side), "--gamma", 0.95, "--seed", 1, "--episodes", side**2 // 10, "--no-exact"
+    )
+
+
 def long_episode(steps: int) -> tuple[float, float]:
     path = SCRATCH / "circle.toml"
     path.write_text('gamma = 0.9\nstates.a.go = { to = "b", reward = 1 }\nstates.b.go = { to = "a" }')
@@ -38,6 +44,7 @@ def rows() -> Iterator[Row]:
     for what, job, whole, tenth in (
         ("1000x1000 grid, 1M episodes", lambda side: grid_run(side, "--no-exact"), 1000, 316),
         ("the same, with its exact values", grid_run, 1000, 316),
+        ("1000x1000 grid at γ 0.95 and the default cap", default_cap, 1000, 316),
         ("100,000-state table", lambda n: measured("run", table_file(n), "--episodes", n), 100_000, 10_000),
         ("one episode of a million steps, logged", long_episode, 1_000_000, 100_000),
     ):

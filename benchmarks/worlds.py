@@ -11,11 +11,11 @@ from mctui.files.documents import BUNDLED
 SEEDS = 40
 
 
-def tally(scenario: Scenario, episodes: int, slack: float = 0.01, **options: object) -> tuple[int, int]:
+def tally(scenario: Scenario, episodes: int, **options: object) -> tuple[int, int]:
     truth, near, right = Truth(scenario, scenario.method), 0, 0
     for seed in range(SEEDS):
         tables = mctui.Agent(scenario, seed, **options).run(episodes).estimates
-        near += abs(truth.policy_value(tables) / truth.optimal.start_value - 1) <= slack
+        near += abs(truth.policy_value(tables) / truth.optimal.start_value - 1) <= 0.01
         right += truth.is_optimal(tables)
     return near, right
 
@@ -31,9 +31,8 @@ def lotteries() -> Scenario:
 def rows() -> Iterator[Row]:
     for scenario in map(mctui.load, BUNDLED):
         if scenario.method.is_control:
-            slack = 0.1 if scenario.name == "frozen-lake-8x8" else 0.01
-            near, right = tally(scenario, scenario.episodes, slack)
-            yield Row(f"{scenario.name}: within {slack:.0%}", near, SEEDS, "runs", "all", ">= 0.9")
+            near, right = tally(scenario, scenario.episodes)
+            yield Row(f"{scenario.name}: within 1%", near, SEEDS, "runs", "all", ">= 0.9")
             yield Row(f"{scenario.name}: right in every state", right, SEEDS, "runs", "all")
     for scenario, episodes in (
         (mctui.load("blackjack"), 2_000_000),

@@ -11,12 +11,11 @@ import msgspec
 from msgspec import inspect
 
 from mctui import limits
-from mctui.errors import InputError, quoted, unknown, within
+from mctui.errors import CONTROL, InputError, quoted, unknown, within
 
 S = TypeVar("S", bound=msgspec.Struct)
 
 # C0 and C1 controls, line separators, bidirectional overrides and lone surrogates.
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _ONE_OVER_N = re.compile(r"1 ?/ ?[nk](?:\(s(?:, ?a)?\))?")  # the textbook's name for the step size `mean`
 _DEEPEST_NAME = 20
 _TYPE_WORDS = {
@@ -90,7 +89,7 @@ def name(value: object, what: str) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int):
         raise InputError(f"{what} must be a name in quotes, not {quoted(value)}.")
     text = composed(str(value))
-    if _CONTROL.search(text):
+    if CONTROL.search(text):
         raise InputError(f"{what} {quoted(text)} holds a control character. Remove it.")
     if not text.strip() or len(text) > limits.NAME_LENGTH:
         raise InputError(f"{what} {quoted(text)} must have 1 to {limits.NAME_LENGTH:,} characters.")

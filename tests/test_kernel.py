@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from textbook import Textbook
-from worlds import documents, fingerprint, methods, scenarios
+from worlds import documents, fingerprint, methods, round_methods, scenarios
 
 import mctui
 from mctui.engine import compiled, kernel, learner
@@ -73,7 +73,7 @@ def test_the_kernel_agrees_with_the_textbook(document, method, seed):
         assert agent.q[state] == pytest.approx({action: textbook.value(state, action) for action in actions})
 
 
-@given(scenarios, methods(), st.lists(st.integers(0, 120), max_size=4))
+@given(scenarios, methods() | round_methods, st.lists(st.integers(0, 120), max_size=4))
 def test_plain_and_stepped_give_the_bits_of_compiled_and_batched(scenario, method, batches):
     stepped, batched = (mctui.Agent(scenario, 7, **method) for _ in range(2))
     with pytest.MonkeyPatch.context() as patch:
@@ -87,7 +87,7 @@ def test_plain_and_stepped_give_the_bits_of_compiled_and_batched(scenario, metho
     assert fingerprint(stepped) == fingerprint(batched)
 
 
-@given(scenarios, methods(), st.integers(0, 40))
+@given(scenarios, methods() | round_methods, st.integers(0, 40))
 def test_going_on_from_a_snapshot_equals_never_stopping(scenario, method, episodes):
     agent, other = mctui.Agent(scenario, 3, **method).run(episodes), mctui.Agent(scenario, 4).run(5)
     other.restore(agent.snapshot(), [])

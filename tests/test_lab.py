@@ -9,13 +9,12 @@ from hypothesis import strategies as st
 from worlds import fingerprint, methods, scenarios
 
 import mctui
+from mctui.engine.advice import advice
 from mctui.engine.method import Method
 from mctui.engine.truth import Truth
 from mctui.lab import checkpoints, goals
 from mctui.lab.frame import Mode
 from mctui.lab.lab import Lab
-from mctui.lab.notes import note
-from mctui.lab.oracle import Verdict
 from mctui.lab.repeat import command_for
 from mctui.lab.returns import RETURN, Returns, Tracer
 
@@ -303,10 +302,10 @@ def test_a_long_run_gives_its_latest_returns_first():
 @pytest.mark.parametrize(
     ("name", "options", "words"),
     [
-        ("safe-risky", {"starts": "scenario"}, "1 action starved"),
-        ("cliff", {"max_steps": 5}, "cut at the cap"),
+        ("safe-risky", {"starts": "scenario"}, "1 action never tried"),
+        ("cliff", {"max_steps": 5}, "cut at 5 steps"),
         ("cliff", {"epsilon": 0.1}, "at −20.7, not −13"),
-        ("cliff", {"step_size": "mean"}, "step_size to adaptive"),
+        ("cliff", {"step_size": "mean"}, "'improve': 'round'"),
         ("restaurant", {}, ""),
         ("blackjack", {}, ""),
     ],
@@ -315,9 +314,9 @@ def test_notes_name_the_trouble(name, options, words):
     lab = open_lab(name, **options)
     go_to(lab, 30_000)
     tables = lab.learner.estimates
-    verdict = Verdict(tables, 30_000, "", Truth(lab.learner.scenario, tables.method).assess(tables))
-    text = note(lab.frame(), verdict)
-    assert words in text if words else not text
+    exact = Truth(lab.learner.scenario, tables.method).assess(tables)
+    found = advice(tables, 30_000, lab.learner.cut, exact)
+    assert words in str(found) if words else found is None
 
 
 @pytest.mark.parametrize(

@@ -79,7 +79,11 @@ async def test_choosing_what_to_vary(world):
     app = lab_on(world(GAMBLE))
     async with app.run_test(size=(140, 45)) as pilot:
         await pilot.press("x", "v", "3")
-        assert [one.name for one in (await finish(pilot)).variants] == ["visits=first", "visits=every"]
+        assert [one.name for one in (await finish(pilot)).variants] == [
+            "visits=first",
+            "visits=every",
+            "visits=start",
+        ]
 
         await pilot.press("v", "end", "enter")
         await answer(pilot, "epsilom=0")

@@ -48,8 +48,8 @@ def test_a_save_of_format_1_opens_whole():
     assert agent.play().steps == [("s1", "proceed", 4)]  # the sweep's third pair
 
 
-@pytest.mark.parametrize("path", sorted(FORMAT_1.parent.glob("format-1*.mctui")), ids=lambda path: path.stem)
-def test_saves_of_format_1_replay_to_the_tables_they_hold(path):
+@pytest.mark.parametrize("path", sorted(FORMAT_1.parent.glob("format-*.mctui")), ids=lambda path: path.stem)
+def test_saves_of_every_format_replay_to_the_tables_they_hold(path):
     lab = Lab(mctui.Agent(mctui.load(path)))
     saved, last = fingerprint(lab.learner), lab.learner.episodes
     lab.timeline.checkpoints.drop_after(-1)
@@ -59,6 +59,7 @@ def test_saves_of_format_1_replay_to_the_tables_they_hold(path):
     replayed = fingerprint(lab.learner)
     for _, _, _, arrays in (saved, replayed):
         del arrays["start_chances"]  # their last bits differ between processors
+        arrays.pop("term_sizes", None)  # which format 1 did not keep
     assert replayed == saved
 
 
@@ -74,7 +75,7 @@ def rewritten(path, change):
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        (lambda head: head.update(format=2, counters="new"), "Upgrade"),
+        (lambda head: head.update(format=3, counters="new"), "Upgrade"),
         (lambda head: head["counters"].update(sweep=99), "damaged"),
         (lambda head: head["counters"].update(opening_left=1), "damaged"),
         (lambda head: head["events"][0].update(pairs=[99]), "damaged"),

@@ -11,6 +11,7 @@ from numpy.testing import assert_allclose
 
 import mctui
 from mctui.engine.builder import Outcome, build_model
+from mctui.engine.greedy import greedy_pairs
 from mctui.engine.solver import evaluate, optimal, solve
 from mctui.kinds.scenarios import compile_scenario
 
@@ -122,10 +123,10 @@ def test_rounding_does_not_break_a_tie(size):
 def test_any_choice_among_the_listed_actions_is_optimal_on_ice(name):
     solution = solve(mctui.load(name), gamma=1)
     model, chance = solution.model, np.random.default_rng(0)
-    first_ties = model.best_pairs(solution.best * -np.arange(model.pair_count) - ~solution.best * 1e6)
+    first_ties = greedy_pairs(model, solution.best * -np.arange(model.pair_count) - ~solution.best * 1e6)
     assert evaluate(model, 1, first_ties * 1.0).start_value == 0
     for _ in range(20):
-        policy = model.best_pairs(solution.chosen + chance.random(model.pair_count)) * 1.0
+        policy = greedy_pairs(model, solution.chosen + chance.random(model.pair_count)) * 1.0
         assert_allclose(evaluate(model, 1, policy).v_array, solution.v_array)
 
 

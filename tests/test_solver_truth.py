@@ -67,6 +67,6 @@ def test_infinite_values_stay_out_of_the_error(world):
 def test_best_actions_that_circle_for_ever_are_not_optimal(world):
     scenario = world('states.A = { wait = { to = "A" }, leave = { reward = 1 } }')
     truth, circling = judged(scenario, [[("A", "wait", 1)]])
-    assert truth.assess(circling).right.all()
+    assert not truth.assess(circling).right.any()
     assert not truth.is_optimal(circling)
     assert truth.is_optimal(judged(scenario, [[("A", "wait", 0), ("A", "leave", 1)]])[1])

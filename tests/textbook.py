@@ -55,7 +55,8 @@ class Textbook:
             state, action, reward = steps[t]
             g = reward + method["gamma"] * g
             is_first = pairs[t] not in pairs[:t]
-            if (is_first or method["visits"] == "every") and (weight or off_policy == "ordinary"):
+            counts = {"first": is_first, "every": True, "start": t == 0}[method["visits"]]
+            if counts and (weight or off_policy == "ordinary"):
                 self.update(pairs[t], g * weight if off_policy == "ordinary" else g, weight)
             if off_policy and t:
                 weight *= self.target(state)[action] / chances[t]

@@ -43,7 +43,7 @@ def methods(draw):
     return {
         "gamma": one(1, 0.9, 0.5, 0),
         "starts": one("random", "sweep", "scenario", "focused"),
-        "visits": one("first", "every"),
+        "visits": one("first", "every", "start"),
         "step_size": "mean" if off_policy else one("mean", "adaptive", 0.25),
         "epsilon": 0 if temperature else one(0, 0.3, 1),
         "temperature": temperature,
@@ -55,6 +55,19 @@ def methods(draw):
         "initial_policy": one("random", "fixed"),
         "max_steps": one(1, 6, 40),
     }
+
+
+round_methods = st.fixed_dictionaries(
+    {
+        "improve": st.just("round"),
+        "gamma": st.sampled_from([1, 0.9, 0.5, 0]),
+        "starts": st.sampled_from(["focused", "random", "sweep", "scenario"]),
+        "visits": st.sampled_from(["every", "first", "start"]),
+        "epsilon": st.sampled_from([0, 0.3]),
+        "initial_policy": st.sampled_from(["random", "fixed"]),
+        "max_steps": st.sampled_from([1, 6, 40]),
+    }
+)
 
 
 def fingerprint(agent):

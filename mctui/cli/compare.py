@@ -17,6 +17,7 @@ from mctui.notation import brief
 
 if TYPE_CHECKING:
     from mctui.engine.compare.race import Comparison
+    from mctui.files.disk import Replaceable
 
 _COLOURS = ("blue", "red", "green", "magenta", "yellow", "cyan")
 _PLOT_WIDTH, _PLOT_HEIGHT = 100, 13
@@ -53,8 +54,7 @@ def run(args: Namespace) -> int:
 
     vary, fixed = read_vary(args.vary), options.method_options(args)
     plan = make_plan(load(args.scenario), vary, args.seeds, args.seed, args.episodes, fixed)
-    if args.plot:
-        _check_plot(args.plot, args.force)
+    over = _check_plot(args.plot, args.force) if args.plot else None
     with interruption() as stop, progress(plan.runs, "runs") as report:
         comparison = Race(plan).run(stop, report, args.jobs, args.scheduler)
     if not comparison.complete:
@@ -62,21 +62,21 @@ def run(args: Namespace) -> int:
     if comparison.finished:
         _print(comparison, args)
         if args.plot:
-            _save_plot(comparison, args.plot)
+            _save_plot(comparison, args.plot, over)
     return 0 if comparison.complete else 1 if comparison.failure else INTERRUPTED
 
 
-def _check_plot(path: Path, force: bool) -> None:
+def _check_plot(path: Path, force: bool) -> "Replaceable":
     from mctui.engine.compare.figure import figure_class
 
     if path.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise InputError(f"--plot {path}: end its name in .png, .svg or .pdf.")
-    refuse_to_replace(path, force)
     figure_class()
+    return refuse_to_replace(path, force)
 
 
-def _save_plot(comparison: "Comparison", path: Path) -> None:
-    with replacing(path) as file:
+def _save_plot(comparison: "Comparison", path: Path, over: "Replaceable") -> None:
+    with replacing(path, over) as file:
         comparison.figure().savefig(file, format=path.suffix[1:].lower(), dpi=100)
 
 

@@ -30,8 +30,10 @@ def run(args: Namespace) -> None:
     from mctui.files.loading import load
 
     path = args.file if args.file.suffix or args.file.is_dir() else Path(f"{args.file}.toml")
-    refuse_to_replace(path, args.force)
+    over = refuse_to_replace(path, args.force)
     if path.suffix.lower() != ".toml":
         raise InputError(f"{path}: a scenario file is TOML. End its name in .toml.")
-    write_text(path, template(args.kind.lower()) if args.source is None else as_toml(load(args.source)))
+    write_text(
+        path, template(args.kind.lower()) if args.source is None else as_toml(load(args.source)), over=over
+    )
     say(f"Wrote {path}. Edit it, then watch it learn with: mctui {shlex.quote(str(path))}")

@@ -10,11 +10,11 @@ from mctui.cli.main import INTERRUPTED
 from mctui.cli.output import progress, say
 from mctui.errors import InputError
 from mctui.interrupts import Stop, interruption
-from mctui.notation import brief, counted
+from mctui.notation import counted
 
 if TYPE_CHECKING:
     from mctui.engine.agent import Agent
-    from mctui.engine.truth import Assessment
+    from mctui.engine.run import Run
     from mctui.files.disk import Replaceable
 
 _LOGGED_STEPS = 100_000
@@ -23,7 +23,9 @@ _LOGGED_STEPS = 100_000
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_scenario(parser)
     parser.add_argument(
-        "--episodes", metavar="N", help="how many, such as 500 or 1e6 (default: the scenario's)"
+        "--episodes",
+        metavar="N",
+        help="how many, such as 500 or 1e6 (default: the scenario's, or else until little is left to gain)",
     )
     options.add_seed(parser)
     options.add_formats(parser, "json", "csv")
@@ -37,27 +39,27 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from mctui.engine.agent import Agent, read_episodes
+    from mctui.engine.agent import Agent
     from mctui.files.loading import load
 
     scenario = load(args.scenario)
     agent = Agent(scenario, args.seed, **options.method_options(args))
-    episodes = scenario.episodes if args.episodes is None else read_episodes(args.episodes)
-    last = agent.episodes + episodes
+    # A log of rounds that go on until they settle could fill a disk, so a log needs a count.
+    plan = agent.plan_run(scenario.episodes if args.log and args.episodes is None else args.episodes)
     save_over, log_over = _check_paths(args, scenario.path if scenario.saved else None)
 
     try:
         with interruption(endings=bool(args.save or args.log)) as stop:
-            _learn(agent, last, stop, args, save_over, log_over)
+            _learn(agent, plan, stop, args, save_over, log_over)
     except InputError:  # a full disk must not cost the result as well
         _print(agent, args)
         raise
-    if agent.episodes < last:
+    if not plan.is_done:
         say(f"Stopped after {counted(agent.episodes, 'episode')}.")
     if stop.ending:
         return 128 + stop.ending
     _print(agent, args)
-    return 0 if agent.episodes == last else INTERRUPTED
+    return 0 if plan.is_done else INTERRUPTED
 
 
 def _check_paths(args: Namespace, continued: Path | None) -> tuple["Replaceable", "Replaceable"]:
@@ -74,28 +76,40 @@ def _check_paths(args: Namespace, continued: Path | None) -> tuple["Replaceable"
 
 
 def _learn(
-    agent: "Agent", last: int, stop: Stop, args: Namespace, save_over: "Replaceable", log_over: "Replaceable"
+    agent: "Agent",
+    plan: "Run",
+    stop: Stop,
+    args: Namespace,
+    save_over: "Replaceable",
+    log_over: "Replaceable",
 ) -> None:
-    from mctui.engine.agent import BATCH_STEPS
+    from mctui.engine.cap import has_circles
     from mctui.files.autosave import Autosave
     from mctui.files.disk import replacing
     from mctui.files.step_log import StepLog
 
-    first, onward = agent.episodes, agent.onward()
-    with progress(last - first, "episodes") as report, ExitStack() as stack:
+    with (
+        progress(plan.size, "episodes" if plan.has_count else "steps at most") as report,
+        ExitStack() as stack,
+    ):
         autosave = stack.enter_context(Autosave(agent, args.save, save_over, say)) if args.save else None
-        log = StepLog(stack.enter_context(replacing(args.log, log_over)), agent.model) if args.log else None
-        while agent.episodes < last and not stop.is_set():
+        log = None
+        if args.log:
+            may_change = len(agent.journal()) > len(agent.events)
+            may_play_on = bool(agent.rules.play_on or may_change) and has_circles(agent.model)
+            log = StepLog(stack.enter_context(replacing(args.log, log_over)), agent.model, may_play_on)
+        while not plan.is_done and not stop.is_set():
             if autosave:
                 autosave.save_if_due()
             if log:
-                log.add(onward.record(last, _LOGGED_STEPS))
+                log.add(plan.record(_LOGGED_STEPS))
             else:
-                onward.advance(last, BATCH_STEPS)
-            report(agent.episodes - first)
+                plan.advance()
+            report(plan.done)
 
 
 def _print(agent: "Agent", args: Namespace) -> None:
+    from mctui.cli import run_report
     from mctui.engine.truth import Truth
     from mctui.files import exports
 
@@ -107,45 +121,10 @@ def _print(agent: "Agent", args: Namespace) -> None:
     except KeyboardInterrupt:
         say("Stopped solving, so the exact values are left out.")
     if args.json:
-        print(exports.to_json(exports.run_report(agent, exact)), end="")
+        print(exports.to_json(exports.run_report(agent, exact) | run_report.remarks(agent, exact)), end="")
     elif args.csv:
         print(exports.to_csv(exports.table_columns(agent.estimates, agent.standard_errors(), exact)), end="")
+        if stop := run_report.stop_lines(agent):
+            say(stop)
     else:
-        print(_readable(agent, exact, truth.name))
-
-
-def _readable(agent: "Agent", exact: "Assessment | None", exact_name: str) -> str:
-    from mctui.cli.tables import pair_table, pictures
-    from mctui.engine.snapshot import Change
-
-    tables = agent.estimates
-    counts = f"{counted(agent.episodes, 'episode')}, {counted(agent.steps, 'step')}"
-    if agent.cut:
-        has_changed = any(isinstance(event, Change) for event in agent.events)
-        counts += (
-            f", {agent.cut:,} cut at {'the cap' if has_changed else counted(agent.rules.max_steps, 'step')}"
-        )
-    columns = {
-        "Q": tables.q_array,
-        "± s.e.": agent.standard_errors(),
-        "N": tables.n_array,
-        f"exact ({exact_name})": exact.values.q_array if exact else None,
-    }
-    parts = [
-        f"{agent.scenario.title}: {counts}, seed {agent.seed}\n{agent.method.summary()}",
-        pair_table(agent.model, tables.chosen, {key: it for key, it in columns.items() if it is not None}),
-        *pictures(agent.scenario, tables.chosen, tables.v_array),
-    ]
-    if exact:
-        worth, best = brief(exact.policy_value, 6), brief(exact.optimal_value, 6)
-        plainly = ", without exploring," * agent.method.learns_exploration
-        verdict = f"From the start this policy{plainly} is worth exactly {worth}; the optimum is {best}."
-        if agent.method.is_control:
-            verdict += f"\nA best action in {exact.right.sum():,} of {counted(len(exact.right), 'state')}"
-            verdict += (
-                f", by the {exact_name} values, which allow for the exploring."
-                if agent.method.learns_exploration
-                else "."
-            )
-        parts.append(verdict)
-    return "\n\n".join(parts)
+        print(run_report.readable(agent, exact, truth.name))

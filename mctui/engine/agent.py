@@ -8,14 +8,12 @@ from mctui import limits, schema
 from mctui.engine.episode import Episode
 from mctui.engine.learner import Learner
 from mctui.engine.replay import Replay
+from mctui.engine.run import Run, refuse_endless
 from mctui.engine.scenario import Scenario
 from mctui.engine.scripts import read_script
 from mctui.engine.snapshot import Event, Origin
 from mctui.engine.views import PairView, PolicyView, StateView
 from mctui.errors import InputError, quoted
-
-# Short enough for Ctrl+C to be noticed at once, long enough for the call to cost nothing.
-BATCH_STEPS = 2_000_000
 
 
 def fresh_seed() -> int:
@@ -46,6 +44,8 @@ class Agent(Learner):
             raise InputError(f"expected a scenario, not {quoted(scenario)}. Get one from mctui.load().")
         saved = scenario.saved
         self._course = [*saved.events, *saved.ahead] if saved and seed is None and not options else []
+        self._last_run: Run | None = None
+        self._has_options = saved is not None or bool(options.keys() - {"gamma"})
         if saved is None:
             super().__init__(scenario, origin_of(scenario, seed, options))
             return
@@ -71,7 +71,10 @@ class Agent(Learner):
         model = self.model
         if start is None:
             return self.onward().play()
-        if not isinstance(start, list | tuple):
+        if (
+            not isinstance(start, list | tuple)
+            or model.own_name(start, model.state_index) in model.state_index
+        ):
             return self.play_from(model.find_state(start), ())
         if len(start) != 2:
             raise InputError(f"start must be a state or (state, action), not {quoted(start)}.")
@@ -84,16 +87,42 @@ class Agent(Learner):
         return episode
 
     def run(self, episodes: float | str | None = None) -> "Agent":
-        """Play and learn so many more episodes: by default the scenario's."""
-        last = self.episodes + (self.scenario.episodes if episodes is None else read_episodes(episodes))
-        onward = self.onward()
-        while self.episodes < last:
-            onward.advance(last, BATCH_STEPS)
+        """Play and learn so many more episodes.
+
+        Without a count it takes the scenario's. If neither you nor the scenario has asked for a count or a
+        method, it learns by rounds until little is left to gain, and `stop_reason` says why it stopped.
+        """
+        run = self.plan_run(episodes)
+        while not run.is_done:
+            run.advance()
         return self
+
+    def plan_run(self, episodes: float | str | None = None) -> Run:
+        """What `run` would do, for a caller that has other things to do between batches."""
+        scenario = self.scenario
+        if episodes is not None:
+            self._last_run = Run(self.onward(), read_episodes(episodes))
+            return self._last_run
+        is_default = not (self._has_options or self.episodes or scenario.asks_for_experiment)
+        has_count = scenario.names_episodes and scenario.method.by_rounds
+        if is_default or (self.method.by_rounds and not has_count):
+            refuse_endless(scenario, self.method.gamma)
+        if is_default:
+            method = self.method.replace({"improve": "round"})
+            self.origin, self.events = Origin(method, self.seed, opening=False), []
+            self._adopt(method, self.estimates.chosen)
+        self._last_run = Run(self.onward(), None if self.rounds and not has_count else scenario.episodes)
+        return self._last_run
+
+    @property
+    def stop_reason(self) -> str | None:
+        """Why the last `run` stopped: `"settled"`, `"budget"`, or `"episodes"` for a count."""
+        return self._last_run.stop_reason if self._last_run else None
 
     def change(self, seed: int | str | None = None, **options: object) -> None:
         """Use other options, or another seed, from the next episode on. The tables are kept."""
         method = self.method.replace(options)
+        self._has_options |= bool(options.keys() - {"gamma"})
         new_seed = self.seed if seed is None else read_seed(seed)
         if method != self.method or new_seed != self.seed:
             self.change_method(method, None if new_seed == self.seed else new_seed)

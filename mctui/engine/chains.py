@@ -9,6 +9,8 @@ from mctui.engine.linear import DENSE_STATES, dense_total_rewards, total_rewards
 from mctui.engine.model import Floats, Ints, Mask
 from mctui.engine.process import ROUNDING, Process, marked
 
+_MOST_SWEEPS = 200
+
 
 def chain_values(chain: Process) -> Floats:
     """Each state's expected sum of rewards: ±inf where it grows without bound, NaN where it has no limit."""
@@ -24,6 +26,28 @@ def chain_values(chain: Process) -> Floats:
         unbounded[graph.reaching(chain, worth == -np.inf)] -= np.inf
     unbounded[graph.reaching(chain, np.isnan(worth))] = np.nan
     return unbounded + total_rewards(chain.restricted(~circling & (unbounded == 0))[0])
+
+
+def term_sizes(chain: Process, values: Floats) -> Floats:
+    """About the size of the terms summed for each value: more than its own, where they cancel."""
+    sizes = np.where(np.isfinite(values), np.abs(values), 0)
+    if chain.reward.min() >= 0 or chain.reward.max() <= 0:
+        return sizes
+    scale = np.isfinite(values) / np.where(chain.leaving > 0, chain.leaving, np.inf)
+    for _ in range(_MOST_SWEEPS):
+        before = sizes
+        sizes = np.maximum(
+            sizes, scale * (np.abs(chain.reward) + chain.summed(chain.chance * sizes[chain.target]))
+        )
+        if (sizes <= 1.5 * before).all():
+            break
+    return sizes
+
+
+def fine_chain_values(chain: Process) -> Floats:
+    """As `chain_values`, and tiny values have all their digits right too."""
+    values = chain_values(chain)
+    return chain_values(replace(chain, is_relative=True)) if chain.has_faint(values) else values
 
 
 def trapped(chain: Process) -> Mask:

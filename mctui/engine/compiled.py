@@ -71,9 +71,12 @@ def _compile_through_cache(dispatcher: Any, signature: tuple[Any, ...]) -> None:
         return b"%d" % zlib.crc32(b"".join(file.read_bytes() for file in files))
 
     is_sound = record.exists() and record.read_bytes() == checksum()
+    # Before it looks in the cache, `compile` spends half a second loading all that compiling could need.
+    if is_sound and (cached := dispatcher._cache._load_overload(signature, dispatcher.targetctx)):
+        dispatcher.add_overload(cached)
+        return
     if not is_sound:
         dispatcher.recompile()  # empties the cache
     dispatcher.compile(signature)
-    if not is_sound or dispatcher.stats.cache_misses:
-        with suppress(OSError):
-            record.write_bytes(checksum())
+    with suppress(OSError):
+        record.write_bytes(checksum())

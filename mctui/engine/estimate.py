@@ -140,7 +140,7 @@ def load_kernel() -> None:
     """Load the compiled kernel ahead of need, as while a long log is being read."""
     learner = _learner(_model([""], [""], np.arange(1)), Method())
     path, ends, cuts = (np.zeros(0, kind) for kind in (kernel.STEP, np.int64, bool))
-    compiled(kernel.learn_given, (learner.rules, learner.memory, _untraced(path), ends, cuts))
+    compiled(kernel.learn_given, (learner.rules, learner.memory, _untraced(path), ends, cuts, ends))
 
 
 def _untraced(path: Records) -> kernel.Tape:
@@ -180,5 +180,5 @@ def _learner(model: Model, method: Method) -> Learner:
 
 def _learned(model: Model, method: Method, path: Records, recorded: Recorded) -> Estimates:
     learner = _learner(model, method)
-    learner.learn_tape(_untraced(path), recorded.ends.astype(np.int64), recorded.cuts)
+    learner.learn_tape(_untraced(path), recorded.ends.astype(np.int64), recorded.cuts, recorded.counted)
     return learner.estimates

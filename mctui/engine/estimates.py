@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from mctui.engine.greedy import greedy_pairs
 from mctui.engine.method import Method
 from mctui.engine.model import Floats, Ints, Mask, Model
 from mctui.engine.views import PairView, PolicyView, StateView
@@ -17,6 +18,8 @@ class Estimates:
     base: Floats  # the fixed or initial policy
     q_array: Floats  # NaN is no estimate
     n_array: Ints
+    term_sizes: Floats | float = 0.0  # for judging ties
+    held: Mask | None = None  # in a round, the pairs that the policy holds to
 
     @cached_property
     def visits(self) -> Ints:
@@ -26,14 +29,19 @@ class Estimates:
     @cached_property
     def follows_q(self) -> Mask:
         """By state: does Q pick its actions, rather than the base policy?"""
+        if self.held is not None:
+            all_held = self.model.by_state(np.logical_and, self.held)
+            has_arrow: Mask = ~all_held | (self.model.by_state(np.add, self.held) == 1) & (self.visits > 0)
+            return has_arrow
         return (self.visits > 0) & self.method.is_control
 
     @cached_property
     def chosen(self) -> Mask:
         """The pairs that the policy takes when it does not explore."""
-        return np.where(
-            self.model.by_pair(self.follows_q), self.model.best_pairs(self.q_array), self.base > 0
-        )
+        if self.held is not None:
+            return self.held
+        greedy = greedy_pairs(self.model, self.q_array, self.term_sizes)
+        return np.where(self.model.by_pair(self.follows_q), greedy, self.base > 0)
 
     @cached_property
     def target(self) -> Floats:
@@ -52,7 +60,7 @@ class Estimates:
         if not method.learns_exploration:
             return self.target
         if method.temperature is None:
-            return model.softened(self.target, method.epsilon)
+            return model.softened(self.target, method.lasting_epsilon)
         gaps = np.nan_to_num(self.q_array - model.by_pair(model.by_state(np.fmax, self.q_array)))
         odds = np.exp(gaps / method.temperature)
         softmax = odds / model.by_pair(model.by_state(np.add, odds))
@@ -62,7 +70,8 @@ class Estimates:
     def v_array(self) -> Floats:
         model, method = self.model, self.method
         if method.is_control and not method.learns_exploration:
-            return model.by_state(np.fmax, self.q_array)
+            q = self.q_array if self.held is None else np.where(self.held, self.q_array, np.nan)
+            return model.by_state(np.fmax, q)
         policy = self.valued_policy
         return model.by_state(np.add, np.where(policy > 0, policy * self.q_array, 0))
 

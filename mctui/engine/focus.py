@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mctui.engine.greedy import greedy_pairs
 from mctui.engine.kernel import Records
 from mctui.engine.model import Floats, Model
 
@@ -32,7 +33,7 @@ def _doubt(model: Model, pairs: Records) -> Floats:
     n = pairs["n"]
     q = np.where(n > 0, pairs["q"], -np.inf)
     numbers = np.arange(model.pair_count)
-    leaders = model.by_state(np.maximum, np.where(model.best_pairs(q, tolerance=0), numbers, 0))
+    leaders = model.by_state(np.maximum, np.where(greedy_pairs(model, q, tie=0), numbers, 0))
     leader = model.by_pair(leaders)
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         usual_variance = np.mean(pairs["m2"] / np.maximum(n - 1, 1))

@@ -1,5 +1,6 @@
 """Policy iteration, over policies that are sure to end."""
 
+from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
@@ -22,17 +23,26 @@ class Plan(NamedTuple):
 
 def best_plan(process: Process) -> Plan:
     """The best policy that is sure to end. Every state must have such a policy, and no circle may pay."""
-    return _iterate(process, stop_if_paying=False)[0]
+    plan = _iterate(process, _first_plan(process), stop_if_paying=False)[0]
+    if not (process.has_faint(plan.values) or process.has_faint(process.reward)):
+        return plan
+    # Far from a discounted prize, values are tiny and still differ. They get a second, finer pass.
+    fine = replace(process, is_relative=True)
+    guess = None
+    if process.state_count > DENSE_STATES and process.ending.all():
+        guess = swept(fine, np.where(np.abs(plan.values) < 1e-9 * process.unit, 0, plan.values))
+        plan = Plan(_greedy_for(fine, guess, plan.choice), guess)
+    plan = Plan(plan.choice, total_rewards(fine.choosing(plan.choice), guess))
+    return _iterate(fine, plan, stop_if_paying=False)[0]
 
 
 def paying_circles(process: Process) -> tuple[Plan, Mask]:
     """A policy and the states where it circles at a profit; else the best plan and no states."""
-    return _iterate(process, stop_if_paying=True)
+    return _iterate(process, _first_plan(process), stop_if_paying=True)
 
 
-def _iterate(process: Process, stop_if_paying: bool) -> tuple[Plan, Mask]:
+def _iterate(process: Process, plan: Plan, stop_if_paying: bool) -> tuple[Plan, Mask]:
     large = process.state_count > DENSE_STATES
-    plan = _first_plan(process, large)
     record = plan.values
     for turn in count():
         gains = process.advantage(plan.values)
@@ -58,8 +68,8 @@ def _iterate(process: Process, stop_if_paying: bool) -> tuple[Plan, Mask]:
     return plan, np.zeros(process.state_count, bool)
 
 
-def _first_plan(process: Process, large: bool) -> Plan:
-    guess = None
+def _first_plan(process: Process) -> Plan:
+    guess, large = None, process.state_count > DENSE_STATES
     if process.ending.all():
         choice = process.argmax(process.reward)
         if large and len(process.owner) > process.state_count:

@@ -21,6 +21,8 @@ Index = Any  # a NumPy integer
 END = NONE = -1
 LARGE = 200_000  # outcomes that no longer fit the processor's nearer caches
 RANDOM_STARTS, SWEEP, SCENARIO_STARTS, FOCUSED = range(4)
+FIRST_VISIT, EVERY_VISIT, START_ONLY = range(3)
+NO_ROUNDS, SEARCH_ROUND, EVALUATION_ROUND = range(3)
 MEAN, CONSTANT, ADAPTIVE, WEIGHTED, ORDINARY = range(5)
 START, POLICY, EXPLORING, GUESS, YOURS, SCRIPTED = range(6)  # why an action was taken
 
@@ -60,6 +62,7 @@ TRACE = np.dtype(
         ("n", "i8"),
         ("why", "u1"),
         ("first", "?"),
+        ("late", "?"),  # played after the episode had stopped counting
     ],
     align=True,
 )
@@ -69,12 +72,25 @@ CLOCK = np.dtype(
         ("steps", "i8"),
         ("cut", "i8"),
         ("earned", "f8"),  # the sum of the episodes' returns
-        ("sweep", "i8"),  # the pair that the next sweep start takes
+        ("late", "i8"),  # episodes that were still paid something after they had stopped counting
+        ("epsilon", "f8"),  # after `epsilon_decay` has shrunk it
+        ("sweep", "i8"),  # the pair that the next sweep start takes; in a round, the place in its plan
         ("news", "i8"),  # rises when a pair has its first return or a state's greedy actions change
         ("stamp", "i8"),  # step t of the episode under way has this stamp plus t + 1
         ("begin", "i8"),  # the episode under way fills path[begin:end] and has come to `state`
         ("end", "i8"),
         ("state", "i8"),
+        ("review", "i8"),  # the length at which it is next decided whether that episode goes on
+        ("counted", "i8"),  # how many of its steps count; 0 while all do
+    ]
+)
+TALLY = np.dtype(
+    [
+        ("starts", "i8"),  # episodes that the scenario began here
+        ("occupancy", "f8"),  # discounted visits in such episodes
+        ("cuts", "i8"),  # episodes that were cut here
+        ("distance", "i8"),  # the fewest steps from here to the end in any episode; 0 if none ended
+        ("way_out", "i8"),  # the pair that this episode took
     ]
 )
 
@@ -84,17 +100,31 @@ class Rules(NamedTuple):
 
     gamma: float
     starts: int
-    every_visit: bool
+    visits: int
     averaging: int
     step_size: float
     epsilon: float
     temperature: float
     decay: float
     decay_by_visits: bool
+    epsilon_decay: float
+    min_epsilon: float
     control: bool
     untried_compete: bool
     base_is_even: bool
-    max_steps: int
+    max_steps: int  # the most steps of an episode that count
+    patience: int  # counting also stops after so many steps without a new pair
+    play_on: int  # steps played after that, for their rewards only
+    round_kind: int
+
+
+class Round(NamedTuple):
+    """The plan of the round under way, and what it notes besides Q and N."""
+
+    start_ends: Any  # the episode count at which each start is used up: the scenario's, then each pair's
+    policy: Records  # alias slots over each state's pairs
+    reasons: Any  # by pair: why it would be taken
+    tallies: Records  # by state
 
 
 class Memory(NamedTuple):
@@ -108,6 +138,8 @@ class Memory(NamedTuple):
     met: Any  # by outcome: has it happened yet?
     base: Any  # each pair's chance under the fixed or initial policy
     focus: Records  # alias slots over the pairs, for focused starts
+    term_sizes: Any  # by pair: the size of the rewards behind a return in which they nearly cancelled
+    round: Round
 
 
 class Tape(NamedTuple):
@@ -138,10 +170,11 @@ def run(
             if until_news and clock["news"] != news:
                 return
             pair, why = pick_start(world, rules, memory)
+            clock["review"] = min(rules.max_steps, rules.patience + 1)
             state = take(world, memory, tape, end, pair, why, 1.0)
             end += 1
 
-        stop = min(begin + rules.max_steps, len(tape.path))
+        stop = min(begin + clock["review"], len(tape.path))
         while state != END and end < stop:
             if len(world.slots) > LARGE:
                 fetch_ahead(world, memory, memory.states[U(state)])
@@ -150,18 +183,40 @@ def run(
             end += 1
 
         clock["end"], clock["state"] = end, state
-        if state != END and end - begin < rules.max_steps:
-            return
+        if state != END:
+            if end - begin < clock["review"]:
+                return
+            if goes_on(rules, memory, tape):
+                continue
+        if rules.round_kind != NO_ROUNDS:
+            tally_round(rules, memory, tape, state)
         look_back(rules, memory, tape, state != END)
 
 
-def learn_given(rules: Rules, memory: Memory, tape: Tape, ends: Any, cuts: Any) -> None:
-    """Learn from episodes that already stand on the tape, each up to its place in `ends`."""
+def goes_on(rules: Rules, memory: Memory, tape: Tape) -> bool:
+    """Review a long episode. Only its past decides when counting stops, so no return is favoured."""
+    clock = memory.clock[0]
+    if clock["counted"] > 0:
+        return False
+    length, t = clock["end"] - clock["begin"], clock["end"] - 1
+    if length < rules.max_steps:
+        while not is_first_visit(memory, tape, t):
+            t -= 1
+        clock["review"] = min(rules.max_steps, t - clock["begin"] + 1 + rules.patience)
+        if length < clock["review"]:
+            return True
+    clock["counted"], clock["review"] = length, length + rules.play_on
+    return rules.play_on > 0
+
+
+def learn_given(rules: Rules, memory: Memory, tape: Tape, ends: Any, cuts: Any, counted: Any) -> None:
+    """Learn from episodes on the tape. Each has its place in `ends`, and how many of its steps count."""
     clock = memory.clock[0]
     for episode in range(len(ends)):
         clock["begin"], clock["end"] = ends[episode - 1] if episode else 0, ends[episode]
         for t in range(clock["begin"], clock["end"]):
             note_visit(memory, tape.path[t]["pair"], t)
+        clock["counted"] = counted[episode]
         look_back(rules, memory, tape, cuts[episode])
 
 
@@ -170,11 +225,17 @@ def learn_given(rules: Rules, memory: Memory, tape: Tape, ends: Any, cuts: Any) 
 
 def pick_start(world: World, rules: Rules, memory: Memory) -> tuple[Index, int]:
     clock, pair_count = memory.clock[0], len(memory.pairs)
-    if rules.starts == RANDOM_STARTS:
+    if rules.round_kind != NO_ROUNDS:
+        while memory.round.start_ends[U(clock["sweep"])] <= clock["episodes"]:
+            clock["sweep"] += 1
+        if clock["sweep"] > 0:
+            is_random = rules.starts == RANDOM_STARTS
+            return below(memory.rng, pair_count) if is_random else U(clock["sweep"] - 1), START
+    elif rules.starts == RANDOM_STARTS:
         return below(memory.rng, pair_count), START
-    if rules.starts == FOCUSED:
+    elif rules.starts == FOCUSED:
         return draw_slot(memory.rng, memory.focus, U(0), U(pair_count))[0], START
-    if rules.starts == SWEEP:
+    elif rules.starts == SWEEP:
         pair = clock["sweep"]
         clock["sweep"] = pair + 1 if pair + 1 < pair_count else 0
         return U(pair), START
@@ -191,9 +252,16 @@ def choose(rules: Rules, memory: Memory, index: Index) -> tuple[Index, int, floa
     if rules.temperature > 0 and state["ties"] > 0:
         return softmax(rules, memory, state)
 
-    epsilon = rules.epsilon * fading(rules, memory, state) if rules.epsilon > 0 else 0.0
+    epsilon = 0.0
+    if rules.epsilon > 0:
+        epsilon = max(rules.min_epsilon, memory.clock[0]["epsilon"] * fading(rules, memory, state))
     if epsilon > 0 and uniform(memory.rng) < epsilon:
         pair, why = state["first_pair"] + below(memory.rng, state["pairs"]), EXPLORING
+    elif rules.round_kind != NO_ROUNDS:
+        pair = U(memory.choices[index])
+        if memory.choices[index] == NONE:
+            pair, _ = draw_slot(memory.rng, memory.round.policy, U(state["first_pair"]), U(state["pairs"]))
+        why = memory.round.reasons[pair]
     else:
         choice = memory.choices[index]
         pair = U(choice) if choice != NONE else draw_from_policy(rules, memory, state)
@@ -276,19 +344,49 @@ def note_visit(memory: Memory, index: Index, t: int) -> None:
     pair["stamp"] = either(before - pair["stamp"], pair["stamp"], before + t + 1)
 
 
+def is_first_visit(memory: Memory, tape: Tape, t: int) -> Any:
+    return memory.pairs[tape.path[U(t)]["pair"]]["stamp"] == memory.clock[0]["stamp"] + t + 1
+
+
 # Learning
+
+
+def tally_round(rules: Rules, memory: Memory, tape: Tape, last_state: int) -> None:
+    """Note where the episode on the tape went, for the end of the round."""
+    clock, tallies = memory.clock[0], memory.round.tallies
+    if last_state != END:
+        tallies[U(last_state)]["cuts"] += 1
+    if rules.round_kind == SEARCH_ROUND and last_state == END:
+        for t in range(clock["begin"], clock["end"]):
+            pair = tape.path[U(t)]["pair"]
+            tally = tallies[memory.pairs[pair]["state"]]
+            if tally["distance"] == 0 or clock["end"] - t < tally["distance"]:
+                tally["distance"], tally["way_out"] = clock["end"] - t, pair
+    if rules.round_kind == EVALUATION_ROUND and clock["episodes"] < memory.round.start_ends[0]:
+        tallies[memory.pairs[tape.path[U(clock["begin"])]["pair"]]["state"]]["starts"] += 1
+        discount = 1.0
+        for t in range(clock["begin"], clock["end"]):
+            tallies[memory.pairs[tape.path[U(t)]["pair"]]["state"]]["occupancy"] += discount
+            discount = discount * rules.gamma if discount > 1e-30 else 0.0
 
 
 def look_back(rules: Rules, memory: Memory, tape: Tape, cut: bool) -> None:
     """The backward pass over the episode on the tape."""
     clock = memory.clock[0]
-    g, weight, before = 0.0, 1.0, clock["stamp"]
+    g, term_size, weight, before = 0.0, 0.0, 1.0, clock["stamp"]
+    late_from = clock["begin"] + clock["counted"] if clock["counted"] > 0 else clock["end"]
+    counts_until = clock["begin"] + 1 if rules.visits == START_ONLY else late_from
     for t in range(clock["end"] - 1, clock["begin"] - 1, -1):
         step = tape.path[U(t)]
         pair = memory.pairs[step["pair"]]
         g = step["reward"] + rules.gamma * g
+        term_size = abs(step["reward"]) + rules.gamma * term_size
         q_before, rate, first = pair["q"], 0.0, pair["stamp"] == before + t + 1
-        if (first or rules.every_visit) and (weight > 0 or rules.averaging == ORDINARY):
+        if t >= counts_until:
+            clock["late"] += t == late_from and g != 0
+        elif (first or rules.visits == EVERY_VISIT) and (weight > 0 or rules.averaging == ORDINARY):
+            if 100 * abs(g) < term_size:
+                memory.term_sizes[step["pair"]] = term_size
             rate = evaluate(rules, pair, g, weight)
             improve(rules, memory, step["pair"], q_before)
         if step["outcome"] != NONE:
@@ -301,6 +399,7 @@ def look_back(rules: Rules, memory: Memory, tape: Tape, cut: bool) -> None:
                 g,
                 weight,
             )
+            note["late"] = t >= late_from
             note["rate"], note["q_before"], note["q"], note["n"] = rate, q_before, pair["q"], pair["n"]
         if rules.averaging >= WEIGHTED and weight > 0:
             target = target_chance(rules, memory, memory.states[pair["state"]], step["pair"])
@@ -312,6 +411,9 @@ def look_back(rules: Rules, memory: Memory, tape: Tape, cut: bool) -> None:
     clock["earned"] += g
     clock["stamp"] += clock["end"]
     clock["begin"] = clock["end"] = clock["end"] if tape.keep else 0
+    clock["counted"] = 0
+    if rules.epsilon_decay < 1:
+        clock["epsilon"] = rules.epsilon * math.pow(rules.epsilon_decay, float(clock["episodes"]))
 
 
 def evaluate(rules: Rules, pair: Record, g: float, weight: float) -> Any:

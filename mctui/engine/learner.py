@@ -1,5 +1,6 @@
 """Drives the kernel: owns its buffers, and keeps it to the opening and the focus schedule."""
 
+import math
 import threading
 import time
 from collections.abc import Sequence
@@ -10,12 +11,14 @@ from typing import Any
 import numpy as np
 
 from mctui.engine import focus, kernel, memory
+from mctui.engine.cap import cap_for
 from mctui.engine.compiled import PLAIN_STEPS, Entry, compiled, is_loaded, plain
 from mctui.engine.episode import Episode, Recording
 from mctui.engine.estimates import Estimates
 from mctui.engine.kernel import Records, Rules, Tape
 from mctui.engine.method import Method
 from mctui.engine.model import END, Floats, Ints, Mask
+from mctui.engine.rounds.schedule import Rounds
 from mctui.engine.sampler import alias_slots
 from mctui.engine.scenario import Scenario, Script
 from mctui.engine.scripts import script_tape
@@ -24,7 +27,7 @@ from mctui.errors import InputError
 
 NO_LIMIT = 2**62
 _LONG_TAPE = 2**18
-_CLOCK_COUNTERS = ("episodes", "steps", "cut", "earned", "sweep")
+_CLOCK_COUNTERS = ("episodes", "steps", "cut", "earned", "sweep", "late")
 
 
 class Learner:
@@ -43,8 +46,9 @@ class Learner:
         self._plain_steps = 0
         self._refocus_at = 0
         self._start_chances = np.zeros(0)
+        self.rounds: Rounds | None = None
         memory.reseed(self.memory, origin.seed)
-        self._adopt(origin.method)
+        self._adopt(origin.method, scenario.base_policy(origin.method) > 0)
 
     @property
     def episodes(self) -> int:
@@ -65,7 +69,10 @@ class Learner:
 
     @cached_property
     def rules(self) -> Rules:
-        return memory.make_rules(self.model, self.method, self.base)
+        if self.rounds:
+            return memory.make_rules(self.model, self.method, self.base, self.rounds.cap, self.rounds.kind)
+        cap = cap_for(self.model, self.method, self.base)
+        return memory.make_rules(self.model, self.method, self.base, cap, kernel.NO_ROUNDS)
 
     @cached_property
     def estimates(self) -> Estimates:
@@ -73,16 +80,25 @@ class Learner:
         q, n = self.memory.pairs["q"].copy(), self.memory.pairs["n"].copy()
         if self.method.initial_q is None:
             q[n == 0] = np.nan
-        return Estimates(self.model, self.method, self.base, q, n)
+        held = self.rounds.held if self.rounds else None
+        return Estimates(self.model, self.method, self.base, q, n, self._term_sizes(), held)
+
+    def _term_sizes(self) -> Floats | float:
+        """The size of what was summed for each Q: rewards that cancelled, or returns of both signs."""
+        pairs, sizes = self.memory.pairs, self.memory.term_sizes
+        if self.method.step_size != "mean":
+            return sizes.copy() if sizes.any() else 0.0
+        spreads: Floats = np.sqrt(np.abs(pairs["m2"]) / np.maximum(pairs["n"], 1))
+        np.maximum(sizes, spreads, out=spreads)
+        return spreads
 
     def standard_errors(self) -> Floats | None:
         """Of each Q, where its returns are independent draws from one distribution and Q is their mean."""
         method, pairs = self.method, self.memory.pairs
         changed = any(isinstance(event, Change) and event.episodes > 0 for event in self.events)
-        drifting = method.decay is not None and method.epsilon > 0 and method.off_policy is None
-        plain_mean = (
-            method.visits == "first" and method.step_size == "mean" and method.off_policy != "weighted"
-        )
+        drifting = method.lasting_epsilon != method.epsilon
+        # Importance weights can have a huge or endless variance that the returns so far do not show.
+        plain_mean = method.visits != "every" and method.step_size == "mean" and not method.off_policy
         if method.is_control or changed or drifting or not plain_mean:
             return None
         n = np.where(pairs["n"] > 1, pairs["n"], np.nan)
@@ -94,9 +110,12 @@ class Learner:
     def advance(self, last_episode: int, steps: int = NO_LIMIT, until_news: bool = False) -> None:
         """Learn up to an episode count, or to the end of the episode that spends the steps or brings news."""
         last_step, news = self.steps + steps, self._clock["news"]
+        stops = self.rounds.progress.stops if self.rounds else 0
         while self.episodes < last_episode and self.steps < last_step:
             self._next_stretch(last_episode, last_step, until_news, record=False)
             if until_news and self._clock["news"] != news:
+                return
+            if self.rounds and self.rounds.progress.stops != stops:
                 return
 
     def record(self, last_episode: int, steps: int = NO_LIMIT) -> Recording:
@@ -113,6 +132,7 @@ class Learner:
         cut = self.cut
         self.events.append(Choice(self.episodes, state, tuple(pairs)))
         self._clock["end"], self._clock["state"] = self._take_all(state, pairs)
+        self._clock["review"] = min(self.rules.max_steps, self.rules.patience + 1)
         return self._as_episode(self._run(self.episodes + 1, NO_LIMIT, False, record=True), self.cut > cut)
 
     def preview(self, state: int, pairs: Sequence[int]) -> Recording:
@@ -130,13 +150,18 @@ class Learner:
                 "Give steps as (state, action, reward, chance)."
             )
         tape = script_tape(script)
-        self.learn_tape(tape, np.array([len(tape.path)]), np.array([script.cut]))
+        self.learn_tape(tape, np.array([len(tape.path)]), np.array([script.cut]), np.array([script.counted]))
         return self._as_episode(Recording(self.model, tape.path, tape.trace), script.cut)
 
-    def learn_tape(self, tape: Tape, ends: Ints, cuts: Mask) -> None:
-        """Learn from episodes that stand one after another on a tape, each up to its place in `ends`."""
-        self._call(kernel.learn_given, len(tape.path), self.rules, self.memory, tape, ends, cuts)
+    def learn_tape(self, tape: Tape, ends: Ints, cuts: Mask, counted: Ints | None = None) -> None:
+        """Learn from episodes that stand one after another on a tape, each up to its place in `ends`.
+
+        `counted` is how many of each episode's steps count, or 0 for all.
+        """
+        counted = np.zeros_like(ends) if counted is None else counted
+        self._call(kernel.learn_given, len(tape.path), self.rules, self.memory, tape, ends, cuts, counted)
         self._clock["begin"] = self._clock["end"] = 0
+        self._end_round_if_over()
 
     def change_method(self, method: Method, seed: int | None = None) -> None:
         """Go on from the same tables with another method. What is left of the opening is dropped."""
@@ -147,8 +172,13 @@ class Learner:
         if seed is not None:
             self.seed = seed
             memory.reseed(self.memory, seed)
+        policy = self.estimates.chosen
         memory.carry_over(self.memory, self.method, method)
-        self._adopt(method)
+        self._adopt(method, policy)
+
+    def expect_long_run(self) -> None:
+        """Use the compiled kernel from the first step."""
+        self._plain_steps = PLAIN_STEPS
 
     def warm_up(self) -> None:
         """Have the kernel compiled in the background, so that a long run need not wait for it later."""
@@ -168,9 +198,13 @@ class Learner:
             opening_left=self.opening_left,
             refocus_at=self._refocus_at,
             events=len(self.events),
+            round=self.rounds.progress if self.rounds else None,
         )
         arrays = {name: self.memory.pairs[name].copy() for name in LEARNED_FIELDS}
         arrays |= {"rng": self.memory.rng.copy(), "met": self.memory.met.copy()}
+        if self.memory.term_sizes.any():
+            arrays["term_sizes"] = self.memory.term_sizes.copy()
+        arrays |= self.rounds.arrays() if self.rounds else {}
         return Snapshot(self.method, self.seed, counters, arrays | {"start_chances": self._start_chances})
 
     def journal(self) -> Sequence[Event]:
@@ -189,19 +223,35 @@ class Learner:
             self.memory.pairs[name] = arrays[name]
         for name in _CLOCK_COUNTERS:
             self._clock[name] = getattr(counters, name)
+        if "term_sizes" in arrays or self.memory.term_sizes.any():
+            self.memory.term_sizes[:] = arrays.get("term_sizes", 0)
         self.memory.rng[:], self.memory.met[:] = arrays["rng"], arrays["met"]
         self.seed, self.events = snapshot.seed, list(events[: counters.events])
         self.opening_left, self._refocus_at = counters.opening_left, counters.refocus_at
         self._focus_on(arrays["start_chances"])
-        self._adopt(snapshot.method)
+        self._adopt(snapshot.method, np.ones(self.model.pair_count, bool))
+        if self.rounds and counters.round:
+            self.rounds.restore(counters.round, arrays)
+            self._clock["sweep"] = counters.sweep
 
     # Inside
 
-    def _adopt(self, method: Method) -> None:
+    def _adopt(self, method: Method, policy: Mask) -> None:
+        """`policy` is what rounds begin with."""
         self.method, self.base = method, self.scenario.base_policy(method)
         memory.fit(self.memory, self.model, method, self.base)
+        self.rounds = Rounds(self.model, method, self.memory, policy) if method.by_rounds else None
+        self._clock["epsilon"] = method.epsilon * math.pow(method.epsilon_decay or 1, self.episodes)
         vars(self).pop("rules", None)
         vars(self).pop("estimates", None)
+
+    def _end_round_if_over(self) -> None:
+        if self.rounds and self.rounds.is_over:
+            began = time.thread_time()
+            self.rounds.end_round()
+            self.seconds += time.thread_time() - began
+            vars(self).pop("rules", None)
+            vars(self).pop("estimates", None)
 
     def _focus_on(self, chances: Floats) -> None:
         self._start_chances = chances
@@ -216,7 +266,10 @@ class Learner:
             script = self.scenario.opening[-self.opening_left]
             self.opening_left -= 1
             return self.learn_script(script)
-        if self.method.starts == "focused":
+        if self.rounds:
+            last_episode = min(last_episode, self.rounds.last_episode)
+            last_step = min(last_step, self.rounds.progress.step_limit)
+        elif self.method.starts == "focused":
             if self.episodes >= self._refocus_at:
                 began = time.thread_time()
                 self._focus_on(focus.start_chances(self.model, self.memory.pairs))
@@ -264,10 +317,12 @@ class Learner:
                 break
             # Memory that is never written to costs nothing, so a long episode gets all that it may need.
             length = 2 * len(tape.path)
-            tape = self._tape(record, length if length < _LONG_TAPE else length + self.rules.max_steps)
+            longest = self.rules.max_steps + self.rules.play_on
+            tape = self._tape(record, length if length < _LONG_TAPE else length + longest)
             last_step = 0  # finish this episode only
         length = int(clock["end"])
         clock["begin"] = clock["end"] = 0
+        self._end_round_if_over()
         return self._recorded(length)
 
     def _call(self, entry: Entry, least_steps: int, *arguments: Any) -> None:

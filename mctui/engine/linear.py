@@ -39,7 +39,7 @@ def dense_total_rewards(chain: Process) -> Floats | None:
     except np.linalg.LinAlgError:
         return None
     longest = np.abs(moves).max()
-    if longest <= _FEW_MOVES:
+    if longest <= _FEW_MOVES and not chain.is_relative:
         return np.array(values, float)
     if not longest < _TOO_MANY_MOVES:
         return None
@@ -63,8 +63,11 @@ def _sparse(chain: Process, guess: Floats | None) -> Floats | None:
     moves = move_matrix(chain, 1 / chain.leaving)
     moves.sum_duplicates()
     matrix = eye_array(count, format="csr") - moves
+    if chain.is_relative:  # iteration would leave errors that are small only beside the largest value
+        if guess is not None and (np.abs(chain.advantage(guess)) <= chain.rounding(guess)).all():
+            return guess
     # LU is quick on paths and narrow bands, but fills up on tangled graphs, which iteration suits.
-    if moves.nnz > count and np.abs(chain.pair - chain.target).max() > _NARROW_BAND:
+    elif moves.nnz > count and np.abs(chain.pair - chain.target).max() > _NARROW_BAND:
         values = _iterated(chain, matrix, np.zeros(count) if guess is None else guess)
         if values is not None:
             return values

@@ -3,9 +3,10 @@
 import numpy as np
 
 from mctui.engine import kernel
-from mctui.engine.cap import step_cap
+from mctui.engine.cap import Cap
 from mctui.engine.compiled import plain
-from mctui.engine.kernel import Memory, Rules
+from mctui.engine.greedy import greedy_pairs
+from mctui.engine.kernel import Memory, Round, Rules
 from mctui.engine.method import Method
 from mctui.engine.model import Floats, Model
 from mctui.engine.sampler import SLOT
@@ -16,6 +17,7 @@ _STARTS = {
     "scenario": kernel.SCENARIO_STARTS,
     "focused": kernel.FOCUSED,
 }
+_VISITS = {"first": kernel.FIRST_VISIT, "every": kernel.EVERY_VISIT, "start": kernel.START_ONLY}
 _AVERAGING: dict[object, int] = {
     "mean": kernel.MEAN,
     "adaptive": kernel.ADAPTIVE,
@@ -28,21 +30,26 @@ def averaging(method: Method) -> int:
     return _AVERAGING.get(method.off_policy or method.step_size, kernel.CONSTANT)
 
 
-def make_rules(model: Model, method: Method, base: Floats) -> Rules:
+def make_rules(model: Model, method: Method, base: Floats, cap: Cap, round_kind: int) -> Rules:
     return Rules(
         gamma=float(method.gamma),
         starts=_STARTS[method.starts],
-        every_visit=method.visits == "every",
+        visits=_VISITS[method.visits],
         averaging=averaging(method),
         step_size=0.0 if isinstance(method.step_size, str) else float(method.step_size),
         epsilon=float(method.epsilon),
         temperature=float(method.temperature or 0),
         decay=float(method.decay or 0),
         decay_by_visits=method.decay_by == "visits",
-        control=method.is_control,
+        epsilon_decay=float(method.epsilon_decay or 1),
+        min_epsilon=float(method.min_epsilon),
+        control=method.is_control and not method.by_rounds,
         untried_compete=method.initial_q is not None,
         base_is_even=bool((base == model.by_pair(base[model.first_pair[:-1]])).all()),
-        max_steps=step_cap(model, method, base),
+        max_steps=cap.max_steps,
+        patience=cap.patience,
+        play_on=cap.play_on,
+        round_kind=round_kind,
     )
 
 
@@ -61,6 +68,13 @@ def blank_memory(model: Model) -> Memory:
         met=np.zeros(len(model.chance), bool),
         base=np.zeros(model.pair_count),
         focus=np.zeros(model.pair_count, SLOT),
+        term_sizes=np.zeros(model.pair_count),
+        round=Round(
+            start_ends=np.zeros(model.pair_count + 1, np.int64),
+            policy=np.zeros(model.pair_count, SLOT),
+            reasons=np.zeros(model.pair_count, np.int64),
+            tallies=np.zeros(model.state_count, kernel.TALLY),
+        ),
     )
 
 
@@ -75,6 +89,8 @@ def carry_over(memory: Memory, old: Method, new: Method) -> None:
     if averaging(new) != averaging(old):
         memory.pairs["tally"] = memory.pairs["n"] if new.off_policy == "weighted" else 0
         memory.pairs["sign"] = 0
+    if old.by_rounds:
+        memory.clock[0]["sweep"] = 0
 
 
 def fit(memory: Memory, model: Model, method: Method, base: Floats) -> None:
@@ -86,11 +102,9 @@ def fit(memory: Memory, model: Model, method: Method, base: Floats) -> None:
     states["visits"] = model.by_state(np.add, pairs["n"])
 
     q = pairs["q"] if method.initial_q is not None else np.where(untried, np.nan, pairs["q"])
-    follows_q = (states["visits"] > 0) & method.is_control
-    taken = np.where(model.by_pair(follows_q), model.best_pairs(q, tolerance=0), base > 0)
-    count = model.by_state(np.add, taken)
-    last_taken = model.by_state(np.maximum, np.where(taken, np.arange(model.pair_count), 0))
-    memory.choices[:] = np.where(count == 1, last_taken, kernel.NONE)
-    states["ties"] = count * follows_q
+    follows_q = (states["visits"] > 0) & method.is_control & (not method.by_rounds)
+    taken = np.where(model.by_pair(follows_q), greedy_pairs(model, q, tie=0), base > 0)
+    memory.choices[:] = model.only_pair(taken)
+    states["ties"] = model.by_state(np.add, taken) * follows_q
     states["best"] = np.where(follows_q, model.by_state(np.fmax, q), 0)
     states["rival"] = np.inf  # the state's next update finds the true one

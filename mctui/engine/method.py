@@ -1,6 +1,7 @@
 """The one description of a method. TOML, the command line, Python, the settings form and the docs read it."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import msgspec
@@ -28,6 +29,13 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
             examples=["1", "0.99", "0.9"],
         ),
     ] = 1.0
+    improve: Annotated[
+        Literal["episode", "round"],
+        Meta(
+            description="Improve the policy after each episode, or hold it still for a round of returns.",
+            examples=["episode", "round"],
+        ),
+    ] = "episode"
     starts: Annotated[
         Literal["random", "sweep", "scenario", "focused"],
         Meta(
@@ -36,10 +44,10 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         ),
     ] = "random"
     visits: Annotated[
-        Literal["first", "every"],
+        Literal["first", "every", "start"],
         Meta(
-            description="Learn from only the first visit to a pair in an episode, or from all.",
-            examples=["first", "every"],
+            description="Learn from a pair's first visit in an episode, from all, or from step 0 only.",
+            examples=["first", "every", "start"],
         ),
     ] = "first"
     step_size: Annotated[
@@ -69,7 +77,7 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     decay: Annotated[
         Positive | None,
         Meta(
-            title="none or a number above 0",
+            title="none or a number from 1 up",
             description="With k here, epsilon or the temperature is multiplied by k / (k + t).",
             examples=["none", "100", "10000"],
         ),
@@ -81,6 +89,22 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
             examples=["episodes", "visits"],
         ),
     ] = "episodes"
+    epsilon_decay: Annotated[
+        Annotated[float, Meta(gt=0, le=1)] | None,
+        Meta(
+            title="none or a number in (0, 1]",
+            description="Epsilon is multiplied by this after each episode.",
+            examples=["none", "0.999", "0.9999"],
+        ),
+    ] = None
+    min_epsilon: Annotated[
+        Share,
+        Meta(
+            title="a number from 0 to 1",
+            description="No decay takes epsilon below this.",
+            examples=["0", "0.01", "0.05"],
+        ),
+    ] = 0.0
     policy: Annotated[
         str,
         Meta(
@@ -127,10 +151,19 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         return self.policy == "greedy"
 
     @property
+    def by_rounds(self) -> bool:
+        return self.improve == "round"
+
+    @property
+    def lasting_epsilon(self) -> float:
+        """What epsilon settles at."""
+        return self.min_epsilon if self.decay or (self.epsilon_decay or 1) < 1 else self.epsilon
+
+    @property
     def learns_exploration(self) -> bool:
         """Whether the values converge to those of the exploring policy."""
-        explores = self.epsilon > 0 or self.temperature is not None
-        return explores and self.decay is None and self.off_policy is None
+        explores = self.lasting_epsilon > 0 or (self.temperature is not None and self.decay is None)
+        return explores and self.off_policy is None
 
     def as_dict(self) -> dict[str, Any]:
         return msgspec.structs.asdict(self)
@@ -139,6 +172,11 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         """This method with the given options, typed or as text. They displace any that they conflict with."""
         given = schema.keyed(options)
         typed, default = schema.read(Method, given), Method()
+        if "decay" in given and typed.decay is not None and typed.decay < 1:
+            raise InputError(
+                f"decay is a count, such as 1000: exploration is halved after so many episodes. To multiply "
+                f"epsilon by {spelled(typed.decay)} after each episode, use epsilon_decay (--epsilon-decay)."
+            )
         method = msgspec.structs.replace(self, **{key: getattr(typed, key) for key in given})
         for keys, clashes, _ in _CONFLICTS:
             if clashes(method):
@@ -147,7 +185,19 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         for _, clashes, reason in _CONFLICTS:
             if clashes(method):
                 raise InputError(reason)
-        return method
+        if method.improve == self.improve:
+            return method
+        usual = _USUAL_WITH[method.improve]
+        return msgspec.structs.replace(method, **{key: usual[key] for key in usual.keys() - given.keys()})
+
+    def options_from(self, other: "Method") -> dict[str, Any]:
+        """The fewest options that turn the other method into this one."""
+        options = self.differences(other)
+        if "improve" in options:
+            for key, usual in _USUAL_WITH[self.improve].items():
+                options.pop(key, None)
+                options |= {key: getattr(self, key)} if getattr(self, key) != usual else {}
+        return options
 
     def differences(self, other: "Method") -> dict[str, Any]:
         """The options in which this method departs from the other."""
@@ -159,19 +209,32 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         parts = [
             not self.is_control and f"predicting {self.policy}",
             self.off_policy and f"off-policy {self.off_policy}",
-            f"{self.visits} visit",
+            self.by_rounds and "rounds",
+            "starts only" if self.visits == "start" else f"{self.visits} visit",
             with_starts and ("sweep" if self.starts == "sweep" else f"{self.starts} starts"),
             step != "mean" and ("adaptive step" if isinstance(step, str) else f"step {brief(step)}"),
             self.epsilon > 0 and f"ε {brief(self.epsilon)}",
             self.temperature is not None and f"softmax {brief(self.temperature)}",
             self.decay is not None and f"decay {brief(self.decay)}",
+            self.epsilon_decay is not None and f"ε × {brief(self.epsilon_decay, 8)}",
+            self.min_epsilon > 0 and f"ε ≥ {brief(self.min_epsilon)}",
             self.initial_q is not None and f"initial Q {brief(self.initial_q)}",
             f"γ {brief(self.gamma, 8)}",
         ]
         return " · ".join(part for part in parts if part)
 
 
-_CONFLICTS: list[tuple[tuple[str, str], Callable[[Method], bool], str]] = [
+def _is_set_in_rounds(name: str, method: Method) -> bool:
+    return method.by_rounds and getattr(method, name) is not None
+
+
+# Choosing how to improve also sets these, unless they are given too.
+_USUAL_WITH = {
+    "episode": {"starts": "random", "visits": "first"},
+    "round": {"starts": "focused", "visits": "every"},
+}
+
+_CONFLICTS: list[tuple[tuple[str, ...], Callable[[Method], bool], str]] = [
     (
         ("temperature", "epsilon"),
         lambda method: method.temperature is not None and method.epsilon > 0,
@@ -192,6 +255,39 @@ _CONFLICTS: list[tuple[tuple[str, str], Callable[[Method], bool], str]] = [
         lambda method: method.off_policy == "ordinary" and method.is_control,
         "off_policy ordinary needs a fixed policy, as on costs it never finds the optimum. "
         "Give a policy, or use weighted.",
+    ),
+    (
+        ("decay", "epsilon_decay"),
+        lambda method: method.decay is not None and method.epsilon_decay is not None,
+        "decay and epsilon_decay are two ways to shrink epsilon. Give only one of them.",
+    ),
+    (
+        ("epsilon_decay",),
+        lambda method: method.epsilon_decay is not None and method.epsilon == 0,
+        "epsilon_decay shrinks epsilon, which is 0. Give the epsilon to begin with, such as 1.",
+    ),
+    (
+        ("min_epsilon",),
+        lambda method: method.min_epsilon > method.epsilon,
+        "min_epsilon is above epsilon. Give a larger epsilon to begin with, such as 1.",
+    ),
+    (
+        ("improve", "policy"),
+        lambda method: method.by_rounds and not method.is_control,
+        "rounds improve the policy, so it cannot be fixed. Leave out policy, or improve.",
+    ),
+    (
+        ("improve", "step_size"),
+        lambda method: method.by_rounds and method.step_size != "mean",
+        "rounds compare plain means, and forget old returns by themselves. Leave step_size at mean.",
+    ),
+    *(
+        (
+            ("improve", name),
+            partial(_is_set_in_rounds, name),
+            f"rounds choose what to try from the evidence, so {name} has no use there. Leave it out.",
+        )
+        for name in ("temperature", "off_policy", "initial_q")
     ),
 ]
 

@@ -16,7 +16,6 @@ Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 
 END = -1
-TIE = 1e-9
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -121,10 +120,10 @@ class Model:
         """Combine the values of each state's pairs, as with np.add or np.maximum."""
         return combine.reduceat(of_pairs, self.first_pair[:-1])
 
-    def best_pairs(self, q: Floats, tolerance: float = TIE) -> Mask:
-        """The pairs tied for their state's highest value. NaN is never best."""
-        best: Mask = q >= self.by_pair(self.by_state(np.fmax, q) - tolerance)
-        return best
+    def only_pair(self, taken: Mask) -> Ints:
+        """By state, its one pair among those taken, or -1 where there are several."""
+        last = self.by_state(np.maximum, np.where(taken, np.arange(self.pair_count), 0))
+        return np.where(self.by_state(np.add, taken) == 1, last, -1)
 
     def even_mix(self, chosen: Mask) -> Floats:
         """The policy that shares each state's chance equally among its chosen pairs."""

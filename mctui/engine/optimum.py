@@ -1,12 +1,14 @@
 """The optimal values and actions of a process. At gamma 1 it first sorts out the states that never end."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from mctui.engine import graph
+from mctui.engine.chains import term_sizes
 from mctui.engine.iteration import Plan, best_plan, paying_circles
-from mctui.engine.model import TIE, Floats, Mask
+from mctui.engine.model import Floats, Mask
 from mctui.engine.process import ROUNDING, STOP, Process, marked
 
 
@@ -35,7 +37,12 @@ def find_optimum(process: Process) -> Optimum:
     choice, values = best_plan(ending)
     taken = origin[choice]
     chosen = _tied(process, Plan(taken[taken != STOP], values), allowed)
-    resting = free & (finite & ((taken == STOP) | (values <= ROUNDING * process.unit)))[process.owner]
+    resting = (
+        free
+        & (finite & ((taken == STOP) | (values <= ROUNDING * term_sizes(ending.choosing(choice), values))))[
+            process.owner
+        ]
+    )
     chosen = _without_dawdling(process, chosen, resting & allowed)
     if rich.any():
         chosen |= paying | (_nearest(process, safe_pairs, earning, False) & (rich & ~earning)[process.owner])
@@ -45,8 +52,9 @@ def find_optimum(process: Process) -> Optimum:
 
 
 def _tied(process: Process, plan: Plan, allowed: Mask) -> Mask:
-    """A pair may fall short by TIE times its chance of ending, so that a whole episode loses TIE at most."""
-    slack = TIE * process.ending + 3 * process.rounding(plan.values)
+    """The plan's pairs, and those that fall short of them by rounding alone."""
+    sizes = term_sizes(process.choosing(plan.choice), plan.values)
+    slack = 3 * replace(process, is_relative=True).rounding(sizes)
     return allowed & (process.advantage(plan.values) >= -slack) | marked(plan.choice, len(allowed))
 
 

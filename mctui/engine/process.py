@@ -13,6 +13,8 @@ ROUNDING = 1e-14
 # Values are held at this size while solving, so that their differences stay numbers.
 OVERFLOW = 1e280
 STOP = -1
+SMALLEST = 1e-290  # floats lose digits not far below this
+_FAINT = 1e-6
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -29,6 +31,7 @@ class Process:
     pair: Ints  # by move, ascending
     target: Ints
     chance: Floats
+    is_relative: bool = False  # solve each value to its own last digits, however small it is
 
     @cached_property
     def first_pair(self) -> Ints:
@@ -46,7 +49,11 @@ class Process:
     @cached_property
     def unit(self) -> float:
         """The size of value below which only absolute errors matter."""
-        return min(1.0, float(np.abs(self.reward).max()))
+        return SMALLEST if self.is_relative else min(1.0, float(np.abs(self.reward).max()))
+
+    def has_faint(self, values: Floats) -> bool:
+        """Whether some value is so small beside the rewards that it needs relative precision."""
+        return bool(((values != 0) & (np.abs(values) < _FAINT * self.unit)).any())
 
     def summed(self, of_moves: Floats) -> Floats:
         return np.bincount(self.pair, of_moves, len(self.owner)).astype(float, copy=False)
@@ -77,7 +84,7 @@ class Process:
         return self.reward + self.summed(rises) - self.ending * values[self.owner]
 
     def rounding(self, values: Floats) -> Floats:
-        """How far rounding alone may move each pair's advantage."""
+        """How far rounding alone may move each pair's advantage, given the values or their terms' sizes."""
         sizes = np.abs(values) + self.unit
         onward = self.summed(self.chance * sizes[self.target])
         return ROUNDING * (np.abs(self.reward) + onward + self.leaving * sizes[self.owner])
@@ -89,7 +96,7 @@ class Process:
         reward = _net(self.owner, policy * self.reward, count)
         ending = np.bincount(self.owner, policy * self.ending, count).astype(float, copy=False)
         moves = self.source[taken], self.target[taken], chance[taken]
-        return Process(count, np.arange(count, dtype=np.int32), reward, ending, *moves)
+        return Process(count, np.arange(count, dtype=np.int32), reward, ending, *moves, self.is_relative)
 
     def choosing(self, choice: Ints) -> "Process":
         """The chain in which each state takes its one given pair."""
@@ -117,6 +124,7 @@ class Process:
             renumbered[self.pair[moves]],
             self.target[moves],
             self.chance[moves],
+            self.is_relative,
         ), origin
 
     def exploring(self, uniform: Floats, epsilon: float) -> "Process":

@@ -74,6 +74,7 @@ class Recorded:
     gammas: Sequence[float] = ()  # each discount that the text states
     reading: LogReport = field(default_factory=LogReport)
     gap: Gap | None = None
+    counted: Ints | None = None  # by episode, how many of its first steps are learned from; None if all
 
     def __len__(self) -> int:
         return len(self.reward)

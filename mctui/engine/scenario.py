@@ -26,6 +26,7 @@ class Script:
     outcomes: Sequence[int] | None = None  # where each step is known to be one of the model's
     chances: Sequence[float] | None = None  # of each action under the behaviour, for off-policy learning
     cut: bool = False
+    counted: int = 0  # how many of the first steps are learned from; 0 if all
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,6 +38,8 @@ class Scenario:
     about: str = ""
     kind: str = "table"
     episodes: int = DEFAULT_EPISODES
+    names_episodes: bool = False  # the scenario gives that count itself
+    names_method: bool = False  # it gives a method option other than gamma
     policies: Mapping[str, Floats] = field(default_factory=dict)  # each pair's chance
     opening: Sequence[Script] = ()
     pause_on_flip: bool = False
@@ -53,6 +56,10 @@ class Scenario:
     @property
     def gamma(self) -> float:
         return self.method.gamma
+
+    @property
+    def asks_for_experiment(self) -> bool:
+        return self.names_episodes or self.names_method or bool(self.opening)
 
     @cached_property
     def world(self) -> World:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -51,7 +52,7 @@ def placed_in_world(model: Model, script: Script) -> Script:
                 "Give a step that the world allows."
             )
         outcomes.append(outcome)
-    return Script(script.pairs, script.rewards, outcomes, script.chances, script.cut)
+    return replace(script, outcomes=outcomes)
 
 
 def script_tape(script: Script) -> Tape:

@@ -7,6 +7,7 @@ import msgspec
 from numpy.typing import NDArray
 
 from mctui.engine.method import Method
+from mctui.engine.rounds.progress import Progress
 
 LEARNED_FIELDS = ("q", "n", "m2", "sign", "tally")
 
@@ -47,6 +48,8 @@ class Counters(msgspec.Struct, frozen=True):
     opening_left: int
     refocus_at: int
     events: int
+    late: int = 0
+    round: Progress | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +57,7 @@ class Snapshot:
     method: Method
     seed: int
     counters: Counters
-    arrays: dict[str, NDArray[Any]]  # the learned fields, "rng", "met" and "start_chances"
+    arrays: dict[str, NDArray[Any]]  # docs/saved-runs.md lists them
 
     @property
     def episodes(self) -> int:

@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from mctui.engine import graph
-from mctui.engine.chains import chain_values
+from mctui.engine.chains import fine_chain_values, term_sizes
+from mctui.engine.greedy import greedy_pairs
 from mctui.engine.method import Method
-from mctui.engine.model import TIE, Floats, Ints, Mask, Model
+from mctui.engine.model import Floats, Ints, Mask, Model
 from mctui.engine.optimum import find_optimum
 from mctui.engine.process import OVERFLOW, ROUNDING, Process, process_of
 from mctui.engine.scenario import Scenario
@@ -25,29 +26,27 @@ class Solution:
     gamma: float
     v_array: Floats
     taken: Mask  # the pairs of the policy that these values belong to, without its exploration
+    term_sizes: Floats  # by state: the size of all that was summed to give its value
 
     def __repr__(self) -> str:
         start = brief(self.start_value, 6)
         return f"<Solution: {self.model.state_count:,} states, γ {brief(self.gamma, 8)}, start value {start}>"
 
-    @cached_property
+    @property
     def q_array(self) -> Floats:
-        return self._expected(self.model.first_outcome[:-1], self.gamma)
+        return self._q_and_terms[0]
 
     @cached_property
     def start_value(self) -> float:
         """Includes what the start itself pays, such as a blackjack natural."""
-        return float(self._expected(self.model.first_outcome[-2:], 1.0)[0])
+        return float(self._expected(self.model.first_outcome[-2:], 1.0)[0][0])
 
     @cached_property
     def best(self) -> Mask:
         """The pairs tied for the highest Q. No value at all ranks above -inf and below any number."""
         model = self.model
         q = np.where(np.isnan(self.q_array), -1e308, self.q_array)
-        top = model.by_state(np.maximum, q)
-        slack = np.maximum(TIE, 10 * ROUNDING * np.abs(np.where(np.isfinite(top), top, 0)))
-        best: Mask = q >= model.by_pair(top - slack)
-        return best
+        return greedy_pairs(model, q, self._q_and_terms[1])
 
     @cached_property
     def chosen(self) -> Mask:
@@ -67,22 +66,31 @@ class Solution:
     def policy(self) -> PolicyView:
         return PolicyView(self.model, self.chosen)
 
-    def _expected(self, bounds: Ints, gamma: float) -> Floats:
-        """The expected return of each row of outcomes between the bounds."""
+    @cached_property
+    def _q_and_terms(self) -> tuple[Floats, Floats]:
+        return self._expected(self.model.first_outcome[:-1], self.gamma)
+
+    def _expected(self, bounds: Ints, gamma: float) -> tuple[Floats, Floats]:
+        """The expected return of each row of outcomes between the bounds, and the size of its terms."""
         model, rows = self.model, slice(bounds[0], bounds[-1])
-        returns = np.append(gamma * self.v_array, 0.0)[model.next_state[rows]]  # END is the last
-        returns += model.reward[rows]
-        returns *= model.chance[rows]
-        with np.errstate(invalid="ignore"):
-            sums, terms = (np.add.reduceat(it, bounds[:-1] - bounds[0]) for it in (returns, np.abs(returns)))
-        return np.where(np.abs(sums) < ROUNDING * terms, 0.0, sums)
+
+        def summed(rewards: Floats, values: Floats) -> Floats:
+            returns = np.append(gamma * values, 0.0)[model.next_state[rows]]  # END is the last
+            returns += rewards
+            returns *= model.chance[rows]
+            with np.errstate(invalid="ignore"):
+                return np.add.reduceat(returns, bounds[:-1] - bounds[0])
+
+        sums = summed(model.reward[rows], self.v_array)
+        terms = summed(np.abs(model.reward[rows]), self.term_sizes)
+        return np.where(np.abs(sums) < ROUNDING * terms, 0.0, sums), terms
 
 
 def evaluate(model: Model, gamma: float, policy: Floats) -> Solution:
     """The values of a fixed policy, given as each pair's chance."""
     chain = process_of(model, gamma).under(policy)
-    values = _tidied(chain_values(chain), chain, np.ones(chain.state_count, bool))
-    return Solution(model, gamma, values, policy > 0)
+    values, sizes = _tidied(fine_chain_values(chain), chain)
+    return Solution(model, gamma, values, policy > 0, sizes)
 
 
 def optimal(model: Model, gamma: float, epsilon: float = 0.0) -> Solution:
@@ -93,8 +101,9 @@ def optimal(model: Model, gamma: float, epsilon: float = 0.0) -> Solution:
     process = process_of(model, gamma)
     process = process.exploring(model.uniform_policy, epsilon) if epsilon else process
     values, chosen = find_optimum(process)
-    values = _tidied(values, process, chosen)
-    return Solution(model, gamma, values[: model.state_count], chosen[: model.pair_count])
+    values, sizes = _tidied(values, process.choosing(process.argmax(chosen.astype(float))))
+    states = slice(model.state_count)
+    return Solution(model, gamma, values[states], chosen[: model.pair_count], sizes[states])
 
 
 def solve(
@@ -122,12 +131,12 @@ def read_question(scenario: Scenario, **options: object) -> Method:
     return Method(gamma=scenario.gamma).replace({key: one for key, one in options.items() if one is not None})
 
 
-def _tidied(values: Floats, process: Process, taken: Mask) -> Floats:
-    """With ±inf for what overflowed, and 0 for what differs from it by rounding alone."""
+def _tidied(values: Floats, chain: Process) -> tuple[Floats, Floats]:
+    """The values with ±inf for what overflowed and 0 for mere rounding, and the sizes of their terms."""
     values[np.abs(values) >= OVERFLOW / 2] *= np.inf
-    sizes = np.nan_to_num(np.abs(values), posinf=0)
-    if (faint := (sizes > 0) & (sizes < TIE * max(sizes.max(), process.unit))).any():
-        terms = (np.abs(process.reward) + process.summed(process.chance * sizes[process.target])) * taken
-        paid = graph.reaching(process, process.states_with(taken & (process.reward != 0)), taken)
-        values[faint & (~paid | (sizes <= ROUNDING * process.highest(terms)))] = 0
-    return values + 0.0  # which turns -0.0 into 0.0
+    sizes = term_sizes(chain, values)
+    values[np.abs(values) < ROUNDING * sizes] = 0
+    if chain.has_faint(values):
+        unpaid = np.isfinite(values) & ~graph.reaching(chain, chain.reward != 0)
+        values[unpaid] = sizes[unpaid] = 0
+    return values + 0.0, sizes  # adding turns -0.0 into 0.0

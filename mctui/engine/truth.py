@@ -7,11 +7,11 @@ from hashlib import blake2b
 
 import numpy as np
 
-from mctui.engine import solver
+from mctui.engine import graph, solver
 from mctui.engine.estimates import Estimates
 from mctui.engine.method import Method
-from mctui.engine.model import TIE, Floats, Mask
-from mctui.engine.process import ROUNDING
+from mctui.engine.model import Floats, Mask
+from mctui.engine.process import ROUNDING, process_of
 from mctui.engine.scenario import Scenario
 from mctui.engine.solver import Solution
 
@@ -25,6 +25,13 @@ class Assessment:
     optimal_value: float
     rms_error: float  # of Q, over pairs with an estimate and a finite exact value; NaN if there are none
     right: Mask  # by state: it has had a return, and all its chosen actions are best
+    judged: Mask  # by state: its exact value is finite, so that some actions are better than others
+
+    @property
+    def falls_short(self) -> bool:
+        """Whether the policy is worth clearly less than the optimum, from the start."""
+        best = self.optimal_value
+        return math.isfinite(best) and not self.policy_value >= best - 0.01 * abs(best) - 1e-300
 
 
 class Truth:
@@ -32,7 +39,7 @@ class Truth:
 
     def __init__(self, scenario: Scenario, method: Method) -> None:
         self.scenario, self.model, self.method = scenario, scenario.model, method
-        self._epsilon = method.epsilon if method.learns_exploration else 0.0
+        self._epsilon = method.lasting_epsilon if method.learns_exploration else 0.0
         self._softmax = method.learns_exploration and method.temperature is not None
         self._policy_values: dict[bytes, float] = {}
 
@@ -71,30 +78,30 @@ class Truth:
 
     def assess(self, estimates: Estimates) -> Assessment:
         values = self.values(estimates)
+        goal = values if self.method.is_control else self.optimal
         return Assessment(
             values=values,
             policy_value=self.policy_value(estimates),
             optimal_value=self.optimal.start_value,
             rms_error=_rms_error(estimates.q_array, values.q_array),
-            right=self._right(estimates, values if self.method.is_control else self.optimal),
+            right=self._right(estimates, goal),
+            judged=np.isfinite(goal.v_array),
         )
 
     def is_optimal(self, estimates: Estimates) -> bool:
-        """Whether every state takes best actions only, and does not circle among them in vain."""
+        """Whether every state that has a finite value is right, and there is such a state."""
         goal = self.values(estimates) if self.method.is_control else self.optimal
-        if not self._right(estimates, goal).all():
-            return False
-        if self._softmax or not (estimates.chosen & ~goal.chosen).any():
-            return True
-        policy = estimates.reported_policy
-        if self.method.is_control:
-            policy = self.model.softened(policy, self._epsilon)
-        worth = solver.evaluate(self.model, self.method.gamma, policy).v_array
-        return bool(np.allclose(worth, goal.v_array, rtol=TIE, atol=1000 * TIE, equal_nan=True))
+        judged = np.isfinite(goal.v_array)
+        return bool(judged.any() and self._right(estimates, goal)[judged].all())
 
     def _right(self, estimates: Estimates, goal: Solution) -> Mask:
-        wrong = self.model.by_state(np.logical_or, estimates.chosen & ~goal.best)
-        right: Mask = (estimates.visits > 0) & ~wrong
+        model = self.model
+        wrong = model.by_state(np.logical_or, estimates.chosen & ~goal.best)
+        right: Mask = (estimates.visits > 0) & ~wrong & np.isfinite(goal.v_array)
+        if self.method.gamma == 1 and not self.method.learns_exploration:
+            # Where waiting is free it ties with going on, yet a policy that always waits earns nothing.
+            chain = process_of(model, 1.0).under(estimates.reported_policy)
+            right &= graph.reaching(chain, (chain.ending > 0) | ~right | (goal.v_array == 0))
         return right
 
 

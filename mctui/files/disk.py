@@ -1,14 +1,13 @@
 """Reading and writing files, with errors that say what to do."""
 
 import os
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, Literal
 
-from mctui.errors import InputError
+from mctui.errors import CONTROL, InputError
 from mctui.files.drafts import draft_for
 
 if TYPE_CHECKING:
@@ -38,7 +37,7 @@ class TakenError(InputError):
 
 def shown(name: str) -> str:
     """A file's name with ? for control characters, and for bytes that are not UTF-8."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]", "?", name)
+    return CONTROL.sub("?", name)
 
 
 def stamp(path: Path) -> Stamp | None:
@@ -101,6 +100,12 @@ def decode(data: bytes) -> str:
     encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise InputError("it holds control characters, so it is not plain text. Save it as text or CSV.")
+    if not encoding.lower().startswith(("utf", "ascii")):
+        import logging
+
+        logging.getLogger("mctui").warning(
+            "The file is not UTF-8, so it was read as %s. Check that its accents look right.", encoding
+        )
     try:
         return data.decode(encoding)
     except UnicodeDecodeError as error:

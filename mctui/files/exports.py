@@ -101,7 +101,7 @@ def run_report(agent: "Learner", exact: "Assessment | None") -> dict[str, Any]:
     tables, errors = agent.estimates, agent.standard_errors()
     report: dict[str, Any] = {
         "scenario": agent.scenario.name,
-        "method": agent.method.as_dict() | {"max_steps": agent.rules.max_steps},
+        "method": agent.method.as_dict() | ({} if agent.rounds else {"max_steps": agent.rules.max_steps}),
         "seed": agent.seed,
         "episodes": agent.episodes,
         "steps": agent.steps,

@@ -32,6 +32,7 @@ COLUMNS = {
     "done": ["dones", "is_done"],
     "terminated": ["terminal", "terminals", "terminations", "is_terminal", "term"],
     "truncated": ["truncations", "timeout", "timeouts", "trunc"],
+    "learned_from": [],
 }  # fmt: skip
 REQUIRED = ("state", "reward")
 
@@ -65,6 +66,7 @@ def read_log(sheet: Sheet) -> Recorded:
         cuts=(~terminated & (truncated | (~done & rows.has_flags)))[order[is_last]],
         next_state=next_state[order],
         final_states=finals,
+        counted=_counted_steps(sheet, order, is_last),
         numbers=split.numbers,
         gammas=[*stated_discounts(sheet.title), *gammas],
         reading=LogReport(
@@ -72,6 +74,19 @@ def read_log(sheet: Sheet) -> Recorded:
         ),
     )
     return recorded.with_gap(lambda step: sheet.place(int(order[step])))
+
+
+def _counted_steps(sheet: Sheet, order: Ints, is_last: Mask) -> Ints | None:
+    """`mctui run --log` marks the last steps of a long episode, which only complete the earlier returns."""
+    if not sheet.has("learned_from") or (counts := _flags(sheet, "learned_from")[order]).all():
+        return None
+    is_first = np.append(True, is_last[:-1])
+    if (stray := np.where(is_first, ~counts, counts & ~np.roll(counts, 1))).any():
+        place = sheet.place(int(order[stray.argmax()]))
+        raise InputError(
+            f"{place}: learned_from may be false only for an episode's last steps, and not for all."
+        )
+    return np.add.reduceat(counts, np.flatnonzero(is_first), dtype=np.int64)
 
 
 def _without_closing_rows(sheet: Sheet) -> Sheet:

@@ -10,12 +10,15 @@ from typing import Any
 
 import msgspec
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from mctui import limits
+from mctui import limits, schema
+from mctui.engine.cap import default_max_steps
 from mctui.engine.learner import Learner
 from mctui.engine.method import Method
 from mctui.engine.model import Model
+from mctui.engine.rounds.schedule import UNDECIDED
 from mctui.engine.scenario import Scenario
 from mctui.engine.snapshot import Change, Choice, Counters, Event, Origin, SavedRun, Snapshot
 from mctui.errors import InputError
@@ -25,7 +28,7 @@ from mctui.kinds.scenarios import compile_scenario
 from mctui.schema import name as checked_name
 from mctui.version import __version__
 
-FORMAT = 1
+FORMAT = 2
 SAVED_SUFFIX = ".mctui"
 _HEAD = "run.json"
 _TYPES = {
@@ -37,6 +40,22 @@ _TYPES = {
     "rng": "<u8",
     "met": "?",
     "start_chances": "<f8",
+}
+_OPTIONAL_TYPES = {"term_sizes": "<f8"}
+_ROUND_TYPES = {
+    "arrow": "<i8",
+    "held": "?",
+    "behaviour": "<f8",
+    "occupancy": "<f8",
+    "kept_n": "<f8",
+    "kept_q": "<f8",
+    "kept_m2": "<f8",
+    "start_ends": "<i8",
+    "tally_starts": "<i8",
+    "tally_occupancy": "<f8",
+    "tally_cuts": "<i8",
+    "tally_distance": "<i8",
+    "tally_way_out": "<i8",
 }
 _MOST_CURVE_POINTS = 10_000
 _FOLDERS = re.compile(r"^(?!gym(nasium)?:).*[/\\](?=\s*[^/\\\s])", re.IGNORECASE)
@@ -96,8 +115,9 @@ def write_saved(
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
         archive.writestr(_HEAD, msgspec.json.encode(head))
-        for name, dtype in _TYPES.items():
-            archive.writestr(name, np.ascontiguousarray(now.arrays[name], dtype).view(np.uint8).data)
+        for name, array in now.arrays.items():
+            dtype = (_TYPES | _OPTIONAL_TYPES | _ROUND_TYPES)[name]
+            archive.writestr(name, np.ascontiguousarray(array, dtype).view(np.uint8).data)
         archive.writestr("curve", np.array(run.curve, "<f8").tobytes())
 
 
@@ -125,12 +145,18 @@ def _unpack(archive: zipfile.ZipFile, path: Path) -> Scenario:
     if (version := msgspec.json.decode(text, type=_Version).format) > FORMAT:
         raise InputError(f"it has format {version}, and this mctui reads up to {FORMAT}. Upgrade mctui.")
     head = msgspec.json.decode(text, type=_Head)
-    scenario = compile_scenario(head.scenario, checked_name(head.name, "the scenario"), path)
-    pairs, outcomes = scenario.model.pair_count, len(scenario.model.chance)
+    document = _without_small_decay(head.scenario) if version == 1 else head.scenario
+    scenario = compile_scenario(document, checked_name(head.name, "the scenario"), path)
+    model = scenario.model
+    if version == 1:
+        head = _with_fixed_caps(head, scenario)
+    types = _TYPES | {name: dtype for name, dtype in _OPTIONAL_TYPES.items() if name in archive.namelist()}
+    lengths = {"rng": 4, "met": len(model.chance), "start_ends": model.pair_count + 1}
 
     arrays: dict[str, NDArray[Any]] = {}
-    for name, dtype in _TYPES.items():
-        length = {"rng": 4, "met": outcomes}.get(name, pairs)
+    for name, dtype in (types | _ROUND_TYPES if head.method.by_rounds else types).items():
+        is_by_state = name in ("arrow", "occupancy") or name.startswith("tally_")
+        length = lengths.get(name, model.state_count if is_by_state else model.pair_count)
         arrays[name] = np.frombuffer(read_member(archive, name, 8 * length), dtype)
         _require(len(arrays[name]) == length or (name == "start_chances" and not len(arrays[name])))
         _require(np.isfinite(arrays[name]).all())
@@ -140,6 +166,32 @@ def _unpack(archive: zipfile.ZipFile, path: Path) -> Scenario:
     points = tuple(map(tuple, curve.tolist()))
     run = SavedRun(snapshot, head.origin, tuple(head.events), tuple(head.ahead), points)
     return dataclasses.replace(scenario, saved=run)
+
+
+def _with_fixed_caps(head: _Head, scenario: Scenario) -> _Head:
+    """Format 1 cut every episode at the default cap, with nothing played on. Its runs keep that cap."""
+
+    def fixed(method: Method) -> Method:
+        if method.max_steps is not None or method.gamma == 1:
+            return method
+        return replace(
+            method, max_steps=default_max_steps(scenario.model, method, scenario.base_policy(method))
+        )
+
+    def in_events(events: list[Event]) -> list[Event]:
+        return [replace(it, method=fixed(it.method)) if isinstance(it, Change) else it for it in events]
+
+    origin = head.origin and replace(head.origin, method=fixed(head.origin.method))
+    events, ahead = in_events(head.events), in_events(head.ahead)
+    return replace(head, method=fixed(head.method), origin=origin, events=events, ahead=ahead)
+
+
+def _without_small_decay(document: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 allowed a decay below 1. The run keeps it in its own method, and its scenario gets 1."""
+    options = schema.keyed(document.get("method", {}))
+    if "decay" in options and (schema.read(Method, {"decay": options["decay"]}).decay or 1) < 1:
+        return document | {"method": options | {"decay": 1}}
+    return document
 
 
 def _require(sound: object) -> None:
@@ -152,7 +204,10 @@ def _check_indices(head: _Head, arrays: dict[str, NDArray[Any]], scenario: Scena
     model, counters, chances = scenario.model, head.counters, arrays["start_chances"]
     counts = (counters.episodes, counters.steps, counters.cut, counters.refocus_at)
     _require(all(0 <= count < 2**62 for count in counts) and (arrays["n"] >= 0).all())
-    _require(0 <= counters.sweep < model.pair_count and 0 <= counters.opening_left <= len(scenario.opening))
+    _require(0 <= counters.sweep < model.pair_count + head.method.by_rounds)
+    _require(0 <= counters.opening_left <= len(scenario.opening))
+    if head.method.by_rounds:
+        _check_round(counters, arrays, model)
     _require(
         abs(chances.sum() - 1) < 1e-6 and chances.min() >= 0 if len(chances) else not counters.refocus_at
     )
@@ -163,6 +218,27 @@ def _check_indices(head: _Head, arrays: dict[str, NDArray[Any]], scenario: Scena
         _require(0 <= (setting.seed or 0) <= limits.SEED)
     _require(_after(head.events, 0, model) <= counters.episodes)
     _after(head.ahead, counters.episodes, model)
+
+
+def _check_round(counters: Counters, arrays: dict[str, NDArray[Any]], model: Model) -> None:
+    progress, ends, behaviour = counters.round, arrays["start_ends"], arrays["behaviour"]
+    if progress is None:
+        raise ValueError
+    _require(0 <= progress.episodes <= counters.episodes < ends[-1] < 2**62 and (np.diff(ends) >= 0).all())
+    _require(0 <= progress.steps <= counters.steps < progress.step_limit < 2**62 and progress.length >= 1)
+    _require(1 <= progress.cap <= limits.EPISODE_STEPS and 1 <= progress.size <= limits.EPISODES)
+    _require(progress.stage == "search" or ends[0] > progress.episodes)
+    _require(
+        progress.stage != "search" or (progress.size <= 4 * limits.STATES and (arrays["arrow"] < 0).any())
+    )
+    _require(behaviour.min() >= 0 and np.allclose(model.by_state(np.add, behaviour), 1, 0, 1e-9))
+    _require(model.by_state(np.logical_or, arrays["held"]).all())
+    _require(min(arrays[name].min() for name in ("occupancy", "tally_occupancy", "kept_n", "kept_m2")) >= 0)
+    found = np.where(arrays["tally_distance"] > 0, arrays["tally_way_out"], UNDECIDED)
+    for pairs in (arrays["arrow"], found):
+        _require(
+            ((pairs == UNDECIDED) | (model.first_pair[:-1] <= pairs) & (pairs < model.first_pair[1:])).all()
+        )
 
 
 def _after(events: list[Event], earliest: int, model: Model) -> int:

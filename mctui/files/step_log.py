@@ -9,7 +9,7 @@ from mctui.engine.episode import Recording
 from mctui.engine.model import END, Model
 from mctui.files.exports import as_cell
 
-HEADER = b"episode,step,state,action,reward,next_state,terminated,truncated\n"
+HEADER = b"episode,step,state,action,reward,next_state,terminated,truncated"
 _ROWS_AT_ONCE = 100_000
 
 
@@ -22,11 +22,12 @@ def _quoted(cell: str) -> str:
 
 
 class StepLog:
-    def __init__(self, file: BinaryIO, model: Model) -> None:
+    def __init__(self, file: BinaryIO, model: Model, marks_late_steps: bool) -> None:
         self._file, self._model = file, model
+        self._counts = np.array([",true", ",false"] if marks_late_steps else ["", ""], object)
         self._states = _cells([*model.states, ""])  # END indexes the empty one
         self._actions = _cells(model.actions)
-        file.write(HEADER)
+        file.write(HEADER + b",learned_from" * marks_late_steps + b"\n")
 
     def add(self, recording: Recording) -> None:
         model, pairs, episodes = self._model, recording.path["pair"], recording.trace["episode"]
@@ -40,7 +41,8 @@ class StepLog:
             recording.path["reward"],
             self._states[recording.next_states],
             endings[is_last * (1 + (recording.next_states == END))],
+            self._counts[recording.trace["late"].astype(np.uint8)],
         )
         for begin in range(0, len(episodes), _ROWS_AT_ONCE):
             rows = zip(*(column[begin : begin + _ROWS_AT_ONCE].tolist() for column in columns), strict=True)
-            self._file.write("".join(map("%d,%d,%s,%s,%r,%s,%s\n".__mod__, rows)).encode())
+            self._file.write("".join(map("%d,%d,%s,%s,%r,%s,%s%s\n".__mod__, rows)).encode())

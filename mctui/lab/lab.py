@@ -276,7 +276,7 @@ class Lab:
         """Restart in a world that has been edited, keeping what the user had changed of the old method."""
         learner = self.learner
         try:
-            method = world.method.replace(learner.method.differences(learner.scenario.method))
+            method = world.method.replace(learner.method.options_from(learner.scenario.method))
             world.base_policy(method)
         except InputError:
             method = world.method

@@ -149,12 +149,16 @@ class Search:
     def _its_rows(self, method: Method, mistakes: Collection[str] = (), exact: bool = False) -> Iterator[Row]:
         """The working of that state alone. Its episodes are counted along `_its_places`."""
         (state, action), episodes, lasts = self._simplest.key, self._episodes, self._last_states
+        counted = self._result.recorded.counted
         if not any(MISTAKES[name].part == "ends" for name in mistakes):
+            counted = None if counted is None else counted[self._its_places]
             episodes, lasts = (
                 [episodes[at] for at in self._its_places],
                 [lasts[at] for at in self._its_places],
             )
-        return working(episodes, method, action is None, mistakes, lasts, only=state, exact=exact)
+        return working(
+            episodes, method, action is None, mistakes, lasts, only=state, exact=exact, counted=counted
+        )
 
     @cached_property
     def _looped_steps(self) -> int:
@@ -226,7 +230,13 @@ class Search:
         """The working of Q, of V or of both, as the answers need."""
         return chain.from_iterable(
             working(
-                self._episodes, method or self._method, by_state, mistakes, self._last_states, exact=exact
+                self._episodes,
+                method or self._method,
+                by_state,
+                mistakes,
+                self._last_states,
+                exact=exact,
+                counted=self._result.recorded.counted,
             )
             for by_state in sorted({answer.key[1] is None for answer in self._answers})
         )

@@ -6,6 +6,8 @@ from mctui.engine import kernel
 from mctui.engine.episode import Episode
 from mctui.engine.estimates import Estimates
 from mctui.engine.model import END, Model
+from mctui.engine.rounds.progress import Progress
+from mctui.engine.rounds.schedule import Rounds
 from mctui.lab.scene import Row
 from mctui.notation import brief, counted, signed
 
@@ -21,7 +23,7 @@ _WHY = {
 
 def why(code: int, pair: int, tables: Estimates) -> str:
     if code == kernel.POLICY:
-        return "greedy" if tables.method.is_control else "policy"
+        return "greedy" if tables.method.is_control and not tables.method.by_rounds else "policy"
     return OFF_POLICY_MARK if code == kernel.YOURS and not tables.chosen[pair] else _WHY[code]
 
 
@@ -47,6 +49,12 @@ def acting(row: Row, tables: Estimates, cut_here: bool) -> tuple[str, str]:
         OFF_POLICY_MARK: f"You chose {action} in {state}, which the policy would not have.",
         "scripted": f"This step is given: {action} in {state}.",
     }
+    if tables.method.by_rounds:
+        reasons |= {
+            "policy": f"In {state}, this round's policy takes {action}.",
+            "exploring": f"In {state} the agent tries {action}, a rival to the policy's action.",
+            "initial": f"{state} has no arrow yet, so {action} is picked by chance.",
+        }
     return reasons[row.why], result
 
 
@@ -79,7 +87,11 @@ def evaluating(episode: Episode, t: int) -> str:
     """The update of a step, or why there was none."""
     method, update = episode.method, episode.update(t)
     pair = f"({update.state}, {update.action})"
+    if episode.trace[t]["late"]:
+        return f"Skipped {pair}: this step was played only to complete the earlier returns."
     if update.step_size == 0:
+        if method.visits == "start":
+            return f"Skipped {pair}: only the episode's first step counts."
         if method.visits == "every" or episode.trace[t]["first"]:
             return f"Skipped {pair}: weight 0, as the target policy would not go on so."
         first = int(np.argmax(episode.path["pair"] == episode.path[t]["pair"]))
@@ -95,7 +107,7 @@ def evaluating(episode: Episode, t: int) -> str:
     else:
         rate = brief(update.step_size)
     moved = f"{brief(update.q_before)} + {rate} × ({target} − {_operand(update.q_before)})"
-    visit = "First visit to" if method.visits == "first" else "Visit to"
+    visit = {"first": "First visit to", "every": "Visit to", "start": "Start at"}[method.visits]
     return f"{visit} {pair}:  N = {update.n:,},  Q = {moved} = {brief(update.q)}"
 
 
@@ -104,6 +116,8 @@ def folded(episode: Episode, row: Row) -> tuple[str, str]:
     lead = f"The return flows back through {counted(row.steps, 'step')} at once."
     if updates:
         return lead, f"They make {counted(updates, 'update')} to the table."
+    if episode.method.visits == "start" or episode.trace["late"][row.t : row.t + row.steps].any():
+        return lead, "None of them counts: they only add their rewards to the earlier returns."
     reason = "have weight 0 or repeat a visit" if episode.method.off_policy else "repeat an earlier visit"
     return lead, f"All of them {reason}, so none counts."
 
@@ -115,6 +129,8 @@ def improving(pair: int, before: Estimates, after: Estimates) -> tuple[str, bool
     name, pairs = model.states[state], model.pairs_of(state)
     if not after.method.is_control:
         return "The policy is fixed, so only the estimate moves.", False
+    if after.method.by_rounds:
+        return "The arrows hold still until the round ends.", False
     old, new = ([it for it in pairs if tables.chosen[it]] for tables in (before, after))
     best = _listed(model, new)
     if len(pairs) == 1:
@@ -129,6 +145,31 @@ def improving(pair: int, before: Estimates, after: Estimates) -> tuple[str, bool
         never = f"{_listed(model, untried)} {'has' if len(untried) == 1 else 'have'} never been tried"
         return f"{never}, so {best} {verb} the best known.", False
     return f"{best} {'stays best' if len(new) == 1 else 'are tied for best'} in {name}.", False
+
+
+def round_so_far(rounds: Rounds | None, episode: int) -> str:
+    if rounds is None:
+        return ""
+    first = rounds.progress.episodes
+    return f"round {rounds.progress.number:,}: {episode - first:,} of {rounds.last_episode - first:,}"
+
+
+def round_ending(ended: Progress, begun: Progress, flips: int) -> tuple[str, str]:
+    """What the end of a round did, and what the next one is for."""
+    if not flips:
+        result = "no arrow changes"
+    elif ended.stage == "search":
+        result = f"{counted(flips, 'state')} now point{'s' * (flips == 1)} along the shortest way found"
+    else:
+        result = f"the arrow{'s' * (flips > 1)} change{'s' * (flips == 1)} in {counted(flips, 'state')}"
+    coming = {
+        "search": "The next round looks for the end from the states that have no arrow.",
+        "evaluate": "The next round holds the policy still and collects returns. Old ones count for less.",
+        "check": "The next round follows only the arrows, to check that they lead to the end.",
+    }[begun.stage]
+    if begun.stops > ended.stops and begun.reason == "settled":
+        coming = "The returns show that little is left to gain. `mctui run` would stop here."
+    return f"Round {ended.number:,} is over: {result}.", coming
 
 
 def _listed(model: Model, pairs: list[int]) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from mctui.engine import kernel
 from mctui.engine.episode import Episode, Recording
 from mctui.engine.estimates import Estimates
 from mctui.engine.model import Mask
+from mctui.engine.rounds.progress import Progress
 from mctui.lab import narration
 from mctui.lab.folding import Stretch, stretches
 from mctui.lab.scene import Phase, Row, Scene
@@ -39,15 +41,28 @@ def met_by(met: Mask, recording: Recording, steps: int) -> Mask:
     return now
 
 
+class RoundEnd(NamedTuple):
+    ended: Progress
+    begun: Progress
+    tables: Estimates  # with the new arrows
+
+
 class Playback:
     """Each row has one beat on the way out and one on the way back. Beats count from 1."""
 
-    def __init__(self, episode: Episode, before: Estimates, met: Mask, focus: int | None = None) -> None:
-        self.episode, self._before, self._met = episode, before, met
+    def __init__(
+        self,
+        episode: Episode,
+        before: Estimates,
+        met: Mask,
+        focus: int | None = None,
+        round_end: RoundEnd | None = None,
+    ) -> None:
+        self.episode, self._before, self._met, self._round_end = episode, before, met, round_end
         self.chosen_steps = int(np.count_nonzero(episode.trace["why"] == kernel.YOURS))
         self._parts = stretches(episode.path["pair"], episode.cut, self.chosen_steps, focus)
         self.turn = len(self._parts)  # the last beat of acting
-        self.beats = 2 * self.turn
+        self.beats = 2 * self.turn + (round_end is not None)
         self._tables_from = lru_cache(2)(_TablesFrom(episode, before))
 
     @cached_property
@@ -55,10 +70,11 @@ class Playback:
         return make_rows(self.episode, self._parts, self._before)
 
     def beat_of_update(self, t: int) -> int:
-        return self.beats - next(row for row, part in enumerate(self._parts) if t < part.end)
+        return 2 * self.turn - next(row for row, part in enumerate(self._parts) if t < part.end)
 
     def changed_policy(self) -> bool:
-        return bool(self._tables_from(0).flips_since(self._before).any())
+        after = self._round_end.tables if self._round_end else self._tables_from(0)
+        return bool(after.flips_since(self._before).any())
 
     def scene(self, beat: int) -> Scene:
         episode = self.episode
@@ -71,7 +87,20 @@ class Playback:
             lines = narration.acting(shown[-1], self._before, cut)
             return replace(scene, phase=Phase.ACTING, rows=shown, current=beat - 1, lines=lines)
 
-        current = self.beats - beat
+        if beat > 2 * self.turn and (end := self._round_end):
+            changed = episode.model.by_state(np.logical_or, self._before.chosen != end.tables.chosen)
+            flips = np.flatnonzero(changed)
+            return replace(
+                scene,
+                tables=end.tables,
+                phase=Phase.IMPROVING,
+                rows=tuple(map(self._looked_at, shown)),
+                lines=narration.round_ending(end.ended, end.begun, len(flips)),
+                flipped=bool(len(flips)),
+                flips=frozenset(flips.tolist()),
+            )
+
+        current = 2 * self.turn - beat
         row, flipped = shown[current], False
         rows = (*shown[:current], *map(self._looked_at, shown[current:]))
         before, tables = self._tables_from(row.t + row.steps), self._tables_from(row.t)

@@ -8,7 +8,7 @@ from mctui.engine.model import END
 from mctui.errors import InputError
 from mctui.lab import narration
 from mctui.lab.folding import Stretch
-from mctui.lab.playback import Playback, make_rows, met_by
+from mctui.lab.playback import Playback, RoundEnd, make_rows, met_by
 from mctui.lab.scene import Phase, Scene
 from mctui.lab.timeline import Timeline
 
@@ -22,6 +22,7 @@ class Player:
         self.timeline = timeline
         self.playback: Playback | None = None
         self.beat = 0
+        self._round = ""  # that the episode on show belongs to
         self.driven: list[int] = []  # the user's actions in an episode that is not learned yet
 
     @property
@@ -37,7 +38,13 @@ class Player:
         """Play the next episode, and stand at its first beat."""
         before, met = self.learner.estimates, self.learner.memory.met.copy()
         self.playback = None  # two very long episodes might not fit in memory
-        self.playback, self.beat = Playback(self.timeline.play(), before, met, focus), 1
+        rounds = self.learner.rounds
+        ended = rounds.progress if rounds else None
+        self._round = narration.round_so_far(rounds, self.learner.episodes + 1)
+        episode, round_end = self.timeline.play(), None
+        if rounds and ended and rounds is self.learner.rounds and rounds.progress.number > ended.number:
+            round_end = RoundEnd(ended, rounds.progress, self.learner.estimates)
+        self.playback, self.beat = Playback(episode, before, met, focus, round_end), 1
         return self.playback
 
     def finish(self) -> None:
@@ -89,8 +96,9 @@ class Player:
         learner = self.learner
         if self.playback is None:
             scene = Scene(learner.estimates, learner.memory.met.copy(), learner.episodes, learner.episodes)
+            scene = replace(scene, round=narration.round_so_far(learner.rounds, learner.episodes))
         else:
-            scene = self.playback.scene(self.beat)
+            scene = replace(self.playback.scene(self.beat), round=self._round)
         if not self.at_rest:
             return scene
         # Between two episodes a change of method already shows.

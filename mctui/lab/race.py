@@ -37,7 +37,7 @@ class Entry(NamedTuple):
 
     def options_of(self, variant: Variant) -> Mapping[str, Any]:
         """What repeats a variant's runs on the scenario itself."""
-        return variant.method.differences(self.scenario.method) | dict(variant.varied)
+        return variant.method.options_from(self.scenario.method) | dict(variant.varied)
 
 
 def suggestions(method: Method) -> list[str]:
@@ -45,15 +45,16 @@ def suggestions(method: Method) -> list[str]:
     explores = method.epsilon > 0 or method.temperature is not None
     worthwhile = {
         "off_policy": method.off_policy is not None,
+        "improve": method.by_rounds,
         "starts": method.starts == "focused",
         "visits": not method.is_control,
         "epsilon": method.epsilon > 0 and method.is_control,
-        "step_size": method.off_policy is None,
+        "step_size": method.off_policy is None and not method.by_rounds,
         "decay": explores,
         "temperature": method.temperature is not None,
     }
     names = [name for name, wanted in worthwhile.items() if wanted]
-    names += ["starts", "visits", "epsilon", *["initial_q"] * method.is_control, "gamma"]
+    names += ["starts", "visits", "epsilon", *["improve", "initial_q"] * method.is_control, "gamma"]
     examples = {option.name: option.examples for option in options()}
     examples["step_size"] = ("mean", "adaptive", "0.1")
     examples["starts"] = ("random", "focused" if method.is_control else "scenario")

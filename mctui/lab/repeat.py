@@ -1,6 +1,7 @@
 """The command that repeats a run without a screen."""
 
 import shlex
+from collections.abc import Mapping
 
 from mctui.engine.learner import Learner
 from mctui.engine.method import options, spelled
@@ -9,17 +10,27 @@ from mctui.errors import InputError
 from mctui.files.loading import load
 
 
-def command_for(learner: Learner) -> str | None:
+def command_for(learner: Learner, check_file: bool = True) -> str | None:
     """None where the user has stepped in, which no options can express, or the world's file has changed."""
     scenario, origin = learner.scenario, learner.origin
-    if origin is None or learner.events or scenario.recorded or not _is_as_on_disk(scenario):
+    if origin is None or learner.events or scenario.recorded or (check_file and not _is_as_on_disk(scenario)):
         return None
-    given = origin.method.differences(scenario.method)
+    given = origin.method.options_from(scenario.method)
     if scenario.opening and not origin.opening:
         given.setdefault("visits", origin.method.visits)  # any option at all leaves the opening out
-    flags = [f"{option.flag}={spelled(given[option.name])}" for option in options() if option.name in given]
     counts = ["--seed", str(origin.seed), "--episodes", str(learner.episodes)]
-    return shlex.join(["mctui", "run", scenario.name, *counts, *flags])
+    return shlex.join(["mctui", "run", scenario.name, *counts, *as_flags(given)])
+
+
+def as_flags(given: Mapping[str, object]) -> list[str]:
+    """Method options as arguments of a command."""
+    flags = []
+    for option in options():
+        if option.name in given:
+            value = spelled(given[option.name])
+            # After a space, a value such as -1e-05 would be read as another option.
+            flags += [f"{option.flag}={value}"] if value.startswith("-") else [option.flag, value]
+    return flags
 
 
 def _is_as_on_disk(scenario: Scenario) -> bool:

@@ -14,6 +14,7 @@ from mctui.engine.recorded import Recorded
 from mctui.engine.scenario import Scenario, Script
 from mctui.engine.scripts import placed_in_world
 from mctui.errors import InputError, within
+from mctui.files.disk import shown
 
 REPLAYED_STEPS = 100_000
 _NO_ACTION = "next"
@@ -31,6 +32,7 @@ def replay_scenario(
     assert options.keys() <= set(OPTIONS)
     recorded.require_chain()
     method = method_for(recorded, options, world.gamma if world else 1.0)
+    name = shown(name)
     title = Path(name).name
     if world is None:
         world = Scenario(name, _model_seen(recorded), title=title)
@@ -78,7 +80,9 @@ def _scripts(recorded: Recorded, model: Model) -> list[Script]:
             if (state, action) not in known:
                 with within(f"episode {recorded.number(at)}, t = {t}"):
                     known[state, action] = _pair(model, state, action)
-        scripts.append(Script([known[step[:2]] for step in steps], [step[2] for step in steps], cut=cut))
+        counted = 0 if recorded.counted is None else int(recorded.counted[at])
+        pairs, rewards = [known[step[:2]] for step in steps], [step[2] for step in steps]
+        scripts.append(Script(pairs, rewards, cut=cut, counted=counted))
     return scripts
 
 

@@ -29,10 +29,11 @@ class Returns:
     n: int  # how many there are in all
     since: int  # these came after so many episodes
     has_older: bool  # whether replaying further back would add any
+    forgets: bool = False  # rounds have let go of old returns, so N no longer counts them all
 
     @property
     def is_whole(self) -> bool:
-        return len(self.rows) == self.n
+        return not self.has_older and not self.since if self.forgets else len(self.rows) == self.n
 
     def moments(self, ordinary: bool) -> tuple[float, float]:
         """The mean and the spread of what Q averages: W × G if `ordinary`, and else G, weighted by W."""
@@ -52,6 +53,7 @@ class Tracer:
     def __init__(self, history: History, pair: int, episodes: int, n: int) -> None:
         self._history, self._pair, self._n = history, pair, n
         self._since = episodes
+        self._forgets = history.has_rounds
         self._starts: list[Snapshot | None] = [
             None,
             *(it for it in history.checkpoints if it.episodes < episodes),
@@ -62,20 +64,23 @@ class Tracer:
 
     @property
     def has_older(self) -> bool:
-        return bool(self._starts) and self._count < min(self._n, MOST_RETURNS)
+        return bool(self._starts) and self._count < min(math.inf if self._forgets else self._n, MOST_RETURNS)
 
     def result(self) -> Returns:
         rows = np.concatenate([np.zeros(0, RETURN), *reversed(self._parts)])[-MOST_RETURNS:]
         since = int(rows[0]["episode"]) - 1 if self._count > MOST_RETURNS else self._since
-        return Returns(rows, self._n, since, self.has_older)
+        return Returns(rows, self._n, since, self.has_older, self._forgets)
 
     def course(self, rows: Records) -> tuple[Ints, Floats]:
         """N and Q over the whole run: at some of these returns and, before them, at checkpoints."""
+        if self._forgets:
+            rows = rows.copy()
+            rows["n"] = np.arange(len(rows)) + 1
         if len(rows) > _COURSE_POINTS:
             rows = rows[np.unique(np.geomspace(1, len(rows), _COURSE_POINTS).round().astype(int)) - 1]
         kept = [(it.arrays["n"][self._pair], it.arrays["q"][self._pair]) for it in self._history.checkpoints]
         first = rows["n"][0] if len(rows) else self._n + 1
-        points = [(n, q) for n, q in kept if 0 < n < first] + rows[["n", "q"]].tolist()
+        points = [(n, q) for n, q in kept if 0 < n < first and not self._forgets] + rows[["n", "q"]].tolist()
         return np.array([n for n, _ in points], int), np.array([q for _, q in points], float)
 
     def replay(self, steps: float = math.inf) -> Iterator[int]:
@@ -99,8 +104,9 @@ class Tracer:
     def _pick(self, recording: Recording) -> Records:
         trace: Records = recording.trace
         steps = np.flatnonzero(recording.path["pair"] == self._pair)
-        steps = steps[(trace["rate"][steps] > 0) & (trace["n"][steps] <= self._n)]
-        steps = steps[np.argsort(trace["n"][steps])]
+        is_shown = (trace["n"][steps] <= self._n) | self._forgets
+        steps = steps[(trace["rate"][steps] > 0) & is_shown]
+        steps = steps[np.lexsort((trace["n"][steps], trace["episode"][steps]))]
         rows = np.zeros(len(steps), RETURN)
         for name in set(RETURN.names or ()) & set(kernel.TRACE.names or ()):
             rows[name] = trace[name][steps]

@@ -13,6 +13,7 @@ class Phase(StrEnum):
     DRIVING = "driving"
     ACTING = "acting"
     LOOKING_BACK = "looking back"
+    IMPROVING = "improving"
 
 
 class Row(NamedTuple):
@@ -41,6 +42,8 @@ class Scene:
     current: int = 0  # the row that has just been played or looked back on
     lines: tuple[str, ...] = ()
     flipped: bool = False  # the current row's update changed its state's actions
+    flips: frozenset[int] = frozenset()  # the states whose arrows the end of a round has just changed
+    round: str = ""  # how far the round has come
     cut: bool = False
     standard_errors: Floats | None = None  # of Q, between episodes and where the method has any
 
@@ -51,7 +54,7 @@ class Scene:
 
     @property
     def row(self) -> Row | None:
-        return self.rows[self.current] if self.rows else None
+        return self.rows[self.current] if self.rows and self.phase != Phase.IMPROVING else None
 
     @property
     def pair(self) -> int | None:

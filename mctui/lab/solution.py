@@ -23,8 +23,9 @@ def worked_solution(result: Estimate) -> list[Block]:
         )
     result.recorded.require_chain()
     method, episodes = result.method, list(result.recorded.episodes())
-    by_state = list(working(episodes, method, by_state=True))
-    by_pair = list(working(episodes, method, by_state=False)) if result.by_pair else []
+    counted = result.recorded.counted
+    by_state = list(working(episodes, method, by_state=True, counted=counted))
+    by_pair = list(working(episodes, method, by_state=False, counted=counted)) if result.by_pair else []
     blocks: list[Block] = [Heading(f"Worked solution: {result.summary()}"), _rule(method, bool(by_pair))]
     number_of = result.recorded.number
     both = zip(by_pair or by_state, by_state, strict=True)
@@ -49,6 +50,8 @@ def _rule(method: Method, has_actions: bool) -> str:
     lines = ["Go backward through each episode: G = reward + γ × the next step's G."]
     if method.visits == "every":
         lines.append("Every step counts.")
+    elif method.visits == "start":
+        lines.append("Only the first step of each episode counts.")
     elif has_actions:
         lines.append("A step counts for Q if no earlier step of its episode has its state and action,")
         lines.append("and for V if none has its state.")
@@ -74,8 +77,10 @@ def _episode_table(rows: Sequence[tuple[Row, Row]], method: Method) -> Table:
 
 
 def _why(row: Row, of_state: Row, method: Method) -> str:
-    if method.visits == "every":
-        return "yes"
+    if method.visits != "first":
+        return "yes" if row.counts else "no"
+    if not row.counts and row.t == row.first_t:
+        return "no: marked in the log"
     if not row.counts:
         return f"no: seen at t = {row.first_t}"
     return "yes: first visit" if of_state.counts else "yes for Q, not V"
@@ -94,6 +99,8 @@ def _value_table(rows: list[Row], keys: list[Key], result: Estimate) -> Table:
 
 
 def _average(rows: list[Row]) -> str:
+    if not rows:
+        return "–"
     result = equals(rows[-1].value)
     if len(rows) == 1:
         return result.removeprefix("= ")

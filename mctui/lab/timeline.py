@@ -26,6 +26,11 @@ class History:
     def earliest(self) -> int:
         return self.first.episodes if self.first else 0
 
+    @property
+    def has_rounds(self) -> bool:
+        settings = [self.origin, self.first, *(event for event in self.events if isinstance(event, Change))]
+        return any(it is not None and it.method.by_rounds for it in settings)
+
     def learner_at(self, snapshot: Snapshot | None) -> Learner:
         """A new learner at a checkpoint, or else as early as the run can be replayed."""
         snapshot = snapshot or self.first
@@ -50,7 +55,9 @@ class Timeline(Replay):
         saved_points = scenario.saved.curve if scenario.saved and learner.episodes else ()
         self.curve = curve or Curve(scenario.model.pair_count, saved_points)
         self._spacing = max(2000, 8 * scenario.model.pair_count)
-        self._affordable = 48 * scenario.model.pair_count + len(scenario.model.chance) < BUDGET
+        self._affordable = (48 + 56 * learner.method.by_rounds) * scenario.model.pair_count + len(
+            scenario.model.chance
+        ) < BUDGET
         super().__init__(learner, list(past.events if past else learner.journal()))
 
     @property

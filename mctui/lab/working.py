@@ -11,6 +11,7 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from mctui.engine.method import Method
+from mctui.engine.model import Ints
 from mctui.engine.recorded import NamedStep
 from mctui.files.answers import Key
 from mctui.notation import brief
@@ -64,6 +65,7 @@ def working(
     *,
     only: str | None = None,
     exact: bool = True,
+    counted: Ints | None = None,
 ) -> Iterator[Row]:
     """A row for each step, each episode from its last step to its first. With `only`, that state's rows."""
     is_exact = exact and sum(map(len, episodes)) <= EXACT_STEPS
@@ -80,7 +82,9 @@ def working(
         start = after[at] if after else carried
         for length in range(1, len(steps)) if "update-in-loop" in mistakes else ():
             paper.learn(at + 1, keys[:length], rewards[at][:length], start)
-        rows, last_return = paper.learn(at + 1, keys, rewards[at], start)
+        rows, last_return = paper.learn(
+            at + 1, keys, rewards[at], start, None if counted is None else counted[at]
+        )
         carried = last_return if "return-not-reset" in mistakes else 0
         yield from rows
 
@@ -100,9 +104,9 @@ class _Paper:
         self._state_n: Counter[str] = Counter()
 
     def learn(
-        self, episode: int, keys: list[Key], rewards: list[Number], start: Number
+        self, episode: int, keys: list[Key], rewards: list[Number], start: Number, limit: int | None = None
     ) -> tuple[list[Row], Number]:
-        """One pass, in which G begins at `start`. Gives its rows, and the G that it ends with."""
+        """One pass, in which G begins at `start` and `limit` steps may count. Gives its rows and last G."""
         returns = _returns(rewards, self.gamma, start)
         used = _returns_used(returns, rewards, self.gamma, self._mistakes) if self._mistakes else returns
         steps = [t for t, key in enumerate(keys) if self._only is None or key[0] == self._only]
@@ -115,7 +119,7 @@ class _Paper:
         for t in steps if self._is_forward else reversed(steps):
             key = keys[t]
             tally = self._tallies.get(key) or self._tallies.setdefault(key, _Tally(self._initial))
-            before, counts = tally.value, t in counted
+            before, counts = tally.value, t in counted and (limit is None or t < limit)
             rate = self._update(tally, key[0], used[t]) if counts else 0 * self._one
             visit = (episode, t, key, rewards[t], returns[t + 1], used[t], counts, first[key])
             rows.append(Row(*visit, tally.n, before, rate, tally.value))
@@ -193,9 +197,9 @@ def _first_visits(keys: Sequence[Any], steps: Sequence[int]) -> dict[Any, int]:
 
 
 def _counted(
-    keys: list[Key], steps: list[int], first: dict[Key, int], visits: str, mistakes: Collection[str]
+    keys: list[Key], steps: list[int], first: dict[Key, int], visits: str, mistakes: frozenset[str]
 ) -> Collection[int]:
-    if "start-only" in mistakes:
+    if "start-only" in mistakes or (visits == "start" and not mistakes & {"every-visit", "last-visit"}):
         return {0}
     by_state = "visit-by-state" in mistakes
     tested = [state for state, _ in keys] if by_state else keys

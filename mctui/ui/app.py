@@ -8,7 +8,6 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +16,6 @@ from textual.screen import Screen
 from textual.theme import Theme
 
 from mctui.errors import InputError, printable
-from mctui.files.disk import shown
 from mctui.files.user_data import read_preferences, remember
 from mctui.ui.background import in_background
 from mctui.ui.bars import key_name
@@ -116,10 +114,6 @@ class MctuiApp(App[None]):
         from mctui.lab.lab import Lab
         from mctui.ui.lab_screen import LabScreen
 
-        if (
-            scenario := agent.scenario
-        ).recorded:  # it is named after its file, and did not come through `load`
-            agent.scenario = replace(scenario, name=shown(scenario.name), title=shown(scenario.title))
         lab = Lab(agent, playing=not paused, speed_level=self.preferences.speed)
         if manual:
             lab.set_mode(Mode.START)

@@ -6,7 +6,7 @@ from rich.cells import cell_len
 from textual import events
 
 from mctui.lab.frame import Work
-from mctui.lab.scene import Phase, Row
+from mctui.lab.scene import Row
 from mctui.notation import brief, compact, counted, signed
 from mctui.ui.canvas import Page, clip, pad, scrolled, wrapped
 from mctui.ui.panel import Panel
@@ -33,10 +33,12 @@ class EpisodePanel(Panel):
     def titles(self) -> tuple[str, str]:
         scene, work = self.view.scene, self.view.frame.work
         if work:
-            return work.description[0].upper() + work.description[1:], self.view.note
+            title = work.description[0].upper() + work.description[1:]
+            return " · ".join(filter(None, [title, scene.round.partition(":")[0]])), self.view.note
         if not scene.rows:
             return "Episode", self.view.note
         remarks = [self._given] * (scene.rows[0].why == "scripted") + ["cut"] * scene.cut
+        remarks += [scene.round] * bool(scene.round)
         return " · ".join([f"Episode {scene.number:,}", *remarks]), self.view.note
 
     def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
@@ -90,7 +92,7 @@ class EpisodePanel(Panel):
             for head, column in zip(("state", "action"), zip(*names, strict=True), strict=True)
         )
         t_width, why_width = len(str(scene.rows[-1].t)) + 1, max(9, *(len(row.why) for row in scene.rows))
-        if page.width < state_width + action_width + why_width + 42 and scene.phase == Phase.LOOKING_BACK:
+        if page.width < state_width + action_width + why_width + 42 and scene.rows[-1].working:
             why_width = 0
         step_width = state_width + action_width + why_width + 4
         if header:
@@ -98,7 +100,7 @@ class EpisodePanel(Panel):
             page.put(1, 0, f"{'t':>{t_width}}  {heads}{'reward':>{_REWARD}}   return", colours.muted)
 
         for y, index in enumerate(range(self._top, min(self._top + room, len(scene.rows))), header):
-            row, (state, action), is_current = scene.rows[index], names[index], index == scene.current
+            row, (state, action), is_current = scene.rows[index], names[index], scene.rows[index] is scene.row
             if is_current:
                 page.bands[y] = colours.band
                 page.put(0, y, "▸", colours.accent)

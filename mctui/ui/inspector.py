@@ -196,6 +196,8 @@ class InspectorScreen(BaseScreen):
             page.write(x, 0, [(f"  exact {brief(values[self._pair])} ({name})", colours.exact)])
         if self._reached is not None:
             scope = f"Replaying… back to episode {self._reached:,}."
+        elif returns.forgets and len(returns.rows):
+            scope = f"{len(returns.rows):,} returns after episode {returns.since:,}. Old rounds weigh less."
         elif returns.is_whole:
             scope = (
                 f"All {counted(returns.n, 'return')}." if returns.n else "This pair has had no return yet."

@@ -1,7 +1,5 @@
 """The lab with everything: the exact answer, time travel, the inspector, settings and saving."""
 
-import importlib
-import threading
 from dataclasses import replace
 from functools import partial
 
@@ -9,14 +7,14 @@ from rich.text import Text
 from textual.binding import Binding
 
 from mctui import limits, schema
+from mctui.engine.advice import Advice, advice
 from mctui.engine.agent import fresh_seed
 from mctui.errors import InputError, printable
 from mctui.files.documents import BUNDLED
 from mctui.files.user_data import remember
 from mctui.lab import goals
-from mctui.lab.frame import Mode
+from mctui.lab.frame import Frame, Mode
 from mctui.lab.lab import Lab
-from mctui.lab.notes import note
 from mctui.lab.oracle import Oracle, Verdict
 from mctui.lab.timeline import History
 from mctui.ui.lab_files import LabFiles
@@ -46,6 +44,7 @@ class LabScreen(StageScreen[Lab]):
         Binding("c", "swap", "Swap table and curve"),
         Binding("i", "inspect", "Inspect a pair's returns"),
         Binding("s", "settings", "Settings"),
+        Binding("a", "take_advice", "Do what the note advises"),
         Binding("r", "restart(False)", "Restart"),
         Binding("R", "restart(True)", "Restart with a new seed"),
         Binding("x", "race", "Race variants of this run"),
@@ -66,7 +65,8 @@ class LabScreen(StageScreen[Lab]):
         self.oracle = Oracle(partial(self.call_later, self._judge), self.crash)
         self.files = LabFiles(self, lab)
         self._may_solve = False
-        self._noted = (-1, "")
+        self._advised_at = -1
+        self._advice: Advice | None = None
 
     def on_mount(self) -> None:
         self.call_after_refresh(self._after_first_frame)
@@ -75,8 +75,6 @@ class LabScreen(StageScreen[Lab]):
         self._may_solve = True
         self.files.watch()
         self.look()
-        if self.stage.shows_curve:
-            threading.Thread(target=importlib.import_module, args=["mctui.ui.plot"], daemon=True).start()
 
     def on_unmount(self) -> None:
         self.oracle.stop()
@@ -129,10 +127,16 @@ class LabScreen(StageScreen[Lab]):
         else:
             verdict = None
         # A note is worked out afresh only as the run grows, so that it can be read.
-        episodes, lost_verdict = frame.scene.finished, verdict is None and self.view.verdict is not None
-        if lost_verdict or not self._noted[0] <= episodes <= 1.2 * self._noted[0]:
-            self._noted = episodes if verdict or not is_cheap else -1, note(frame, verdict)
-        return replace(view, verdict=verdict, note=self._noted[1])
+        episodes = verdict.episodes if verdict else frame.scene.finished
+        lost_verdict = verdict is None and self.view.verdict is not None
+        is_new = lost_verdict or frame.method != self.view.frame.method
+        if is_new or not self._advised_at <= episodes <= 1.2 * self._advised_at:
+            self._advised_at = episodes if verdict or not is_cheap else -1
+            self._advice = None if frame.scenario.recorded else _advice_for(frame, verdict)
+        note = ""
+        if found := self._advice:
+            note = f"{found.problem}. {'Press a for' if found.options else 'Try'} {found.cure}."
+        return replace(view, verdict=verdict, note=note)
 
     def broken_file(self, problem: InputError | None) -> None:
         """Show what is wrong with the edited file until it is mended. The last good world runs on."""
@@ -269,6 +273,18 @@ class LabScreen(StageScreen[Lab]):
         frame = self.view.frame
         self.app.push_screen(SettingsDialog(frame.scenario, frame.method, frame.seed), apply)
 
+    def action_take_advice(self) -> None:
+        if self._advice is None or not (options := self._advice.options):
+            self.app.warn("There is no advice to follow now. It appears under the episode, when needed.")
+            return
+
+        def apply(lab: Lab) -> None:
+            was_moving = lab.playing or lab.is_working
+            lab.change(lab.learner.method.replace(options), lab.learner.seed)
+            lab.playing = was_moving
+
+        self.send(apply)
+
     def action_race(self) -> None:
         from mctui.ui.race import RaceScreen
 
@@ -300,3 +316,10 @@ class LabScreen(StageScreen[Lab]):
         self.app.open_source(
             BUNDLED[(BUNDLED.index(name) + 1) % len(BUNDLED) if name in BUNDLED else 0], True
         )
+
+
+def _advice_for(frame: Frame, verdict: Verdict | None) -> Advice | None:
+    """Judged by what has happened since the settings last changed."""
+    tables, exact = (verdict.tables, verdict.assessment) if verdict else (frame.scene.tables, None)
+    episodes = frame.scene.finished - max(frame.changes, default=0)
+    return advice(tables, episodes, 0 if frame.changes else frame.cut, exact)

@@ -25,6 +25,7 @@ class Palette:
         self.exact = Style(color=pick("#c9b0ff", "#5f35b5"))
         self.bar = Style(color=pick("#45b0d6", "#17739a"))
         self.lit = Style(color="#1a1a1a", bgcolor=pick("#ffc857", "#ffc133"), bold=True)
+        self.flipped = Style(color="#ffffff", bgcolor=pick("#a0309c", "#b03aac"), bold=True)
         self.band = Style(bgcolor=pick("#3a3320", "#f7e6b8"))
         self.cursor = Style(color=pick("#ffffff", "#0a1c33"), bgcolor=pick("#2563b8", "#9cc4f7"), bold=True)
         self.wall = Style(color=pick("#565d6b", "#8d939e"), bgcolor=pick("#434955", "#a3a9b3"))

@@ -115,7 +115,7 @@ class SettingsDialog(Dialog[Settings]):
             displaced = [
                 (name, it) for name, it in changed if self._inputs[name].value.strip() == self._values[name]
             ]
-            remark = Text(" ".join(f"This sets {name} back to {spelled(it)}." for name, it in displaced))
+            remark = Text(" ".join(f"This sets {name} to {spelled(it)}." for name, it in displaced))
         self.problem.update(remark)
 
     def action_cycle(self) -> None:

@@ -81,10 +81,13 @@ class StatusLine(Canvas):
                 (f"{counted(untried, 'pair')} untried" if untried else "all pairs tried", colours.good)
             )
         if view.verdict and view.frame.method.is_control:
-            right = view.verdict.assessment.right
+            right = view.verdict.assessment.right[view.verdict.assessment.judged]
             kind = "best soft" if view.frame.method.learns_exploration else "best"
             text = f"{kind} action in {np.count_nonzero(right):,} of {counted(len(right), 'state')}"
-            parts.append((text, colours.good if right.all() else colours.plain))
+            if not len(right):
+                parts.append(("no value is finite: lower γ", colours.bad))
+            else:
+                parts.append((text, colours.good if right.all() else colours.plain))
         parts.append(("replay" if view.frame.scenario.recorded else f"seed {view.frame.seed}", colours.muted))
         joined = [span for part in parts for span in ((" · ", colours.muted), part)][1:]
         return [joined[:length] for length in range(len(joined), 0, -2)]

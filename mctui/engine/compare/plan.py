@@ -102,7 +102,7 @@ def checkpoints(episodes: int, states: int) -> tuple[int, ...]:
 
 def goal_of(method: Method) -> Method:
     """Only the options that decide what a method converges to."""
-    soft: dict[str, Any] = {"epsilon": method.epsilon, "temperature": method.temperature}
+    soft: dict[str, Any] = {"epsilon": method.lasting_epsilon, "temperature": method.temperature}
     return Method(gamma=method.gamma, policy=method.policy, **(soft if method.learns_exploration else {}))
 
 

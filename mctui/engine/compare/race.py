@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mctui.engine.cap import step_cap
+from mctui.engine.cap import cap_for
 from mctui.engine.compare.cluster import ClusterError
 from mctui.engine.compare.plan import Plan, make_plan
 from mctui.engine.compare.ranking import Ranking, rankings
@@ -167,7 +167,7 @@ class Race:
     @cached_property
     def _caps(self) -> list[int]:
         scenario, methods = self.plan.scenario, [variant.method for variant in self.plan.variants]
-        return [step_cap(scenario.model, method, scenario.base_policy(method)) for method in methods]
+        return [cap_for(scenario.model, method, scenario.base_policy(method)).max_steps for method in methods]
 
     def so_far(self) -> Comparison:
         by_variant: list[list[Trial]] = [[] for _ in self.plan.variants]

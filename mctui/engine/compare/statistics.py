@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mctui.engine.model import TIE, Floats, Mask
+from mctui.engine.model import Floats, Mask
 
 CONFIDENCE = 0.95
 _MOST_EXACT_SEEDS = 50  # with more, the normal approximation is close, and exact tests are slow
@@ -76,7 +76,7 @@ def leads(ours: Floats, theirs: Floats) -> Floats:
     """By how much ours is higher, seed by seed."""
     ours, theirs = _ordered(ours), _ordered(theirs)
     with np.errstate(invalid="ignore"):
-        return np.where(np.isclose(ours, theirs, rtol=TIE, atol=0), 0.0, ours - theirs)
+        return np.where(np.isclose(ours, theirs, rtol=1e-9, atol=0), 0.0, ours - theirs)
 
 
 def _ordered(values: Floats) -> Floats:

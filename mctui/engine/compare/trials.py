@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mctui.engine import kernel
-from mctui.engine.agent import BATCH_STEPS, Agent
+from mctui.engine.agent import Agent
 from mctui.engine.compare.plan import Plan, goal_of
 from mctui.engine.compiled import PLAIN_STEPS, is_loaded
 from mctui.engine.estimates import Estimates
@@ -18,6 +18,7 @@ from mctui.engine.learner import NO_LIMIT, Learner
 from mctui.engine.method import Method
 from mctui.engine.model import END, Floats, Model
 from mctui.engine.process import ROUNDING
+from mctui.engine.run import BATCH_STEPS
 from mctui.engine.snapshot import Origin
 from mctui.engine.truth import Truth
 
@@ -119,7 +120,11 @@ class _Judge:
         model, moves, rewards = self._dense
         first, exact = moments[0], self.truth.values(moments[0])
         q, n = np.array([one.q_array for one in moments]).T, np.array([one.n_array for one in moments]).T
-        tables = Estimates(model, first.method, np.broadcast_to(first.base[:, None], q.shape), q, n)
+        sizes = np.array([np.broadcast_to(one.term_sizes, len(q)) for one in moments]).T
+        held = None if first.held is None else np.array([one.held for one in moments]).T
+        tables = Estimates(
+            model, first.method, np.broadcast_to(first.base[:, None], q.shape), q, n, sizes, held
+        )
 
         policies = tables.reported_policy
         chains = model.by_state(np.add, policies[:, :, None] * moves[:-1, None, :]).swapaxes(0, 1)

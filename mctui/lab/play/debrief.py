@@ -13,7 +13,7 @@ from mctui import limits
 from mctui.engine.estimates import Estimates
 from mctui.engine.learner import Learner
 from mctui.engine.method import Method
-from mctui.engine.model import END, TIE, Mask, Model
+from mctui.engine.model import END, Mask, Model
 from mctui.engine.solver import Solution
 from mctui.engine.truth import Truth
 from mctui.files.progress import Score
@@ -23,6 +23,7 @@ from mctui.lab.play.level import Level
 from mctui.notation import brief, counted
 
 _MOST_NAMED = 4
+_SLACK = 1e-9  # a policy that is worth par must not miss it by rounding
 
 
 class Spending(NamedTuple):
@@ -51,8 +52,8 @@ def debrief(level: Level, learner: Learner, spent: Sequence[Spending], left: int
     truth = Truth(level.scenario, Method(gamma=learner.method.gamma))
     assessment = truth.assess(tables)
     value, par = assessment.policy_value, assessment.optimal_value
-    is_optimal = math.isclose(value, par, rel_tol=TIE, abs_tol=TIE)
-    stars = 3 if is_optimal else sum(value >= least - TIE for least in game.stars)
+    is_optimal = math.isclose(value, par, abs_tol=_SLACK)
+    stars = 3 if is_optimal else sum(value >= least - _SLACK for least in game.stars)
     faults = [] if is_optimal else _faults(tables, assessment.values)
     if game.lead and (ahead := lead(tables, pooled_errors(learner))) < game.lead and is_optimal:
         stars, shown = 2, math.floor(ahead * 10) / 10

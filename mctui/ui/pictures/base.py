@@ -51,7 +51,7 @@ def emphasis(view: View, state: int, colours: Palette) -> Style | None:
         return colours.cursor
     if is_live and not view.scene.ended:
         return colours.lit
-    return None
+    return colours.flipped if state in view.scene.flips else None
 
 
 def holds_agent(view: View, state: int) -> bool:

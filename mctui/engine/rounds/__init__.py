@@ -1,0 +1,1 @@
+"""Improving by rounds: hold the policy, collect returns, and change only what the evidence supports."""

@@ -1,0 +1,74 @@
+"""One call of `mctui run` or `Agent.run`: so many episodes, or rounds until they come to a stop."""
+
+from mctui.engine.cap import reached_and_ending
+from mctui.engine.episode import Recording
+from mctui.engine.learner import NO_LIMIT
+from mctui.engine.model import END
+from mctui.engine.replay import Replay
+from mctui.engine.rounds.schedule import STEP_BUDGET
+from mctui.engine.scenario import Scenario
+from mctui.errors import InputError
+
+# Short enough for Ctrl+C to be noticed at once, long enough for the call to cost nothing.
+BATCH_STEPS = 2_000_000
+
+
+class Run:
+    def __init__(self, replay: Replay, episodes: int | None) -> None:
+        self._replay, self._learner = replay, replay.learner
+        self._first_episode, self._first_step = self._learner.episodes, self._learner.steps
+        self._last_episode = NO_LIMIT if episodes is None else self._first_episode + episodes
+        self._stops = self._learner.rounds.progress.stops if self._learner.rounds else 0
+        self.has_count = episodes is not None
+        if episodes is None:
+            self._learner.expect_long_run()
+        self.size = STEP_BUDGET if episodes is None else episodes
+
+    @property
+    def done(self) -> int:
+        """The episodes so far or, without a count, the steps."""
+        learner = self._learner
+        return learner.episodes - self._first_episode if self.has_count else learner.steps - self._first_step
+
+    @property
+    def stop_reason(self) -> str | None:
+        rounds = self._learner.rounds
+        if self.has_count:
+            return "episodes" if self.done >= self.size else None
+        if rounds and rounds.progress.stops > self._stops:
+            return rounds.progress.reason
+        # Rounds stop themselves within the budget, unless a single one is too long for that.
+        return "budget" if self._steps_left <= 0 else None
+
+    @property
+    def is_done(self) -> bool:
+        return self.stop_reason is not None
+
+    def advance(self) -> None:
+        self._replay.advance(self._last_episode, min(BATCH_STEPS, self._steps_left))
+
+    def record(self, steps: int) -> Recording:
+        """As `advance`, by about so many steps, which are kept."""
+        return self._replay.record(self._last_episode, min(steps, self._steps_left))
+
+    @property
+    def _steps_left(self) -> int:
+        return NO_LIMIT if self.has_count else STEP_BUDGET * 11 // 10 - self.done
+
+
+def refuse_endless(scenario: Scenario, gamma: float) -> None:
+    """Learning could never settle where no episode ends and nothing is discounted."""
+    model = scenario.model
+    if gamma < 1:
+        return
+    if not (model.next_state[: model.start_outcomes.start] == END).any():
+        problem = "this world has no end"
+    else:
+        reached, ending = reached_and_ending(model, model.uniform_policy, from_anywhere=False)
+        if ending[reached].any():
+            return
+        problem = "no way leads from the start to an end"
+    raise InputError(
+        f"{scenario.name}: {problem} and gamma is 1, so its returns never finish adding up. "
+        "Give a discount, such as gamma = 0.95 in the file or --gamma 0.95, or give it a way to end."
+    )
