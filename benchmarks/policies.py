@@ -8,8 +8,8 @@ import mctui
 from benchmarks.common import Row
 from benchmarks.kernel import PLAIN
 from mctui.engine.scenario import Scenario
-from mctui.engine.truth import Truth
-from mctui.files.documents import BUNDLED
+from mctui.engine.solver.assessment import Truth
+from mctui.formats.toml_files import BUNDLED
 
 SEEDS = 7
 MOST_STEPS = 60_000_000

@@ -9,8 +9,8 @@ from scipy.sparse import csr_array
 from benchmarks.common import Row, grid
 from mctui.engine.model import END, Floats, Model
 from mctui.engine.scenario import Scenario
-from mctui.engine.solver import optimal
-from mctui.kinds.scenarios import compile_scenario
+from mctui.engine.solver.solution import optimal
+from mctui.worlds.scenarios import compile_scenario
 
 TOLERANCE = 1e-9
 

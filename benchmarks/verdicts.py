@@ -7,10 +7,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from mctui.engine.compare.plan import Variant
-from mctui.engine.compare.ranking import Ranking, rankings
-from mctui.engine.compare.results import VariantResult
-from mctui.engine.compare.trials import SCORE, Trial
+from mctui.comparisons.plan import Variant
+from mctui.comparisons.ranking import Ranking, rankings
+from mctui.comparisons.results import VariantResult
+from mctui.comparisons.trials import SCORE, Trial
 from mctui.engine.method import Method
 from mctui.engine.model import Floats
 

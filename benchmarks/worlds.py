@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import mctui
 from benchmarks.common import SCRATCH, Row
 from mctui.engine.scenario import Scenario
-from mctui.engine.truth import Truth
-from mctui.files.documents import BUNDLED
+from mctui.engine.solver.assessment import Truth
+from mctui.formats.toml_files import BUNDLED
 
 SEEDS = 40
 

@@ -10,10 +10,9 @@ from matplotlib import get_data_path
 from PIL import Image, ImageDraw, ImageFont
 from rich.cells import cell_len
 
-sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
-from piloting import User, lab_app, using
-
+sys.path.insert(0, str(Path(__file__).parent.parent))
 from mctui.ui.app import MctuiApp
+from tests.support.piloting import User, lab_app, using
 
 IMAGES = Path(__file__).parent / "images"
 SIZE = (104, 28)

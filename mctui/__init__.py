@@ -6,25 +6,25 @@ from typing import TYPE_CHECKING, Any
 from mctui.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from mctui.comparisons.experiment import compare as compare
     from mctui.engine.agent import Agent as Agent
-    from mctui.engine.compare.race import compare as compare
-    from mctui.engine.solver import solve as solve
+    from mctui.engine.solver.solution import solve as solve
     from mctui.errors import InputError as InputError
-    from mctui.files.loading import load as load
-    from mctui.files.saved import save as save
-    from mctui.lab.homework import check as check
-    from mctui.lab.homework import estimate as estimate
+    from mctui.homework.api import check as check
+    from mctui.homework.api import estimate as estimate
+    from mctui.storage.loading import load as load
+    from mctui.storage.saved_runs import save as save
 
 # Imported on first use, so that the command line starts without NumPy.
 _HOMES = {
     "Agent": "mctui.engine.agent",
     "InputError": "mctui.errors",
-    "check": "mctui.lab.homework",
-    "compare": "mctui.engine.compare.race",
-    "estimate": "mctui.lab.homework",
-    "load": "mctui.files.loading",
-    "save": "mctui.files.saved",
-    "solve": "mctui.engine.solver",
+    "check": "mctui.homework.api",
+    "compare": "mctui.comparisons.experiment",
+    "estimate": "mctui.homework.api",
+    "load": "mctui.storage.loading",
+    "save": "mctui.storage.saved_runs",
+    "solve": "mctui.engine.solver.solution",
 }
 __all__ = list(_HOMES)
 

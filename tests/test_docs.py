@@ -13,9 +13,9 @@ from textual.binding import Binding
 from mctui import limits
 from mctui.cli.main import COMMANDS
 from mctui.engine.method import options, spelled
-from mctui.ui.bars import key_name
-from mctui.ui.lab_screen import LabScreen
-from mctui.ui.stage_screen import StageScreen
+from mctui.ui.lab.screen import LabScreen
+from mctui.ui.lab.stage_screen import StageScreen
+from mctui.ui.widgets.bars import key_name
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

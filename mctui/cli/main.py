@@ -1,4 +1,4 @@
-"""The `mctui` command. Each subcommand is a module here, with `add_arguments(parser)` and `run(args)`.
+"""The `mctui` command. Each module in `commands` has `add_arguments(parser)` and `run(args)`.
 
 Those modules import the engine inside `run`, so that `--help` and the home screen need not wait for it.
 """
@@ -65,7 +65,7 @@ def _dispatch(arguments: list[str]) -> int:
         parser = _Parser(prog=f"mctui {name}", description=description)
     else:
         name, parser = "lab", _front_parser()
-    command = import_module(f"mctui.cli.{name}")
+    command = import_module(f"mctui.cli.commands.{name}")
     command.add_arguments(parser)
     status: int | None = command.run(parser.parse_args(arguments))
     sys.stdout.flush()

@@ -4,10 +4,10 @@ import math
 from typing import Any
 
 from mctui.cli.tables import pair_table, pictures
-from mctui.engine.advice import Advice, advice, by_rounds
 from mctui.engine.agent import Agent
-from mctui.engine.snapshot import Change
-from mctui.engine.truth import Assessment
+from mctui.engine.history.snapshot import Change
+from mctui.engine.solver.assessment import Assessment
+from mctui.lab.advice import Advice, advice, by_rounds
 from mctui.lab.repeat import as_flags, command_for
 from mctui.notation import brief, counted
 

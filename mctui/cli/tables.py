@@ -10,10 +10,10 @@ from rich.cells import cell_len
 
 from mctui.engine.model import Floats, Mask, Model
 from mctui.engine.scenario import Scenario
-from mctui.kinds.arrows import arrows
-from mctui.kinds.cards import HIT, CardsLayout, Chart
-from mctui.kinds.grid import GridLayout
 from mctui.notation import fitted
+from mctui.worlds.arrows import arrows
+from mctui.worlds.cards import HIT, CardsLayout, Chart
+from mctui.worlds.grid import GridLayout
 
 MOST_ROWS = 500
 _SAMPLE_STATES = 10

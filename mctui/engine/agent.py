@@ -6,12 +6,12 @@ from typing import Any
 
 from mctui import limits, schema
 from mctui.engine.episode import Episode
+from mctui.engine.history.replay import Replay
+from mctui.engine.history.snapshot import Event, Origin
 from mctui.engine.learner import Learner
-from mctui.engine.replay import Replay
 from mctui.engine.run import Run, refuse_endless
 from mctui.engine.scenario import Scenario
 from mctui.engine.scripts import read_script
-from mctui.engine.snapshot import Event, Origin
 from mctui.engine.views import PairView, PolicyView, StateView
 from mctui.errors import InputError, quoted
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mctui.engine import kernel
-from mctui.engine.kernel import Records
+from mctui.engine.kernel import loop
+from mctui.engine.kernel.loop import Records
 from mctui.engine.method import Method
 from mctui.engine.model import END, Ints, Model
 
@@ -36,8 +36,8 @@ class Recording:
     """The steps of one or more episodes in a row, and beside each what the backward pass did there."""
 
     model: Model
-    path: Records  # kernel.STEP
-    trace: Records  # kernel.TRACE
+    path: Records  # loop.STEP
+    trace: Records  # loop.TRACE
 
     def __len__(self) -> int:
         return len(self.path)
@@ -47,7 +47,7 @@ class Recording:
         """Where each step led. After a step from outside the model, only the next step can tell."""
         model, outcomes = self.model, self.path["outcome"]
         following = np.append(model.pair_state[self.path["pair"][1:]], END)[: len(self)]
-        return np.where(outcomes == kernel.NONE, following, model.next_state[outcomes])
+        return np.where(outcomes == loop.NONE, following, model.next_state[outcomes])
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -10,19 +10,29 @@ from typing import Any
 
 import numpy as np
 
-from mctui.engine import focus, kernel, memory
+from mctui.engine import focused_starts
 from mctui.engine.cap import cap_for
-from mctui.engine.compiled import PLAIN_STEPS, Entry, compiled, is_loaded, plain
 from mctui.engine.episode import Episode, Recording
 from mctui.engine.estimates import Estimates
-from mctui.engine.kernel import Records, Rules, Tape
+from mctui.engine.history.snapshot import (
+    LEARNED_FIELDS,
+    Change,
+    Choice,
+    Counters,
+    Event,
+    Origin,
+    SavedRun,
+    Snapshot,
+)
+from mctui.engine.kernel import loop, setup
+from mctui.engine.kernel.alias_tables import alias_slots
+from mctui.engine.kernel.compiled import PLAIN_STEPS, Entry, compiled, is_loaded, plain
+from mctui.engine.kernel.loop import Records, Rules, Tape
 from mctui.engine.method import Method
 from mctui.engine.model import END, Floats, Ints, Mask
 from mctui.engine.rounds.schedule import Rounds
-from mctui.engine.sampler import alias_slots
 from mctui.engine.scenario import Scenario, Script
 from mctui.engine.scripts import script_tape
-from mctui.engine.snapshot import LEARNED_FIELDS, Change, Choice, Counters, Event, Origin, SavedRun, Snapshot
 from mctui.errors import InputError
 
 NO_LIMIT = 2**62
@@ -40,14 +50,14 @@ class Learner:
         self.seed = origin.seed
         self.seconds = 0.0  # CPU time spent learning
         self.opening_left = len(scenario.opening) if origin.opening else 0
-        self.memory = memory.blank_memory(self.model)
+        self.memory = setup.blank_memory(self.model)
         self._clock = self.memory.clock[0]
         self._path, self._trace = _short_tape()
         self._plain_steps = 0
         self._refocus_at = 0
         self._start_chances = np.zeros(0)
         self.rounds: Rounds | None = None
-        memory.reseed(self.memory, origin.seed)
+        setup.reseed(self.memory, origin.seed)
         self._adopt(origin.method, scenario.base_policy(origin.method) > 0)
 
     @property
@@ -70,9 +80,9 @@ class Learner:
     @cached_property
     def rules(self) -> Rules:
         if self.rounds:
-            return memory.make_rules(self.model, self.method, self.base, self.rounds.cap, self.rounds.kind)
+            return setup.make_rules(self.model, self.method, self.base, self.rounds.cap, self.rounds.kind)
         cap = cap_for(self.model, self.method, self.base)
-        return memory.make_rules(self.model, self.method, self.base, cap, kernel.NO_ROUNDS)
+        return setup.make_rules(self.model, self.method, self.base, cap, loop.NO_ROUNDS)
 
     @cached_property
     def estimates(self) -> Estimates:
@@ -159,7 +169,7 @@ class Learner:
         `counted` is how many of each episode's steps count, or 0 for all.
         """
         counted = np.zeros_like(ends) if counted is None else counted
-        self._call(kernel.learn_given, len(tape.path), self.rules, self.memory, tape, ends, cuts, counted)
+        self._call(loop.learn_given, len(tape.path), self.rules, self.memory, tape, ends, cuts, counted)
         self._clock["begin"] = self._clock["end"] = 0
         self._end_round_if_over()
 
@@ -171,9 +181,9 @@ class Learner:
             self.opening_left = 0
         if seed is not None:
             self.seed = seed
-            memory.reseed(self.memory, seed)
+            setup.reseed(self.memory, seed)
         policy = self.estimates.chosen
-        memory.carry_over(self.memory, self.method, method)
+        setup.carry_over(self.memory, self.method, method)
         self._adopt(method, policy)
 
     def expect_long_run(self) -> None:
@@ -183,7 +193,7 @@ class Learner:
     def warm_up(self) -> None:
         """Have the kernel compiled in the background, so that a long run need not wait for it later."""
         arguments = (self.scenario.world, self.rules, self.memory, self._tape(keep=False), 0, 0, False)
-        threading.Thread(target=compiled, args=(kernel.run, arguments), name="compiler", daemon=True).start()
+        threading.Thread(target=compiled, args=(loop.run, arguments), name="compiler", daemon=True).start()
 
     # Stopping and going on
 
@@ -239,7 +249,7 @@ class Learner:
     def _adopt(self, method: Method, policy: Mask) -> None:
         """`policy` is what rounds begin with."""
         self.method, self.base = method, self.scenario.base_policy(method)
-        memory.fit(self.memory, self.model, method, self.base)
+        setup.fit(self.memory, self.model, method, self.base)
         self.rounds = Rounds(self.model, method, self.memory, policy) if method.by_rounds else None
         self._clock["epsilon"] = method.epsilon * math.pow(method.epsilon_decay or 1, self.episodes)
         vars(self).pop("rules", None)
@@ -272,8 +282,8 @@ class Learner:
         elif self.method.starts == "focused":
             if self.episodes >= self._refocus_at:
                 began = time.thread_time()
-                self._focus_on(focus.start_chances(self.model, self.memory.pairs))
-                self._refocus_at = focus.next_refocus(self.model, self.episodes)
+                self._focus_on(focused_starts.start_chances(self.model, self.memory.pairs))
+                self._refocus_at = focused_starts.next_refocus(self.model, self.episodes)
                 self.seconds += time.thread_time() - began
             last_episode = min(last_episode, self._refocus_at)
         return self._run(last_episode, last_step, until_news, record)
@@ -281,9 +291,9 @@ class Learner:
     def _take_all(self, state: int, pairs: Sequence[int]) -> tuple[int, int]:
         """Begin an episode with the given actions. Returns its length so far and the state reached."""
         tape = self._tape(keep=True, length=len(pairs))
-        moves = [(pair, kernel.YOURS, 1.0) for pair in pairs]
-        for t, move in enumerate(moves or [plain(kernel.choose, self.rules, self.memory, state)]):
-            state = plain(kernel.take, self.scenario.world, self.memory, tape, t, *move)
+        moves = [(pair, loop.YOURS, 1.0) for pair in pairs]
+        for t, move in enumerate(moves or [plain(loop.choose, self.rules, self.memory, state)]):
+            state = plain(loop.take, self.scenario.world, self.memory, tape, t, *move)
             if state == END:
                 break
         return t + 1, int(state)
@@ -308,11 +318,11 @@ class Learner:
         clock, world, tape = self._clock, self.scenario.world, self._tape(record)
         while True:
             # A plain call ends after so many steps, to let a job that proves long change to the compiled one.
-            if not (is_loaded(kernel.run) or (record and last_episode == self.episodes + 1)):
+            if not (is_loaded(loop.run) or (record and last_episode == self.episodes + 1)):
                 last_step = min(last_step, self.steps + PLAIN_STEPS // 8)
             least_steps = max(min(last_episode - self.episodes, NO_LIMIT), int(clock["end"] - clock["begin"]))
             arguments = (world, self.rules, self.memory, tape, last_episode, last_step, until_news)
-            self._call(kernel.run, least_steps, *arguments)
+            self._call(loop.run, least_steps, *arguments)
             if clock["begin"] == clock["end"]:
                 break
             # Memory that is never written to costs nothing, so a long episode gets all that it may need.
@@ -340,7 +350,7 @@ class Learner:
 
 
 def _short_tape() -> tuple[Records, Records]:
-    return np.zeros(1024, kernel.STEP), np.zeros(1024, kernel.TRACE)
+    return np.zeros(1024, loop.STEP), np.zeros(1024, loop.TRACE)
 
 
 def _grown(records: Records, length: int) -> Records:

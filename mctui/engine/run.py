@@ -2,9 +2,9 @@
 
 from mctui.engine.cap import reached_and_ending
 from mctui.engine.episode import Recording
+from mctui.engine.history.replay import Replay
 from mctui.engine.learner import NO_LIMIT
 from mctui.engine.model import END
-from mctui.engine.replay import Replay
 from mctui.engine.rounds.schedule import STEP_BUDGET
 from mctui.engine.scenario import Scenario
 from mctui.errors import InputError

@@ -6,13 +6,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from mctui.engine.kernel.alias_tables import World, make_world
 from mctui.engine.method import Method
 from mctui.engine.model import Floats, Model
-from mctui.engine.sampler import World, make_world
 from mctui.errors import unknown, within
 
 if TYPE_CHECKING:
-    from mctui.engine.snapshot import SavedRun
+    from mctui.engine.history.snapshot import SavedRun
 
 DEFAULT_EPISODES = 10_000
 

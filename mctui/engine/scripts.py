@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from mctui import limits, schema
-from mctui.engine import kernel
-from mctui.engine.kernel import Tape
+from mctui.engine.kernel import loop
+from mctui.engine.kernel.loop import Tape
 from mctui.engine.model import END, Model
 from mctui.engine.scenario import Script
 from mctui.errors import InputError, quoted, within
@@ -56,8 +56,8 @@ def placed_in_world(model: Model, script: Script) -> Script:
 
 
 def script_tape(script: Script) -> Tape:
-    path, trace = (np.zeros(len(script.pairs), kind) for kind in (kernel.STEP, kernel.TRACE))
+    path, trace = (np.zeros(len(script.pairs), kind) for kind in (loop.STEP, loop.TRACE))
     path["pair"], path["reward"] = script.pairs, script.rewards
-    path["outcome"] = kernel.NONE if script.outcomes is None else script.outcomes
-    trace["why"], trace["chance"] = kernel.SCRIPTED, 1 if script.chances is None else script.chances
+    path["outcome"] = loop.NONE if script.outcomes is None else script.outcomes
+    trace["why"], trace["chance"] = loop.SCRIPTED, 1 if script.chances is None else script.chances
     return Tape(path, trace, keep=True)

@@ -1,8 +1,8 @@
 """A run's tables as the text of a file."""
 
 from mctui.engine.learner import Learner
-from mctui.engine.truth import Truth
-from mctui.files import exports
+from mctui.engine.solver.assessment import Truth
+from mctui.formats import exports
 
 
 def tables_as(suffix: str, learner: Learner, with_exact: bool) -> str:

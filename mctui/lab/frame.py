@@ -5,9 +5,9 @@ from enum import StrEnum
 
 from mctui.engine.method import Method
 from mctui.engine.scenario import Scenario
-from mctui.lab.curve import Point
+from mctui.lab.history.curve import Point
 from mctui.lab.pace import Speed
-from mctui.lab.scene import Phase, Scene
+from mctui.lab.playback.scene import Phase, Scene
 
 
 class Mode(StrEnum):

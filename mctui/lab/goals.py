@@ -32,7 +32,7 @@ def all_tried(learner: Learner) -> Goal:
 
 
 def optimal(learner: Learner) -> Goal:
-    from mctui.engine.truth import Truth
+    from mctui.engine.solver.assessment import Truth
 
     _require_control(learner)
     truth = Truth(learner.scenario, learner.method)

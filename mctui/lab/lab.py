@@ -5,17 +5,17 @@ from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
 
 from mctui import limits
+from mctui.engine.history.snapshot import Change, Origin, SavedRun
 from mctui.engine.learner import Learner
 from mctui.engine.method import Method
 from mctui.engine.scenario import Scenario
-from mctui.engine.snapshot import Change, Origin, SavedRun
 from mctui.errors import InputError
 from mctui.lab.frame import Frame, Mode, Work
 from mctui.lab.goals import Goal
+from mctui.lab.history.earlier_runs import Shelf
+from mctui.lab.history.timeline import Timeline
 from mctui.lab.pace import Pace
-from mctui.lab.player import Player
-from mctui.lab.shelf import Shelf
-from mctui.lab.timeline import Timeline
+from mctui.lab.playback.player import Player
 
 # About a hundredth of a second, so that a command never waits long for its turn.
 SLICE_STEPS = 400_000

@@ -7,9 +7,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from mctui.engine.compare.plan import Plan, Variant, make_plan, read_vary
-from mctui.engine.compare.race import Comparison, Race
-from mctui.engine.compare.summary import table
+from mctui.comparisons.experiment import Comparison, Race
+from mctui.comparisons.plan import Plan, Variant, make_plan, read_vary
+from mctui.comparisons.summary import table
 from mctui.engine.method import Method, options, spelled
 from mctui.engine.scenario import Scenario
 

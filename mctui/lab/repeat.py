@@ -7,7 +7,7 @@ from mctui.engine.learner import Learner
 from mctui.engine.method import options, spelled
 from mctui.engine.scenario import Scenario
 from mctui.errors import InputError
-from mctui.files.loading import load
+from mctui.storage.loading import load
 
 
 def command_for(learner: Learner, check_file: bool = True) -> str | None:

@@ -16,10 +16,10 @@ from textual.screen import Screen
 from textual.theme import Theme
 
 from mctui.errors import InputError, printable
-from mctui.files.user_data import read_preferences, remember
+from mctui.storage.data_folder import read_preferences, remember
 from mctui.ui.background import in_background
-from mctui.ui.bars import key_name
 from mctui.ui.screen import BaseScreen
+from mctui.ui.widgets.bars import key_name
 
 if TYPE_CHECKING:
     from mctui.engine.agent import Agent
@@ -80,7 +80,7 @@ class MctuiApp(App[None]):
     # Moving between screens
 
     def open_home(self) -> None:
-        from mctui.ui.home import HomeScreen
+        from mctui.ui.home.screen import HomeScreen
 
         self.push_screen(HomeScreen())
 
@@ -112,7 +112,7 @@ class MctuiApp(App[None]):
     ) -> None:
         from mctui.lab.frame import Mode
         from mctui.lab.lab import Lab
-        from mctui.ui.lab_screen import LabScreen
+        from mctui.ui.lab.screen import LabScreen
 
         lab = Lab(agent, playing=not paused, speed_level=self.preferences.speed)
         if manual:
@@ -136,7 +136,7 @@ class MctuiApp(App[None]):
 
     def go_back(self) -> None:
         """To the screen beneath, or home if this one was opened from the command line."""
-        from mctui.ui.home import HomeScreen
+        from mctui.ui.home.screen import HomeScreen
 
         if len(self.screen_stack) > 2:
             self.pop_screen()
@@ -146,7 +146,7 @@ class MctuiApp(App[None]):
     # Telling the user
 
     def show_error(self, error: InputError, title: str = "That did not work") -> None:
-        from mctui.ui.dialogs import MessageDialog
+        from mctui.ui.dialogs.basic import MessageDialog
 
         self.push_screen(MessageDialog(title, str(error)))
 
@@ -160,7 +160,7 @@ class MctuiApp(App[None]):
 
 
 def _load(source: str) -> "Scenario":
-    from mctui.files.loading import load
+    from mctui.storage.loading import load
 
     return load(source)
 

@@ -36,7 +36,7 @@ class BaseScreen(Unselectable, Screen[None]):
         return sorted((it for it in own if (it.key, it.action) in active), key=lambda it: it.key in common)
 
     def action_help(self) -> None:
-        from mctui.ui.help import HelpDialog
+        from mctui.ui.dialogs.help import HelpDialog
 
         self.app.push_screen(HelpDialog(self.described_bindings(), self.LEGEND))
 

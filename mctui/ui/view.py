@@ -9,14 +9,14 @@ import numpy as np
 
 from mctui.engine.estimates import Estimates
 from mctui.engine.model import Floats, Ints, Model
+from mctui.lab.exact_solver import Verdict
 from mctui.lab.frame import Frame, Mode
-from mctui.lab.oracle import Verdict
-from mctui.lab.scene import Phase, Scene
+from mctui.lab.playback.scene import Phase, Scene
 from mctui.notation import compact, fitted
-from mctui.ui.palette import SHADES
+from mctui.ui.widgets.palette import SHADES
 
 if TYPE_CHECKING:
-    from mctui.engine.solver import Solution
+    from mctui.engine.solver.solution import Solution
 
 
 class Shading(StrEnum):

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mctui.engine.kernel import Records
+from mctui.engine.kernel.loop import Records
 from mctui.engine.model import Floats, Ints, Mask, Model
 
 # A pair's variance counts so many returns' worth of its state's: a few returns may all be alike by luck.

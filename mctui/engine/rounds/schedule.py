@@ -11,15 +11,15 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from mctui import limits
-from mctui.engine import kernel
 from mctui.engine.cap import NEGLIGIBLE_DISCOUNT, SURE_TO_END_CAP, Cap, horizon
 from mctui.engine.greedy import greedy_pairs
-from mctui.engine.kernel import Memory
+from mctui.engine.kernel import loop
+from mctui.engine.kernel.alias_tables import alias_slots
+from mctui.engine.kernel.loop import Memory
 from mctui.engine.method import Method
 from mctui.engine.model import Floats, Ints, Mask, Model
 from mctui.engine.rounds.evidence import Evidence, Returns, pooled
 from mctui.engine.rounds.progress import Progress, Reason
-from mctui.engine.sampler import alias_slots
 
 STEP_BUDGET = 300_000_000
 # Even a tiny world is played for this long, as a rare prize gives no sign before it comes up.
@@ -64,7 +64,7 @@ class Rounds:
 
     @property
     def kind(self) -> int:
-        return kernel.SEARCH_ROUND if self.progress.stage == "search" else kernel.EVALUATION_ROUND
+        return loop.SEARCH_ROUND if self.progress.stage == "search" else loop.EVALUATION_ROUND
 
     @property
     def cap(self) -> Cap:
@@ -92,7 +92,7 @@ class Rounds:
         self.memory.choices[:] = model.only_pair(self.behaviour > 0)
         plan.policy[:] = alias_slots(self.behaviour, model.first_pair)
         decided = model.by_pair(self.arrow != UNDECIDED)
-        plan.reasons[:] = np.select([~self.held, decided], [kernel.EXPLORING, kernel.POLICY], kernel.GUESS)
+        plan.reasons[:] = np.select([~self.held, decided], [loop.EXPLORING, loop.POLICY], loop.GUESS)
 
     # Snapshots
 
@@ -107,7 +107,7 @@ class Rounds:
             "kept_q": kept.mean,
             "kept_m2": kept.m2,
             "start_ends": plan.start_ends.copy(),
-            **{f"tally_{name}": plan.tallies[name].copy() for name in kernel.TALLY.names or ()},
+            **{f"tally_{name}": plan.tallies[name].copy() for name in loop.TALLY.names or ()},
         }
 
     def restore(self, progress: Progress, arrays: dict[str, NDArray[Any]]) -> None:
@@ -116,7 +116,7 @@ class Rounds:
         self.behaviour, self.occupancy = arrays["behaviour"], arrays["occupancy"]
         self.kept = Returns(arrays["kept_n"], arrays["kept_q"], arrays["kept_m2"])
         plan.start_ends[:] = arrays["start_ends"]
-        for name in kernel.TALLY.names or ():
+        for name in loop.TALLY.names or ():
             plan.tallies[name] = arrays[f"tally_{name}"]
         self.install()
 

@@ -5,10 +5,10 @@ from typing import Protocol
 from rich.style import Style
 
 from mctui.engine.model import Model
-from mctui.lab.scene import Phase
-from mctui.ui.canvas import Page
-from mctui.ui.palette import Palette
+from mctui.lab.playback.scene import Phase
 from mctui.ui.view import View
+from mctui.ui.widgets.canvas import Page
+from mctui.ui.widgets.palette import Palette
 
 UP, RIGHT, DOWN, LEFT = range(4)
 MOVES = [(-1, 0), (0, 1), (1, 0), (0, -1)]

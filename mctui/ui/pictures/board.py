@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from mctui.engine.model import Ints
-from mctui.ui.canvas import Page, scrolled
 from mctui.ui.pictures.base import MOVES
+from mctui.ui.widgets.canvas import Page, scrolled
 
 
 class Window(NamedTuple):

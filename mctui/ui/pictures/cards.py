@@ -5,13 +5,13 @@ from functools import partial
 import numpy as np
 
 from mctui.engine.model import Ints, Model
-from mctui.kinds.cards import HIT, CardsLayout
 from mctui.notation import signed
-from mctui.ui.canvas import Page, Span, centre, spans_width
-from mctui.ui.palette import Palette
 from mctui.ui.pictures.base import Clicks, Picture, emphasis
 from mctui.ui.pictures.board import next_filled
 from mctui.ui.view import View
+from mctui.ui.widgets.canvas import Page, Span, centre, spans_width
+from mctui.ui.widgets.palette import Palette
+from mctui.worlds.cards import HIT, CardsLayout
 
 _LABEL = 3
 _CARD_LINES = 4

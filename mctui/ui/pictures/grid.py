@@ -6,15 +6,15 @@ import numpy as np
 from rich.style import Style
 
 from mctui.engine.model import END, Mask, Model
-from mctui.kinds.arrows import EXIT_SIGN, arrows
-from mctui.kinds.grid import EXIT, FLOOR, WALL, GridLayout
-from mctui.lab.scene import Phase
+from mctui.lab.playback.scene import Phase
 from mctui.notation import fitted, signed
-from mctui.ui.canvas import Page, centre
-from mctui.ui.palette import Palette
 from mctui.ui.pictures.base import DOWN, LEFT, MOVES, RIGHT, UP, Clicks, Picture, emphasis, holds_agent
 from mctui.ui.pictures.board import Board, Window, next_filled
 from mctui.ui.view import Shading, View
+from mctui.ui.widgets.canvas import Page, centre
+from mctui.ui.widgets.palette import Palette
+from mctui.worlds.arrows import EXIT_SIGN, arrows
+from mctui.worlds.grid import EXIT, FLOOR, WALL, GridLayout
 
 # One sign for each set of tied directions, by the bits up = 1, right = 2, down = 4, left = 8.
 _TIED = "·↑→↗↓↕↘⊢←↖↔⊥↙⊣⊤+"

@@ -5,11 +5,11 @@ from functools import partial
 import numpy as np
 
 from mctui.engine.model import Model
-from mctui.kinds.racetrack import TrackLayout
-from mctui.ui.canvas import Page, centre
 from mctui.ui.pictures.base import Clicks, Picture, emphasis
 from mctui.ui.pictures.board import Board, next_filled
 from mctui.ui.view import View
+from mctui.ui.widgets.canvas import Page, centre
+from mctui.worlds.racetrack import TrackLayout
 
 
 class WorldPicture(Picture):

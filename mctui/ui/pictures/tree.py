@@ -10,12 +10,12 @@ from rich.cells import cell_len
 from rich.style import Style
 
 from mctui.engine.model import END, Model
-from mctui.lab.scene import Phase
+from mctui.lab.playback.scene import Phase
 from mctui.notation import brief, signed
-from mctui.ui.canvas import Page, clip, scrolled
-from mctui.ui.palette import Palette
 from mctui.ui.pictures.base import Clicks, Picture, emphasis
 from mctui.ui.view import View
+from mctui.ui.widgets.canvas import Page, clip, scrolled
+from mctui.ui.widgets.palette import Palette
 
 _SMALL_PAIRS = 60
 _MOST_OUTCOMES = 4

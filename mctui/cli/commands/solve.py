@@ -1,0 +1,56 @@
+"""`mctui solve`: exact values, without learning."""
+
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
+
+from mctui.cli import options
+from mctui.notation import brief
+
+if TYPE_CHECKING:
+    from mctui.engine.method import Method
+    from mctui.engine.scenario import Scenario
+    from mctui.engine.solver.solution import Solution
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_scenario(parser)
+    options.add_formats(parser, "json")
+    parser.add_argument("--gamma", metavar="X", help="the discount, from 0 to 1 (default: the scenario's)")
+    parser.add_argument("--policy", metavar="NAME", help="value this policy, or random, instead of the best")
+    parser.add_argument("--epsilon", metavar="X", help="with this chance of a random action at every step")
+
+
+def run(args: Namespace) -> None:
+    from mctui.engine.solver.solution import read_question, solve
+    from mctui.formats.exports import to_json
+    from mctui.storage.loading import load
+
+    scenario, given = load(args.scenario), options.method_options(args)
+    solution = solve(scenario, **given)
+    if args.json:
+        tables = {"q": solution.q, "v": solution.v, "policy": solution.policy}
+        print(to_json(tables | {"start_value": solution.start_value}), end="")
+    else:
+        print(_readable(scenario, read_question(scenario, **given), solution))
+
+
+def _readable(scenario: "Scenario", question: "Method", solution: "Solution") -> str:
+    import numpy as np
+
+    from mctui.cli.tables import pair_table, pictures
+    from mctui.engine.solver.assessment import values_name
+
+    settings = f"ε {brief(question.epsilon)} · " * (question.epsilon > 0) + f"γ {brief(question.gamma, 8)}"
+    parts = [
+        f"{scenario.title}: {values_name(question)} values · {settings}",
+        pair_table(scenario.model, solution.chosen, {"Q": solution.q_array}),
+        *pictures(scenario, solution.chosen, solution.v_array),
+        f"From the start: {brief(solution.start_value, 6)}",
+    ]
+    if np.isinf(solution.q_array).any():
+        parts.append("∞ marks an episode that may never end, and pays or costs all the while.")
+    if np.isnan(solution.q_array).any():
+        parts.append("– marks an episode that may never end, with a sum of rewards that has no limit.")
+    if not np.isfinite(solution.q_array).all():
+        parts[-1] += "\nAny --gamma below 1 makes every value finite."
+    return "\n\n".join(parts)

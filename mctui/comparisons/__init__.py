@@ -1,0 +1,1 @@
+"""Many seeds of several methods. It is not named `compare`, which is the function `mctui.compare`."""

@@ -1,0 +1,98 @@
+"""Runs seeds on a Dask cluster."""
+
+import logging
+import pickle
+from collections.abc import Iterator
+from concurrent.futures import CancelledError
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache, lru_cache
+from importlib.metadata import version
+from typing import Any
+
+from mctui.comparisons.local import one_blas_thread
+from mctui.comparisons.plan import Plan
+from mctui.comparisons.trials import Submit, Trial, Trials
+from mctui.errors import InputError, quoted
+
+CONNECT_SECONDS = 3.0
+
+
+class ClusterError(InputError):
+    """A cluster cannot be reached, or failed while it worked."""
+
+
+@contextmanager
+def on_cluster(plan: Plan, address: str) -> Iterator[Submit]:
+    with ExitStack() as stack:
+        client = _connect(address, stack)
+        # As a task, the plan is made again if the worker that holds it is lost. Scattered data would not be.
+        packed = client.submit(bytes, plan.packed(), pure=False)
+        pool, wanted = client.get_executor(pure=False), _installed()
+        try:
+            yield lambda variant, seeds: pool.submit(_run_on_worker, wanted, packed, variant, seeds)
+        except CancelledError:
+            raise ClusterError(f"the scheduler at {address} went away, or cancelled the work.") from None
+        except Exception as error:
+            raise ClusterError(
+                f"the cluster at {address} failed: {str(error).strip() or type(error).__name__}\n"
+                f"Its scheduler and every worker need mctui {wanted}."
+            ) from None
+
+
+def _connect(address: str, stack: ExitStack) -> Any:
+    try:
+        import distributed
+    except ImportError:
+        raise InputError(
+            'a cluster needs Dask. Install it with `pip install distributed`, or `pip install ".[dask]"` '
+            "in mctui's folder."
+        ) from None
+    if not isinstance(address, str) or not address.strip():  # Dask would start a cluster of its own
+        raise InputError(f"the scheduler must be an address such as tcp://HOST:8786, not {quoted(address)}.")
+    # Dask logs a traceback for each fault that is put in plain words here.
+    log = logging.getLogger("distributed.client")
+    stack.callback(log.setLevel, log.level)
+    log.setLevel(logging.CRITICAL)
+    connect: Any = distributed.Client
+    try:
+        client = connect(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError, RuntimeError):
+        raise ClusterError(
+            f"no Dask scheduler answers at {quoted(address)}. "
+            "Start one with `dask scheduler`, and give the address that it prints, such as tcp://HOST:8786."
+        ) from None
+    stack.callback(_close, client)
+    try:
+        client.wait_for_workers(1, timeout=CONNECT_SECONDS)
+    except TimeoutError:
+        raise ClusterError(
+            f"the scheduler has no workers. Start some with `dask worker {address}`."
+        ) from None
+    return client
+
+
+def _close(client: Any) -> None:
+    with suppress(OSError, CancelledError):  # a scheduler that has gone cannot be told
+        client.close()
+
+
+def _run_on_worker(wanted: str, packed: bytes, variant: int, seeds: range) -> list[Trial]:
+    from distributed import get_worker
+
+    if (installed := _installed()) != wanted:
+        raise RuntimeError(f"a worker has mctui {installed}, whose results may differ.")
+    worker = get_worker()
+    task = worker.state.tasks[worker.get_current_task()]
+    # Dask cannot stop a task that has begun, and a seed may take hours.
+    return _unpacked(packed).run(variant, seeds, lambda: task.state == "cancelled")
+
+
+@cache
+def _installed() -> str:
+    return version("mctui")
+
+
+@lru_cache(maxsize=2)
+def _unpacked(packed: bytes) -> Trials:
+    one_blas_thread()
+    return Trials(pickle.loads(packed))

@@ -1,0 +1,150 @@
+"""Runs seeds on this machine: in a thread here, which begins at once, and in a process for each further core.
+
+Scoring holds the interpreter's lock, so threads alone would leave cores idle. `multiprocessing` would run the
+user's script again in each process; these start as `python -m` of this module. loky 3.7 cannot start under
+Textual, prints a traceback on an early Ctrl+C, and leaves its processes running if this one is killed.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from queue import SimpleQueue
+from typing import IO, Any
+
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+
+from mctui.comparisons.plan import Plan
+from mctui.comparisons.trials import Submit, Trial, Trials
+from mctui.engine.kernel import loop
+from mctui.engine.kernel.compiled import is_loaded
+
+Runner = Callable[[int, range], list[Trial]]
+
+_QUICK_SECONDS = 0.05  # work that is done by then starts no process
+_LOST = (OSError, EOFError, ValueError, pickle.UnpicklingError)
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def one_blas_thread() -> Any:
+    """How many threads share a solve changes its last bits, and a comparison must not depend on that."""
+    return threadpool_limits(1, "blas")
+
+
+@contextmanager
+def on_this_machine(plan: Plan, jobs: int) -> Iterator[Submit]:
+    pool = _Pool(plan)
+    threads = [threading.Thread(target=pool.work_here, name="mctui-compare", daemon=True)]
+    threads += [threading.Thread(target=pool.work_in_process, daemon=True) for _ in range(jobs - 1)]
+    with one_blas_thread():
+        for thread in threads:
+            thread.start()
+        try:
+            yield pool.submit
+        finally:
+            pool.close(len(threads))
+            for thread in threads:
+                # Nobody wants the result of a long solve, but Python may crash if it exits in mid-compile.
+                thread.join(1 if is_loaded(loop.run) else 10)
+
+
+class _Pool:
+    def __init__(self, plan: Plan) -> None:
+        self._trials = Trials(plan)
+        self._tasks: SimpleQueue[tuple[Future[list[Trial]], int, range] | None] = SimpleQueue()
+        self._closed, self._lock = threading.Event(), threading.Lock()
+        self._processes: list[subprocess.Popen[bytes]] = []
+
+    def submit(self, variant: int, seeds: range) -> Future[list[Trial]]:
+        future: Future[list[Trial]] = Future()
+        self._tasks.put((future, variant, seeds))
+        return future
+
+    def close(self, workers: int) -> None:
+        with self._lock:
+            self._closed.set()
+        for process in self._processes:
+            process.kill()
+        for _ in range(workers):
+            self._tasks.put(None)
+
+    def work_here(self) -> None:
+        self._work(self._run_here)
+
+    def work_in_process(self) -> None:
+        """A process takes tasks only once it is ready, so none waits for it. If it is lost, none is."""
+        if self._closed.wait(_QUICK_SECONDS):
+            return
+        with suppress(*_LOST), self._start() as process:
+            assert process.stdin
+            assert process.stdout
+            asks, answers = process.stdin, process.stdout
+
+            def run(variant: int, seeds: range) -> list[Trial]:
+                try:
+                    _send((variant, seeds), asks)
+                    trials: list[Trial] = pickle.load(answers)
+                except _LOST:
+                    return self._run_here(variant, seeds)
+                return trials
+
+            _send(self._packed, asks)
+            pickle.load(answers)
+            self._work(run)
+
+    @cached_property
+    def _packed(self) -> bytes:
+        return self._trials.plan.packed()
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        with self._lock:
+            if self._closed.is_set():
+                raise EOFError
+            process = subprocess.Popen(
+                [sys.executable, "-P", "-m", __name__],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,  # a fault there comes up again when its task is run here
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
+                start_new_session=True,  # Ctrl+C is for this process to handle
+            )
+            self._processes.append(process)
+            return process
+
+    def _run_here(self, variant: int, seeds: range) -> list[Trial]:
+        return self._trials.run(variant, seeds, self._closed.is_set)
+
+    def _work(self, run: Runner) -> None:
+        while (task := self._tasks.get()) and not self._closed.is_set():
+            future, variant, seeds = task
+            try:
+                future.set_result(run(variant, seeds))
+            except Exception as error:
+                future.set_exception(error)
+
+
+def _send(message: object, pipe: IO[bytes]) -> None:
+    pickle.dump(message, pipe)
+    pipe.flush()
+
+
+def _serve(asks: IO[bytes], answers: IO[bytes]) -> None:
+    parent, trials = os.getppid(), Trials(pickle.loads(pickle.load(asks)))
+    trials.load_kernel()
+    one_blas_thread()
+    _send("ready", answers)
+    while True:
+        variant, seeds = pickle.load(asks)
+        _send(trials.run(variant, seeds, lambda: os.getppid() != parent), answers)
+
+
+if __name__ == "__main__":
+    _serve(sys.stdin.buffer, sys.stdout.buffer)

@@ -1,0 +1,95 @@
+"""A comparison in words: a row for each variant, and what to keep in mind while reading it."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from mctui.comparisons.plan import goal_of
+from mctui.comparisons.results import VariantResult
+from mctui.comparisons.statistics import mean_band, median_interval
+from mctui.engine.model import Floats
+from mctui.notation import NO_ESTIMATE, brief, compact, counted
+
+
+def cleaned(values: Floats, result: VariantResult) -> Floats:
+    """What is left of 0 after rounding is 0, or one method could beat another by 1e-16."""
+    size = np.abs(result.scores["reward"]).max(initial=0)
+    return np.where(np.abs(values) < 1e-12 * size, 0.0, values)
+
+
+def labels(results: Sequence[VariantResult]) -> list[str]:
+    """Short names: where only one option is varied, a word speaks for itself."""
+    varied = [list(result.variant.varied.values()) for result in results]
+    return [
+        values[0] if len(values) == 1 and isinstance(values[0], str) else result.name
+        for values, result in zip(varied, results, strict=True)
+    ]
+
+
+def shared_method(results: Sequence[VariantResult]) -> str:
+    """What the variants have in common, in a line."""
+    parts = [result.method.summary().split(" · ") for result in results]
+    return " · ".join(part for part in parts[0] if all(part in other for other in parts))
+
+
+def caveats(results: Sequence[VariantResult]) -> Iterator[str]:
+    """What a reader could get wrong from the numbers alone."""
+    methods = [result.method for result in results]
+    if len({method.gamma for method in methods}) > 1:
+        yield "Values at different gammas are on different scales, so they are not ranked."
+    if len({(goal.policy, goal.epsilon, goal.temperature) for goal in map(goal_of, methods)}) > 1:
+        yield "Variants that converge to different values are not ranked on error or speed."
+    if len({method.starts for method in methods}) > 1:
+        yield "Returns from different starts are not ranked."
+    if any(method.learns_exploration for method in methods):
+        yield "With lasting exploration, error and optimum are those of the exploring policy."
+    if any(method.off_policy == "ordinary" for method in methods):
+        yield "Ordinary sampling can have infinite variance, which makes intervals too narrow."
+    for name, result in zip(labels(results), results, strict=True):
+        if endless := np.count_nonzero(~np.isfinite(result.final_policy_values)):
+            share = f"{endless:,} of {counted(len(result.trials), 'seed')}"
+            yield f"{name}: in {share} the policy may never end, so it has no finite value."
+
+
+def table(results: Sequence[VariantResult]) -> list[list[str]]:
+    """A header and a row for each variant, at the last checkpoint. ± is half the 95% interval."""
+    control = any(result.method.is_control for result in results)
+    rows = [["variant", "policy value", "error of Q", "mean return", *["optimal", "after"] * control]]
+    for name, result in zip(labels(results), results, strict=True):
+        by_seed = result.final_policy_values, result.final_rms_errors, result.mean_rewards
+        rows.append(
+            [name, *(_with_margin(cleaned(one, result)) for one in by_seed), *_arrival(result) * control]
+        )
+    return rows
+
+
+def table_key(results: Sequence[VariantResult]) -> list[str]:
+    arrival = [
+        "optimal: seeds that end with only best actions, in every state.",
+        "after: episodes until half of all seeds are there to stay.",
+    ]
+    return ["± is a 95% interval.", *arrival * any(result.method.is_control for result in results)]
+
+
+def _with_margin(values: Floats) -> str:
+    """As many digits as the margin leaves standing."""
+    mean, _, high = (float(part[0]) for part in mean_band(values[:, None]))
+    margin = high - mean
+    if not math.isfinite(margin) or margin <= 1e-9 * abs(mean):
+        return brief(mean)
+    places = 1 - math.floor(math.log10(margin))
+    if places > 6 or abs(mean) + margin >= 1e7:
+        digits = math.floor(math.log10(max(abs(mean), margin))) + places
+        return f"{brief(mean, min(max(digits, 1), 6))} ± {brief(margin, 1)}"
+    return f"{mean:.{max(places, 0)}f} ± {margin:.{max(places, 0)}f}".replace("-", "−")
+
+
+def _arrival(result: VariantResult) -> list[str]:
+    """How many seeds end at the optimum, and the median of the episodes that they all need."""
+    if not result.method.is_control or not result.trials:
+        return [NO_ESTIMATE] * 2
+    needed = result.episodes_to_optimum
+    median = median_interval(needed)[0]
+    after = compact(median) if math.isfinite(median) else f"> {compact(result.episodes[-1])}"
+    return [f"{np.count_nonzero(np.isfinite(needed))}/{len(needed)}", after]

@@ -1,0 +1,1 @@
+"""The lessons and the game, without a screen."""

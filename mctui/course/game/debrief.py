@@ -1,0 +1,135 @@
+"""Scores a round by the exact value of the learned policy, and says what went wrong."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from mctui import limits
+from mctui.course.game.lead import lead, pooled_errors
+from mctui.course.game.level import Level
+from mctui.course.progress import Score
+from mctui.engine.estimates import Estimates
+from mctui.engine.learner import Learner
+from mctui.engine.method import Method
+from mctui.engine.model import END, Mask, Model
+from mctui.engine.solver.assessment import Truth
+from mctui.engine.solver.solution import Solution
+from mctui.lab.exact_solver import Verdict
+from mctui.notation import brief, counted
+
+_MOST_NAMED = 4
+_SLACK = 1e-9  # a policy that is worth par must not miss it by rounding
+
+
+class Spending(NamedTuple):
+    """One episode of the budget."""
+
+    pair: int  # its first
+    g: float
+    updates: int
+    setting: str  # of the dial, if there is one
+    page: int | None
+
+
+@dataclass(frozen=True, eq=False)
+class Debrief:
+    score: Score
+    value: float
+    par: float  # the optimal value
+    verdict: Verdict
+    faults: tuple[str, ...]  # what was believed wrongly, in the order that the policy meets it
+    budget: str  # where it went
+    best_way: frozenset[int]  # the states that an optimal policy can come to
+
+
+def debrief(level: Level, learner: Learner, spent: Sequence[Spending], left: int) -> Debrief:
+    game, tables = level.game, learner.estimates
+    truth = Truth(level.scenario, Method(gamma=learner.method.gamma))
+    assessment = truth.assess(tables)
+    value, par = assessment.policy_value, assessment.optimal_value
+    is_optimal = math.isclose(value, par, abs_tol=_SLACK)
+    stars = 3 if is_optimal else sum(value >= least - _SLACK for least in game.stars)
+    faults = [] if is_optimal else _faults(tables, assessment.values)
+    if game.lead and (ahead := lead(tables, pooled_errors(learner))) < game.lead and is_optimal:
+        stars, shown = 2, math.floor(ahead * 10) / 10
+        faults = [f"Right, but unproven: a lead of {brief(shown)} standard errors, not {brief(game.lead)}."]
+    if not spent:
+        stars, faults = 0, ["No stars are given for a guess: play at least one episode."]
+    # JSON has no infinity, and a policy that never ends may be worth that.
+    against_par = (
+        0.0 if is_optimal else round(value - par, 9) if math.isfinite(value - par) else -limits.REWARD
+    )
+    verdict = Verdict(tables, learner.episodes, truth.name, assessment)
+    score, best_way = (
+        Score(stars, against_par, left),
+        frozenset(_reached(tables.model, assessment.values.best)),
+    )
+    return Debrief(score, value, par, verdict, tuple(faults), _budget(level, spent), best_way)
+
+
+def _reached(model: Model, taken: Mask) -> list[int]:
+    """The states that the taken pairs can lead to from the start, the nearest first."""
+    reached, seen = list[int](), {END}
+
+    def meet(outcomes: slice) -> None:
+        fresh = [it for it in dict.fromkeys(model.next_state[outcomes].tolist()) if it not in seen]
+        seen.update(fresh)
+        reached.extend(fresh)
+
+    meet(model.start_outcomes)
+    for state in reached:
+        for pair in model.pairs_of(state):
+            if taken[pair]:
+                meet(model.outcomes_of(pair))
+    return reached
+
+
+def _faults(tables: Estimates, exact: Solution) -> list[str]:
+    faults, stray = [], tables.chosen & ~exact.best
+    for state in _reached(tables.model, tables.chosen):
+        if wrong := [pair for pair in tables.model.pairs_of(state) if stray[pair]]:
+            faults.append(_fault(tables, exact, state, wrong[0]))
+    return faults[:_MOST_NAMED]
+
+
+def _fault(tables: Estimates, exact: Solution, state: int, taken: int) -> str:
+    model = tables.model
+    best = next(pair for pair in model.pairs_of(state) if exact.best[pair])
+    place, right, wrong = model.states[state], model.action_name(best), model.action_name(taken)
+    if not tables.follows_q[state]:
+        return f"{place} has had no return, so the agent guesses; the best is {right}."
+    believed = "no return" if np.isnan(tables.q_array[best]) else f"Q {brief(tables.q_array[best], 3)}"
+    return (
+        f"{place}: the agent takes {wrong} (Q {brief(tables.q_array[taken], 3)}) over {right} ({believed}), "
+        f"but at best they are worth {brief(exact.q_array[taken], 3)} and {brief(exact.q_array[best], 3)}."
+    )
+
+
+def _budget(level: Level, spent: Sequence[Spending]) -> str:
+    model, episodes = level.scenario.model, counted(len(spent), "episode")
+    if not spent:
+        return ""
+    if level.pages:
+        steps = sum(len(level.pages[it.page or 0].pairs) for it in spent)
+        carried = sum(it.updates for it in spent)
+        return f"You opened {counted(len(spent), 'page')}: {carried} of their {steps} steps carried weight."
+    if level.dial:
+        tally = [(setting, len(list(spell))) for setting, spell in groupby(it.setting for it in spent)]
+        return f"Your {episodes}: {_listed(tally, ', then ')}."
+    states = [model.states[int(model.pair_state[it.pair])] for it in spent]
+    is_one_place = len(set(model.pair_state[list(level.starts)])) == 1
+    tally = Counter([model.action_name(it.pair) for it in spent] if is_one_place else states).most_common()
+    if len(tally) > _MOST_NAMED and tally[0][1] <= 2 and not is_one_place:
+        return f"Your {episodes} began in {len(tally)} places, first {states[0]} and last {states[-1]}."
+    return f"Your {episodes}: {_listed(tally, ' · ')}."
+
+
+def _listed(tally: list[tuple[str, int]], joint: str) -> str:
+    named = len(tally) if len(tally) <= _MOST_NAMED else _MOST_NAMED - 1
+    rest = sum(count for _, count in tally[named:])
+    return joint.join(f"{name} ×{count}" for name, count in tally[:named]) + f" and {rest} more" * bool(rest)

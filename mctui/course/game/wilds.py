@@ -1,0 +1,147 @@
+"""The endless worlds after the levels: moors with hidden bogs, each named by a code such as 3-K7QF.
+
+A code must give the same world for ever, so change nothing here that draws from the dice.
+"""
+
+import heapq
+import math
+import os
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+
+from mctui.course.files import Chapter, Game
+from mctui.course.game.dice import Dice
+from mctui.errors import InputError, quoted
+
+Cell = tuple[int, int]
+
+LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # none that can be taken for another
+DEEPEST = 999
+ABOUT = "Past the last signpost the moors go on without end, and the ground is not to be trusted."
+BOG, BOG_COST = "~", 6
+TASTES = ((1, 0), (-1, 0), (0, 1), (0, -1))
+_LARGEST_DEPTH = 20
+
+
+@dataclass(frozen=True)
+class Moor:
+    rows: int
+    columns: int
+    start: Cell
+    goal: Cell
+    walls: frozenset[Cell]
+    bogs: frozenset[Cell]
+
+    def drawing(self) -> str:
+        marks = dict.fromkeys(self.walls, "#") | dict.fromkeys(self.bogs, BOG)
+        marks |= {self.start: "S", self.goal: "G"}
+        lines = (
+            [marks.get((row, column), ".") for column in range(self.columns)] for row in range(self.rows)
+        )
+        return "\n".join(map("".join, lines))
+
+    def cheapest(self, bogs: frozenset[Cell], taste: Cell = (1, 0)) -> tuple[list[Cell], dict[Cell, int]]:
+        """The best way from the start if these were all the bogs, and each cell's cost to the goal.
+
+        `taste` is a direction that settles which of several equal ways is taken.
+        """
+        costs, onward, waiting = {self.goal: 0}, dict[Cell, Cell](), [(0, 0, self.goal)]
+        while waiting:
+            cost, _, cell = heapq.heappop(waiting)
+            cost += BOG_COST if cell in bogs else 1
+            row, column = cell
+            for near in ((row - 1, column), (row, column + 1), (row + 1, column), (row, column - 1)):
+                is_open = 0 <= near[0] < self.rows and 0 <= near[1] < self.columns and near not in self.walls
+                if is_open and cost < costs.get(near, math.inf):
+                    costs[near], onward[near] = cost, cell
+                    heapq.heappush(waiting, (cost, taste[0] * near[0] + taste[1] * near[1], near))
+        way = [self.start]
+        while way[-1] in onward:
+            way.append(onward[way[-1]])
+        return way, costs
+
+    def scouting(self, taste: Cell) -> list[tuple[Cell, Cell]]:
+        """First steps that win without knowing the bogs: work back along the way that looks best so far."""
+        found, taught, steps = frozenset[Cell](), dict[Cell, int](), []
+        while True:
+            way, costs = self.cheapest(found, taste)
+            for cell, onward in reversed(list(pairwise(way))):
+                if taught.get(cell) != costs[cell]:
+                    steps.append((cell, onward))
+                    if onward in self.bogs - found:
+                        found |= {onward}
+                        break
+                    taught[cell] = costs[cell]
+            else:
+                return steps
+
+
+def is_code(text: str) -> bool:
+    return bool(re.fullmatch(r"[0-9]+-[0-9A-Za-z]+", text.strip()))
+
+
+def fresh_code(depth: int) -> str:
+    return f"{min(depth, DEEPEST)}-{''.join(LETTERS[byte % len(LETTERS)] for byte in os.urandom(4))}"
+
+
+def read_code(text: str) -> str:
+    code = text.strip().upper()
+    if not re.fullmatch(f"[1-9][0-9]{{0,2}}-[{LETTERS}]{{4}}", code):
+        raise InputError(
+            f"{quoted(text)} is not a world's code. Type a depth from 1 to {DEEPEST}, a dash and four "
+            "characters (never 0, 1, I, L or O), as in 3-K7QF."
+        )
+    return code
+
+
+def depth_of(code: str) -> int:
+    return int(code.partition("-")[0])
+
+
+def wild_key(depth: int) -> str:
+    """Scores are kept by depth, as each try is another world."""
+    return f"wilds-{depth}"
+
+
+def moor(code: str) -> Moor:
+    """The first that the code's dice give in which the way that looks best is not."""
+    dice, size = Dice(f"moor {code}"), min(depth_of(code), _LARGEST_DEPTH)
+    rows, columns = 3 + (size + 1) // 2, 4 + size
+    while True:
+        start, goal = (dice.below(rows), 0), (dice.below(rows), columns - 1)
+        cells = [(row, column) for row in range(rows) for column in range(columns)]
+        cells, share = dice.shuffled([cell for cell in cells if cell not in (start, goal)]), len(cells) // 5
+        made = Moor(rows, columns, start, goal, frozenset(cells[:share]), frozenset(cells[share : 2 * share]))
+        (plain_way, _), (_, costs) = made.cheapest(frozenset()), made.cheapest(made.bogs)
+        plain_cost = sum(BOG_COST if cell in made.bogs else 1 for cell in plain_way[1:])
+        if start in costs and costs[start] < plain_cost:
+            return made
+
+
+def wild_world(text: str) -> Chapter:
+    code = read_code(text)
+    land = moor(code)
+    cost = land.cheapest(land.bogs)[1][land.start]
+    # Enough for the unluckiest of several sound plans, so that a choice between equals does not decide.
+    needed = max(len(land.scouting(taste)) for taste in TASTES)
+    # The last step pays the prize in place of its cost. Every way worth taking then has a positive return.
+    prize = 10 * (cost // 10 + 2)
+    par = prize - cost + 1
+    world = {
+        "map": land.drawing(),
+        "step_reward": -1,
+        "tiles": {"G": {"reward": prize, "then": "end"}, BOG: {"reward": -BOG_COST}},
+        "method": {"step_size": 1, "max_steps": 2 * (land.rows + land.columns) + cost},
+    }
+    game = Game(
+        budget=needed + needed // 4 + 2,
+        stars=[par - 2 * BOG_COST, par - BOG_COST + 1],
+        goal=f"Teach the cheapest way from S to G. A step costs 1, and a bog {BOG_COST}. "
+        "Bogs look like dry ground until the agent steps in one.",
+        tip="Work back from G along the way that looks shortest. When you find a bog, look for a way round.",
+        triumph="Across, and not a step wasted.",
+        moral=f"Hand the code {code} to anyone, and they will cross this very moor.",
+        hidden=[BOG],
+    )
+    return Chapter(code, wild_key(depth_of(code)), f"The wilds {code}", ABOUT, world, game=game)

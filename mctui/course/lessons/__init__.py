@@ -1,0 +1,1 @@
+"""Short lessons in the real lab."""

@@ -1,0 +1,290 @@
+"""A lesson under way: each step moves the lab, says a few lines, and may wait for the user."""
+
+import math
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import cache
+from typing import TYPE_CHECKING
+
+from mctui import schema
+from mctui.course.base import PlayLab, Pupil
+from mctui.course.lessons import answers
+from mctui.course.lessons.lesson import Lesson, Part
+from mctui.course.lessons.quantities import Gauge
+from mctui.engine.episode import Episode
+from mctui.engine.method import Method
+from mctui.episodes.recorded import NamedStep
+from mctui.errors import InputError
+from mctui.lab import goals
+from mctui.lab.exact_solver import Verdict
+from mctui.lab.frame import Frame, Mode
+from mctui.lab.history.timeline import Timeline
+from mctui.lab.lab import SLICE_STEPS
+from mctui.lab.playback.beats import Playback
+from mctui.lab.playback.player import Player
+from mctui.notation import brief, counted
+
+if TYPE_CHECKING:
+    from mctui.engine.solver.assessment import Truth
+
+_RUN_TICKS, _RUN_DELAY = 40, 0.05
+_MOST_STARTS = 2000
+
+
+class Task(StrEnum):
+    """What the lesson waits for."""
+
+    RUN = "run"
+    NUMBER = "number"
+    CHOICE = "choice"
+    START = "start"
+    NOTHING = "nothing"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class LessonFrame(Frame):
+    index: int
+    task: Task
+    text: str
+    reply: str  # to the user's last try
+    is_right: bool | None  # None where the try could be neither right nor wrong
+    choices: tuple[str, ...]
+    verdict: Verdict | None  # where the step reveals the truth
+    is_finished: bool
+    asked: int
+    right_at_once: int
+
+
+class LessonLab(PlayLab):
+    def __init__(self, lesson: Lesson) -> None:
+        self.lesson = lesson
+        super().__init__(self._pupil(lesson.scenario.method))
+        self.task = Task.NOTHING
+        self._is_right: bool | None = None
+        self._record: list[list[NamedStep]] | None = None  # every episode behind the tables, where known
+        self._at_once: dict[int, bool] = {}  # by step: was the first answer right?
+        self._truth = cache(self._make_truth)
+        self._enter(0)
+
+    @property
+    def part(self) -> Part:
+        return self.lesson.parts[self.index]
+
+    @property
+    def is_finished(self) -> bool:
+        return self.index == len(self.lesson.parts) - 1 and self.task == Task.NOTHING
+
+    def frame(self) -> LessonFrame:
+        frame, step, verdict = super().frame(), self.part.step, None
+        if step.reveal and self.task != Task.RUN:
+            truth, tables = self._truth(self.learner.method), frame.scene.tables
+            verdict = Verdict(tables, frame.scene.finished, truth.name, truth.assess(tables))
+        return LessonFrame(
+            **vars(replace(frame, scene=replace(frame.scene, standard_errors=None))),
+            index=self.index,
+            task=self.task,
+            text=self._text,
+            reply=self._reply,
+            is_right=self._is_right,
+            choices=tuple(choice.text for choice in step.choices),
+            verdict=verdict,
+            is_finished=self.is_finished,
+            asked=len(self._at_once),
+            right_at_once=sum(self._at_once.values()),
+        )
+
+    # Time
+
+    @property
+    def delay(self) -> float | None:
+        if self.task == Task.RUN:
+            return 0.0 if self._is_hurried else _RUN_DELAY
+        return super().delay
+
+    def tick(self) -> None:
+        if self.task != Task.RUN:
+            super().tick()
+            return
+        last = min(self.learner.episodes + math.ceil(self.part.step.run / _RUN_TICKS), self._run_to)
+        if self.learner.episodes < last - 1:
+            self.player.skip(last - 1, SLICE_STEPS)
+        self.player.begin()
+        self.player.finish()
+        if self.learner.episodes == self._run_to:
+            self._pose()
+
+    def last_beat(self, playback: Playback) -> int:
+        """Short of any answer that is still to be asked for."""
+        if self.task == Task.START:
+            return playback.beats
+        last, parts = playback.beats, self.lesson.parts
+        for index in range(self.index + (self.task == Task.NOTHING), len(parts)):
+            part = parts[index]
+            if index > self.index and part.moves_on:
+                break
+            if part.ask and (t := answers.step_of(part.ask, playback.episode)) is not None:
+                last = min(last, playback.beat_of_update(t) - 1)
+        return max(last, self.player.beat)
+
+    # The user's moves
+
+    def go_on(self) -> None:
+        """To the next step if this one is done. Else get what is playing over with."""
+        self._is_hurried = True
+        self.hurry()
+        if self.task == Task.NOTHING and not self.is_finished:
+            self._enter(self.index + 1)
+
+    def back(self) -> None:
+        """To the step before, by doing the lesson again up to there."""
+        wanted, marks = max(0, self.index - 1), dict(self._at_once)
+        self._enter(0)
+        while self.index < wanted:
+            self.solve()
+            self.go_on()
+        self._at_once = marks
+
+    def answer(self, typed: str) -> None:
+        asked, episode = self.part.ask, self._episode
+        if self.task != Task.NUMBER or asked is None:
+            return
+        self.hurry()
+        number = schema.parse_number(typed)
+        if number is None or not abs(number) < 1e50:
+            self._reply, self._is_right = "That is not a number. Type one such as 2.5, -3 or 7/2.", False
+        elif answers.fits(typed, value := self._gauge.value(asked)):
+            self._settle(f"Yes, {brief(value)}.", is_right=True)
+        else:
+            named = answers.slip(typed, asked, episode, self._record) if episode else ""
+            hint = self._gauge.filled(self.part.step.hint)
+            self._miss(f"Not {brief(number, 6)}. {hint if self._missed and hint else named or hint}".strip())
+
+    def choose(self, index: int) -> None:
+        choices = self.part.step.choices
+        if self.task != Task.CHOICE or not 0 <= index < len(choices):
+            return
+        reply, is_a_guess = self._gauge.filled(choices[index].reply), not any(it.right for it in choices)
+        if is_a_guess:
+            self._settle(reply, is_right=None)
+        elif choices[index].right:
+            self._settle(reply or "Yes.", is_right=True)
+        else:
+            self._miss(reply or "No. Try another.")
+
+    def take(self, pair: int) -> None:
+        if self.task != Task.START:
+            return
+        start, until = self.part.start, self.part.step.until
+        if start is not None and pair != start:
+            state, action = self.learner.model.pair_names(start)
+            self._reply, self._is_right = f"Not that one: start with {action} in {state}.", False
+            return
+        self._note(self.play_from(pair).episode)
+        self._reply = ""
+        if until is None or self._has_reached(until):
+            self._settle("", is_right=None)
+
+    def show_me(self) -> None:
+        """Do the task for a user who is stuck."""
+        part, self._missed = self.part, True
+        if self.task == Task.NUMBER and part.ask:
+            self.hurry()
+            self._settle(f"It is {brief(self._gauge.value(part.ask))}.", is_right=None)
+        elif self.task == Task.CHOICE:
+            self.choose(next((index for index, it in enumerate(part.step.choices) if it.right), 0))
+        elif self.task == Task.START:
+            self.take(self._most_wanted() if part.start is None else part.start)
+
+    def finish_run(self) -> None:
+        while self.task == Task.RUN:
+            self.tick()
+
+    def solve(self) -> None:
+        """Do all that the step waits for."""
+        self.finish_run()
+        place, asked = f"{self.lesson.chapter.name}: step {self.index + 1}", self.part.ask
+        if asked and not math.isfinite(self._gauge.value(asked)):
+            raise InputError(f"{place}: {asked.text} has no value yet. Play an episode that gives it one.")
+        for _ in range(_MOST_STARTS):
+            if self.task == Task.NOTHING:
+                return
+            self.show_me()
+        raise InputError(f"{place}: {_MOST_STARTS:,} starts did not finish it. Use a smaller world.")
+
+    # Inside
+
+    @property
+    def _episode(self) -> Episode | None:
+        return self.player.playback.episode if self.player.playback else None
+
+    @property
+    def _gauge(self) -> Gauge:
+        return Gauge(self.learner, self._episode, lambda: self._truth(self.learner.method))
+
+    def _pupil(self, method: Method) -> Pupil:
+        return Pupil(self.lesson.scenario, method, self.lesson.chapter.seed, self.lesson.history)
+
+    def _make_truth(self, method: Method) -> "Truth":
+        from mctui.engine.solver.assessment import Truth
+
+        return Truth(self.lesson.scenario, method)
+
+    def _enter(self, index: int) -> None:
+        self.index = index
+        part, step = self.part, self.part.step
+        self._reply, self._is_right, self._missed, self._is_hurried = "", None, False, False
+        if step.restart or not index:
+            self.player = Player(Timeline(self._pupil(part.method)))
+            self._record = None if self.lesson.history else []
+        elif part.method != self.learner.method:
+            self.timeline.change(part.method, None)
+            self._record = None if self.learner.episodes else self._record
+        if part.script:
+            self.play_script(part.script)
+            self._note(self._episode)
+        self._run_to = self.learner.episodes + step.run
+        if step.run:
+            self.task, self._record, self.mode, self.playing = Task.RUN, None, Mode.WATCH, True
+            self._text = f"Playing {counted(step.run, 'episode')}: {part.method.summary()}"
+        else:
+            self._pose()
+
+    def _pose(self) -> None:
+        step, playback = self.part.step, self.player.playback
+        self._text = self._gauge.filled(step.say)
+        is_open = bool(step.start) or (step.until is not None and not self._has_reached(step.until))
+        tasks = {Task.NUMBER: step.ask, Task.CHOICE: step.choices, Task.START: is_open}
+        self.task = next((task for task, is_set in tasks.items() if is_set), Task.NOTHING)
+        self.mode = Mode.START if self.task == Task.START else Mode.WATCH
+        self.playing = playback is not None and self.player.beat < self.last_beat(playback)
+
+    def _note(self, episode: Episode | None) -> None:
+        if self._record is not None and episode is not None:
+            self._record.append(list(episode.steps))
+
+    def _miss(self, reply: str) -> None:
+        self._reply, self._is_right, self._missed = reply, False, True
+        self._at_once.setdefault(self.index, False)
+
+    def _settle(self, reply: str, is_right: bool | None) -> None:
+        if is_right or self.task == Task.NUMBER:
+            self._at_once.setdefault(self.index, not self._missed)
+        self.task, self.mode, self._is_right = Task.NOTHING, Mode.WATCH, is_right
+        self._reply, self._text = reply, self._gauge.filled(self.part.step.then)
+        self._text = self._text or ("" if reply else self._gauge.filled(self.part.step.say))
+        self.playing = self.player.playback is not None
+
+    def _has_reached(self, until: str) -> bool:
+        tables = self.learner.estimates
+        if until == "optimal":
+            return self._truth(self.learner.method).is_optimal(tables)
+        return goals.all_tried(self.learner).reached(tables, tables)
+
+    def _most_wanted(self) -> int:
+        """The least tried pair, and of those the last, among the ones that matter to the goal."""
+        tables, pairs = self.learner.estimates, range(self.learner.model.pair_count)[::-1]
+        if self.part.step.until == "all tried":
+            return min(pairs, key=lambda pair: tables.n_array[pair])
+        exact = self._truth(self.learner.method).assess(tables)
+        unsettled = [pair for pair in pairs if not exact.right[tables.model.pair_state[pair]]] or pairs
+        return min(unsettled, key=lambda pair: (not exact.values.best[pair], tables.n_array[pair]))

@@ -1,0 +1,21 @@
+"""A lesson played through by itself, so that its author can read it with the numbers filled in."""
+
+from collections.abc import Iterator
+
+from mctui.course.lessons.lesson import Lesson
+from mctui.course.lessons.lesson_lab import LessonLab
+
+
+def transcript(lesson: Lesson) -> Iterator[str]:
+    lab = LessonLab(lesson)
+    yield lesson.chapter.title
+    for number in range(1, len(lesson.parts) + 1):
+        lab.finish_run()
+        posed = lab.frame()
+        yield f"\n{number}. {posed.text}"
+        yield from (f"   {index}) {choice}" for index, choice in enumerate(posed.choices, 1))
+        lab.solve()
+        done = lab.frame()
+        if words := [it for it in (done.reply, done.text) if it and it != posed.text]:
+            yield f"   → {' '.join(words)}"
+        lab.go_on()

@@ -1,0 +1,116 @@
+"""Finished lessons and best scores. Several copies of the program may keep them at once."""
+
+import json
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+
+from mctui.errors import InputError
+from mctui.formats.disk import plain_errors, write_text
+from mctui.storage.data_folder import data_folder, made
+
+FORMAT = 1
+_STALE_SECONDS = 3
+
+
+class Score(msgspec.Struct, frozen=True, order=True):
+    """Ordered by its fields, so unspent episodes only break ties."""
+
+    stars: Annotated[int, msgspec.Meta(ge=0, le=3)]
+    against_par: float  # the score less the best possible one: 0 or below
+    unspent: int
+
+
+class Progress(msgspec.Struct):
+    format: int = FORMAT
+    lessons: list[str] = []
+    levels: dict[str, Score] = {}
+
+    def absorb(self, other: "Progress") -> None:
+        self.lessons = list(dict.fromkeys([*self.lessons, *other.lessons]))
+        for key, score in other.levels.items():
+            self.levels[key] = max(score, self.levels.get(key, score))
+
+
+class _Head(msgspec.Struct):
+    format: int
+
+
+class _DamagedError(Exception):
+    pass
+
+
+# By file, what this program has earned. It lasts where the file cannot be written.
+_earned: dict[Path, Progress] = {}
+
+
+def read_progress() -> Progress:
+    path, progress = _path(), Progress()
+    with suppress(InputError, _DamagedError):
+        progress = _read(path)
+    progress.absorb(_earned.get(path, Progress()))
+    return progress
+
+
+def record(news: Progress) -> str:
+    """Add to the kept progress. Gives a warning for the user, or nothing if all went well."""
+    path, warning = _path(), ""
+    earned = _earned.setdefault(path, Progress())
+    earned.absorb(news)
+    try:
+        with plain_errors(f"write {path}"), _turn(made(path.parent)):
+            try:
+                progress = _read(path)
+            except _DamagedError:
+                aside = path.rename(path.with_name(f"progress.damaged-{os.urandom(4).hex()}.json"))
+                progress, warning = Progress(), f"The progress file was damaged. It is now {aside}."
+            progress.absorb(earned)
+            # A key may be a path that is not UTF-8, which msgspec's JSON cannot hold.
+            write_text(path, json.dumps(msgspec.to_builtins(progress), indent=2) + "\n")
+    except InputError as error:
+        return f"Progress lasts only until you quit: {error}"
+    return warning
+
+
+def _path() -> Path:
+    return data_folder() / "progress.json"
+
+
+def _read(path: Path) -> Progress:
+    with plain_errors(f"read {path}"):
+        if not path.exists():
+            return Progress()
+        data = path.read_bytes()
+    try:
+        document = json.loads(data)
+        if msgspec.convert(document, _Head).format <= FORMAT:
+            return msgspec.convert(document, Progress)
+    except (msgspec.MsgspecError, ValueError, RecursionError):
+        raise _DamagedError from None
+    raise InputError(f"{path} is from a newer mctui. Upgrade to add to it.")
+
+
+@contextmanager
+def _turn(folder: Path) -> Iterator[None]:
+    """Let one copy at a time read and write. A lock that stays too long was left by one that died."""
+    lock, holder, since = folder / "progress.lock", 0, time.monotonic()
+    while True:
+        try:
+            lock.touch(exist_ok=False)
+            break
+        except FileExistsError:
+            with suppress(FileNotFoundError):
+                if (stamp := lock.lstat().st_mtime_ns) != holder:
+                    holder, since = stamp, time.monotonic()
+                if max(time.time() - stamp / 1e9, time.monotonic() - since) > _STALE_SECONDS:
+                    lock.unlink()
+            time.sleep(0.005)
+    try:
+        yield
+    finally:
+        lock.unlink(missing_ok=True)

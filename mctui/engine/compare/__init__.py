@@ -1,1 +1,0 @@
-"""Many seeds of several methods, measured against the exact answer. `race` is the way in."""

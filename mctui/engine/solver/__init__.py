@@ -1,0 +1,1 @@
+"""Exact values from a model. Begin with `solution.py`."""

@@ -1,0 +1,1 @@
+"""Reads recorded episodes. Begin with `reading.py`."""

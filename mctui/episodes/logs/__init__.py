@@ -1,0 +1,1 @@
+"""Episodes as programs log them. Begin with `steps_table.py`."""

@@ -1,0 +1,1 @@
+"""Episodes as people type or paste them. Begin with `parser.py`."""

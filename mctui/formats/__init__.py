@@ -1,0 +1,1 @@
+"""Files and text: CSV, TOML, tables, charts and documents."""

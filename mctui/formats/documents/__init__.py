@@ -1,0 +1,1 @@
+"""Short documents as text, Markdown or LaTeX."""

@@ -1,0 +1,119 @@
+"""Tables as JSON, CSV and Markdown, in which users' names stay text."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from mctui.notation import brief
+
+if TYPE_CHECKING:
+    from mctui.engine.estimates import Estimates
+    from mctui.engine.learner import Learner
+    from mctui.engine.model import Floats, Model
+    from mctui.engine.solver.assessment import Assessment
+
+_FORMULA = re.compile(r"'*\s*(?:[=@]|[+-](?!\d+(?:\.\d+)?$))")
+_MARKDOWN_MARKS = re.compile(r"[\\`*_\[\]<>|~&$#!:@]")
+
+Columns = Mapping[str, Sequence[Any]]
+
+
+def as_cell(name: str) -> str:
+    """A name with an apostrophe before it, if a spreadsheet would otherwise run it as a formula."""
+    return f"'{name}" if _FORMULA.match(name) else name
+
+
+def from_cell(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def as_markdown_text(name: str) -> str:
+    return _MARKDOWN_MARKS.sub(r"\\\g<0>", name)
+
+
+def to_json(report: object) -> str:
+    """Strict JSON at full precision: views become objects, and what is not finite becomes null."""
+    return msgspec.json.format(msgspec.json.encode(report, enc_hook=_plain), indent=2).decode() + "\n"
+
+
+def _plain(value: Any) -> Any:
+    return value.as_dict() if hasattr(value, "as_dict") else value.tolist()
+
+
+def to_csv(columns: Columns) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(map(as_cell, columns))
+    writer.writerows(zip(*(map(_csv_cell, column) for column in columns.values()), strict=True))
+    return text.getvalue()
+
+
+def _csv_cell(value: object) -> object:
+    if isinstance(value, str):
+        return as_cell(value)
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    return "" if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def to_markdown(columns: Columns) -> str:
+    def line(cells: Iterable[str]) -> str:
+        return f"| {' | '.join(cells)} |\n"
+
+    rules = ["---" if isinstance(column[0], str | bool) else "--:" for column in columns.values()]
+    rows = zip(*(map(_markdown_cell, column) for column in columns.values()), strict=True)
+    return line(map(as_markdown_text, columns)) + line(rules) + "".join(map(line, rows))
+
+
+def _markdown_cell(value: object) -> str:
+    if isinstance(value, bool):
+        return "★" * value
+    return brief(value, 6) if isinstance(value, float) else as_markdown_text(str(value))
+
+
+def pair_columns(model: "Model") -> dict[str, Sequence[Any]]:
+    return {
+        "state": [model.states[state] for state in model.pair_state.tolist()],
+        "action": [model.actions[action] for action in model.pair_action.tolist()],
+    }
+
+
+def table_columns(tables: "Estimates", errors: "Floats | None", exact: "Assessment | None") -> Columns:
+    """A row for each pair."""
+    numbers = {
+        "q": tables.q_array,
+        "n": tables.n_array,
+        "policy": tables.chosen,
+        "standard_error": errors,
+        "exact_q": exact.values.q_array if exact else None,
+    }
+    return pair_columns(tables.model) | {key: it.tolist() for key, it in numbers.items() if it is not None}
+
+
+def run_report(agent: "Learner", exact: "Assessment | None") -> dict[str, Any]:
+    from mctui.engine.views import PairView
+
+    tables, errors = agent.estimates, agent.standard_errors()
+    report: dict[str, Any] = {
+        "scenario": agent.scenario.name,
+        "method": agent.method.as_dict() | ({} if agent.rounds else {"max_steps": agent.rules.max_steps}),
+        "seed": agent.seed,
+        "episodes": agent.episodes,
+        "steps": agent.steps,
+        "cut": agent.cut,
+        "seconds": agent.seconds,
+        "q": tables.q,
+        "n": tables.n,
+        "v": tables.v,
+        "policy": tables.policy,
+    }
+    if errors is not None:
+        report["standard_error"] = PairView(agent.model, errors)
+    if exact is not None:
+        report |= {"policy_value": exact.policy_value, "optimal_value": exact.optimal_value}
+    return report

@@ -1,0 +1,1 @@
+"""Values from given episodes: worked solutions, checking answers, and worksheets."""

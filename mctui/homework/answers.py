@@ -1,0 +1,198 @@
+"""Matches a user's own values with the states and pairs of the episodes."""
+
+import io
+import math
+import re
+from collections.abc import Iterable, Sequence
+from decimal import Decimal, InvalidOperation
+from pathlib import Path
+from tokenize import TokenError
+from typing import NamedTuple
+
+import numpy as np
+
+from mctui import limits, schema
+from mctui.errors import InputError, misspelled, printable, quoted, unknown_name, within
+from mctui.formats.cells import PLAIN_SIGNS
+from mctui.formats.code_fences import unfenced
+from mctui.formats.disk import decode, read_bytes
+from mctui.homework.answer_forms import Given, from_table, from_text
+from mctui.homework.estimate import Estimate
+from mctui.worlds.blackjack import gymnasium_names
+
+Key = tuple[str, str | None]  # a pair, or a state and None
+Words = tuple[str, ...]
+
+_BETWEEN_WORDS = re.compile(r"""[\s,;()\[\]"]+|(?<![^\s,(\[])'|'(?=[\])]|,.*')""")
+_SUMMARY = re.compile(r"(?:grand )?(?:total|sum|mean|average)\b", re.IGNORECASE)
+_NO_SUMMARY = "A row of totals or averages was not checked."
+_MACHINE_DIGITS = 10
+_SINGLE_PRECISION = 1e-6
+_STRAYS_COMPARED = 10
+NOISE = 1e-9
+
+
+class Answer(NamedTuple):
+    key: Key
+    value: float  # NaN where a table has no number
+    slack: float  # what rounding to the digits given may have changed
+    text: str  # empty where a table has no entry
+    occurs: bool = True  # the episodes have this state or pair
+
+    @property
+    def is_number(self) -> bool:
+        return math.isfinite(self.value)
+
+    def fits(self, value: float) -> bool:
+        return self.is_number and abs(self.value - value) <= self.slack + NOISE * max(1, abs(self.value))
+
+
+class Answers(NamedTuple):
+    given: list[Answer]  # with what a table lacks, and without initial values for what never occurred
+    unanswered: int
+    notes: list[str]
+    typo: InputError | None  # for a name that the episodes lack, unless a mistake explains it
+
+
+def read_answers(source: object, result: Estimate) -> Answers:
+    """From text such as `A=1/2, s0 a1=4.75`, a CSV or JSON file's Path, a dictionary or an array."""
+    if isinstance(source, Path):
+        with within(str(source)):
+            data = read_bytes(source, limits.SCENARIO_BYTES)
+            return read_answers(_array(data) if source.suffix.lower() == ".npy" else decode(data), result)
+    if hasattr(source, "to_csv") and hasattr(source, "to_dict"):  # from pandas
+        source = source.to_csv() if hasattr(source, "columns") else source.to_dict()
+    if isinstance(source, str):
+        given, notes = from_text(schema.composed(unfenced(source)), result.recorded.actions)
+    else:
+        given, notes = list(from_table(source, by_program=True)), []
+    # One number at full length shows that none was rounded.
+    unrounded = any(len(re.sub(r"\D", "", one.text).strip("0")) > _MACHINE_DIGITS for one in given)
+    is_typed = any(one.typed for one in given)
+    keys, answers, unused = _Keys(result), dict[Key, Answer](), list[Given]()
+    for one in given:
+        key = keys.find(one.name, one.table)
+        if key is None and (one.value in (0, result.method.initial_q) or not math.isfinite(one.value)):
+            unused.append(one)  # tables hold their initial value for what never occurred
+            continue
+        if key is None and not one.typed and _SUMMARY.match(one.name):
+            notes += [_NO_SUMMARY] * (_NO_SUMMARY not in notes)
+            continue
+        occurs, key = key is not None, key or keys.stray(one.name, one.table)
+        if key in answers:
+            raise InputError(f"{quoted(one.name)} is answered twice. Keep one.")
+        slack = _SINGLE_PRECISION * abs(one.value) if unrounded or one.exact else rounding_slack(one.text)
+        answers[key] = Answer(key, one.value, slack, one.text, occurs)
+    if not answers and is_typed:
+        raise keys.unknown(unused[0].name)
+    if not answers:
+        raise InputError(f"there is no answer about these episodes. Give some, such as {keys.names[0]}=1.5.")
+    if is_typed and unused:
+        listed = ", ".join(quoted(" ".join(_words(one.name))) for one in unused[:_STRAYS_COMPARED])
+        notes.append(f"Not counted, as the episodes have no step from there: {listed}.")
+
+    typo = keys.typo(list(answers.values()), is_typed)
+    are_states = {key[1] is None for key, it in answers.items() if it.occurs} or {
+        next(iter(answers))[1] is None
+    }
+    missing = [key for key in keys.all if (key[1] is None) in are_states and key not in answers]
+    if not is_typed:
+        answers |= {key: Answer(key, math.nan, 0, "") for key in missing}
+    unanswered = len(missing) if is_typed else sum(not answer.text for answer in answers.values())
+    return Answers(list(answers.values()), unanswered, notes, typo)
+
+
+def _array(data: bytes) -> object:
+    try:
+        return np.lib.format.read_array(io.BytesIO(data), allow_pickle=False)
+    except (ValueError, MemoryError, SyntaxError, TokenError):
+        raise InputError("it is not an array of numbers. Save Q with np.save, or as JSON.") from None
+
+
+def rounding_slack(text: str) -> float:
+    """Half of the last digit. A fraction is exact, and so is a single digit, or 1 would pass for 0.5."""
+    try:
+        _, digits, exponent = Decimal(text.translate(PLAIN_SIGNS).replace(",", ".")).as_tuple()
+    except InvalidOperation:
+        return 0.0
+    if not isinstance(exponent, int) or (exponent >= 0 and len(digits) == 1):
+        return 0.0
+    return max(
+        0.5 * 10.0 ** min(exponent, 100), _SINGLE_PRECISION * 10.0 ** min(exponent + len(digits) - 1, 100)
+    )
+
+
+class _Keys:
+    """Finds the state or pair that a name means, however it is bracketed and spaced."""
+
+    def __init__(self, result: Estimate) -> None:
+        model, recorded = result.by_pair and result.by_pair.model, result.recorded
+        pairs = [model.pair_names(pair) for pair in range(model.pair_count)] if model else []
+        self.all: list[Key] = [*pairs, *((state, None) for state in recorded.states)]
+        self.names = [spoken(key) for key in self.all]
+        self._by_words: dict[Words, list[Key]] = {}
+        for key, name in zip(self.all, self.names, strict=True):
+            self._by_words.setdefault(_words(name), []).append(key)
+        self._states = _by_words([*recorded.final_states, *recorded.states])
+        self._actions = _by_words(recorded.actions)
+        self._hands = gymnasium_names() if recorded.states[0].endswith((",hard", ",soft")) else {}
+
+    def find(self, name: str, table: str) -> Key | None:
+        found = self._by_words.get(self._own_words(name), [])
+        found = [key for key in found if not table or (table == "v") == (key[1] is None)]
+        found = [key for key in found if spoken(key) == name] or found
+        if len(found) > 1:
+            raise InputError(f"{quoted(name)} could be {label(found[0])} or {label(found[1])}. Write it so.")
+        return found[0] if found else None
+
+    def stray(self, name: str, table: str) -> Key:
+        """The key of a state or pair that never occurred, in the episodes' own names as far as they go."""
+        words = self._own_words(name)
+
+        def state(part: Words) -> str:
+            return self._states.get(part) or printable(",".join(part))
+
+        if table == "v" or not self._actions or (words in self._states and table != "q"):
+            return state(words), None
+        splits = [(words[:at], words[at:]) for at in range(1, len(words))] or [(words, ())]
+        first, rest = max(splits[::-1], key=lambda it: (it[0] in self._states) + (it[1] in self._actions))
+        return state(first), self._actions.get(rest) or printable(" ".join(rest)) if rest or table else None
+
+    def typo(self, answers: Sequence[Answer], is_typed: bool) -> InputError | None:
+        """A program makes no slips of the keys, so a table that shares our names is taken at its word."""
+        is_ours = not is_typed and any(answer.occurs and answer.is_number for answer in answers)
+        strange = [
+            spoken(key)
+            for key in (answer.key for answer in answers if not answer.occurs)
+            if _words(key[0]) not in self._states or not (key[1] is None or _words(key[1]) in self._actions)
+        ]
+        slips = (name for name in strange[:_STRAYS_COMPARED] if not is_ours or misspelled(name, self.names))
+        return next(map(self.unknown, slips), None)
+
+    def unknown(self, name: str) -> InputError:
+        return unknown_name("state or pair", " ".join(_words(name)), self.names)
+
+    def _own_words(self, name: str) -> Words:
+        """The bundled blackjack's hands go by Gymnasium's names too, and their actions then by 0 and 1."""
+        words = _words(name)
+        if len(words) >= 3 and (hand := self._hands.get(",".join(words[:3]))):
+            return (*_words(hand), *(self._hands.get(word, word) for word in words[3:]))
+        return words
+
+
+def _by_words(names: Iterable[str]) -> dict[Words, str]:
+    return {_words(name): name for name in names}
+
+
+def _words(name: str) -> Words:
+    """An array of steps holds the state 4 as 4.0, and a Q table holds it as 4."""
+    words = _BETWEEN_WORDS.split(schema.composed(name[: 3 * limits.NAME_LENGTH]))
+    return tuple(word.removesuffix(".0") for word in words if word)
+
+
+def spoken(key: Key) -> str:
+    return key[0] if key[1] is None else f"{key[0]} {key[1]}"
+
+
+def label(key: Key) -> str:
+    return f"V({key[0]})" if key[1] is None else f"Q({key[0]}, {key[1]})"

@@ -1,0 +1,211 @@
+"""Checks a user's answers: which are wrong and why, or how much a pass proves."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from mctui.homework.answers import Answer, Answers, label
+from mctui.homework.estimate import Estimate
+from mctui.homework.mistakes import KEYED_BY_NEXT_STATE, RARE, SEARCHED_STEPS, USUAL, Finding, Search
+from mctui.homework.working import EXACT_STEPS, Number, equals
+from mctui.notation import brief, counted
+
+BROKEN_CHAIN = "states-do-not-chain"
+_MOST_LISTED = 20
+_MOST_PAIRS = 3
+_LONGEST_ANSWER = 10
+
+
+class Mark(NamedTuple):
+    answer: Answer
+    right: Number  # None for what never occurred
+
+    @property
+    def correct(self) -> bool:
+        return self.right is not None and self.answer.fits(float(self.right))
+
+    def __str__(self) -> str:
+        name, given = label(self.answer.key), self.answer.text
+        given = (given if len(given) <= _LONGEST_ANSWER else brief(self.answer.value, 7)).replace("-", "−")
+        if self.right is None:
+            return f"✗ {name} never occurs, so it cannot be {given}"
+        if self.correct:
+            return f"✓ {name} {equals(self.right)}"
+        return f"✗ {name} {equals(self.right)}, " + (f"not {given}" if given else "but is missing")
+
+    def as_dict(self) -> dict[str, Any]:
+        (state, action), right = self.answer.key, None if self.right is None else float(self.right)
+        given = self.answer.value if self.answer.is_number else None
+        return {"state": state, "action": action, "given": given, "right": right}
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict:
+    """True where all the answers are right."""
+
+    result: Estimate
+    answers: Answers
+    marks: Sequence[Mark]
+    findings: Sequence[Finding] = ()
+    leads: Sequence[str] = ()  # other explanations, and where to look
+
+    @cached_property
+    def wrong(self) -> list[Mark]:
+        return [mark for mark in self.marks if not mark.correct]
+
+    @property
+    def correct(self) -> bool:
+        return not self.wrong and not self.result.recorded.gap
+
+    @property
+    def unanswered(self) -> int:
+        return self.answers.unanswered
+
+    @property
+    def mistakes(self) -> list[str]:
+        """Each of these alone gives all the answers."""
+        return [finding.names[0] for finding in self.findings if len(finding.names) == 1]
+
+    @property
+    def pairs(self) -> list[list[str]]:
+        """Each two of these give all the answers together."""
+        return [list(finding.names) for finding in self.findings if len(finding.names) == 2]
+
+    @cached_property
+    def cannot_tell(self) -> list[str] | None:
+        """The usual mistakes that would have passed too. None where there are too many steps to try them."""
+        if not self.correct:
+            return []
+        return Search(self.result, self.answers.given).passing() if self._is_searched else None
+
+    @property
+    def _is_searched(self) -> bool:
+        return self.result.steps <= SEARCHED_STEPS
+
+    def __bool__(self) -> bool:
+        return self.correct
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "correct": self.correct,
+            "mistakes": self.mistakes,
+            "pairs": self.pairs,
+            "cannot_tell": self.cannot_tell,
+            "checked": len(self.marks),
+            "unanswered": self.unanswered,
+            "wrong": [mark.as_dict() for mark in self.wrong],
+            "departures": [
+                {"name": " + ".join(it.names), "episode": it.episode, "t": it.t, "departure": it.departure}
+                for it in self.findings
+            ],
+            "leads": list(self.leads),
+            "notes": self.answers.notes,
+        }
+
+    def headline(self) -> str:
+        if self.result.recorded.gap:
+            return "The steps do not follow on from one another, so no values from them can be trusted."
+        count, wrong = len(self.marks), len(self.wrong)
+        lacking = sum(not mark.answer.text for mark in self.wrong)
+        if 0 < wrong < count:
+            text = f"{wrong:,} of your {count:,} answers {'is' if wrong == 1 else 'are'} wrong"
+        else:
+            few = {1: "Your answer is", 2: "Both your answers are"}
+            text = f"{few.get(count, f'All {count:,} of your answers are')} {'wrong' if wrong else 'right'}"
+        if lacking:
+            return f"{text} or missing."
+        return f"{text}." + f" {counted(self.unanswered, 'value')} not answered." * bool(self.unanswered)
+
+    def listed_marks(self) -> list[str]:
+        """The wrong ones first, and of many answers only those."""
+        marks = (
+            sorted(self.marks, key=lambda it: it.correct) if len(self.marks) <= _MOST_LISTED else self.wrong
+        )
+        rest = len(marks) - _MOST_LISTED
+        return [*map(str, marks[:_MOST_LISTED]), *[f"… and {rest:,} more"] * (rest > 0)]
+
+    def diagnosis(self) -> list[str]:
+        """The findings, after a line that introduces them. For right answers, what else would have passed."""
+        if gap := self.result.recorded.gap:
+            return ["The episodes show this mistake:", f"{BROKEN_CHAIN}: {gap.problem}"]
+        if not self._is_searched:
+            aim = "learn which mistakes would pass too" if self.correct else "have the mistake named"
+            return [f"To {aim}, check again on at most {SEARCHED_STEPS:,} steps."]
+        if self.correct:
+            return self._limits()
+        if not self.findings:
+            return ["None of the usual mistakes gives all your answers.", *self.leads]
+        count, shown = len(self.findings), self.findings[:_MOST_PAIRS] if self.pairs else self.findings
+        if self.pairs:
+            lead = (
+                "These two mistakes together give" if count == 1 else "Each of these pairs of mistakes gives"
+            )
+        else:
+            lead = "This mistake gives" if count == 1 else "Each of these mistakes gives"
+        more = [f"… and {count - len(shown)} more. Check more answers to tell them apart."] * (
+            count > len(shown)
+        )
+        return [f"{lead} all your answers:", *map(str, shown), *more, *self.leads]
+
+    def _limits(self) -> list[str]:
+        if not self.cannot_tell:
+            return []
+        if not self.result.recorded.reward.any():
+            advice = "No step has a reward, so it proves little."
+        elif self.unanswered:
+            advice = "Answer more values to rule out more."
+        else:
+            advice = "Episodes in which pairs come again, with other rewards, rule out more."
+        return [f"This check cannot tell the right working from {', '.join(self.cannot_tell)}.", advice]
+
+    def text(self) -> str:
+        return "\n".join([self.headline(), *self.listed_marks(), *self.diagnosis(), *self.answers.notes])
+
+    def __repr__(self) -> str:
+        return "\n".join([self.text(), *self.result.notes()])
+
+
+def check_answers(result: Estimate, answers: Answers) -> Verdict:
+    if gap := result.recorded.gap:
+        found = Finding((BROKEN_CHAIN,), result.recorded.number(gap.episode), gap.t, gap.problem)
+        return Verdict(result, answers, [], [found])
+    exact = Search(result, answers.given).right_values() if result.steps <= EXACT_STEPS else None
+    marks = [Mark(it, exact.get(it.key) if exact else _learned(result, it)) for it in answers.given]
+    verdict = Verdict(result, answers, marks)
+    if verdict.wrong and result.steps <= SEARCHED_STEPS:
+        verdict = _diagnosed(verdict)
+    if answers.typo and not any(KEYED_BY_NEXT_STATE in finding.names for finding in verdict.findings):
+        raise answers.typo
+    return verdict
+
+
+def _diagnosed(verdict: Verdict) -> Verdict:
+    wrong = [mark.answer for mark in verdict.wrong]
+    search = Search(verdict.result, verdict.answers.given, wrong)
+    if usual := search.singles(USUAL):
+        return replace(verdict, findings=usual)
+    findings, leads = search.singles(RARE) or search.pairs(), search.other_options()
+    if not findings and not leads:
+        leads = _without_blanks(verdict) or [search.where_to_begin(), *search.untried()]
+    return replace(verdict, findings=findings, leads=leads)
+
+
+def _without_blanks(verdict: Verdict) -> list[str]:
+    """What can be said of the numbers, in a table that lacks some."""
+    numbers = [mark.answer for mark in verdict.marks if mark.answer.is_number]
+    wrong = [mark.answer for mark in verdict.wrong if mark.answer.is_number]
+    if not numbers or len(numbers) == len(verdict.marks):
+        return []
+    if not wrong:
+        return ["The numbers that you gave are right. A table needs a number for all that was visited."]
+    search = Search(verdict.result, numbers, wrong)
+    findings = search.singles(USUAL) or search.singles(RARE)
+    return [f"The numbers that you did give fit this one. {finding}" for finding in findings]
+
+
+def _learned(result: Estimate, answer: Answer) -> Number:
+    state, action = answer.key
+    if not answer.occurs:
+        return None
+    return result.v[state] if action is None else result.q[state][action]

@@ -1,0 +1,129 @@
+"""What the paste screen shows for what was typed into it."""
+
+from typing import Literal, NamedTuple
+
+from mctui.episodes.reading import parse_episodes
+from mctui.episodes.recorded import Recorded
+from mctui.errors import InputError, printable
+from mctui.formats.documents.typeset import Heading, Table, text_table
+from mctui.homework.answers import read_answers
+from mctui.homework.checking import check_answers
+from mctui.homework.estimate import Estimate, estimate_by, method_for
+from mctui.homework.worked_solution import worked_solution
+
+AUTOMATIC = "auto"
+Tone = Literal["plain", "muted", "accent", "good", "bad"]
+
+
+class Form(NamedTuple):
+    episodes: str
+    gamma: str = ""  # 1, or what the episodes state
+    visits: str = "first"
+    step_size: str = "mean"
+    initial_q: str = "none"
+    layout: str = AUTOMATIC
+    answers: str = ""
+
+    @property
+    def options(self) -> dict[str, str]:
+        """An empty field is left at its default."""
+        given = {name: getattr(self, name) for name in ("gamma", "visits", "step_size", "initial_q")}
+        return {name: value for name, value in given.items() if value.strip()}
+
+
+class Line(NamedTuple):
+    text: str
+    tone: Tone = "plain"
+
+
+_NOTATIONS = [
+    Line("Any of these will do", "accent"),
+    Line("  (s0, go, 2) -> (s1, go, 4) -> end"),
+    Line("  s0, go, 2, s1, go, 4"),
+    Line("  A+3 -> A+2 -> B-4 -> end"),
+    Line("  [((13, 2, True), 1, 0.0), ((20, 2, True), 0, 1.0)]"),
+    Line("  t=0 state=4 action=1 reward=-1 done=False"),
+    Line("or LaTeX, or a log in CSV or JSON with a row for each step.", "muted"),
+]
+
+
+class Report(NamedTuple):
+    result: Estimate | None  # None where the episodes or the options are at fault
+    working: list[Line]
+    remarks: list[Line]
+    needs_layout: bool = False
+
+
+class Desk:
+    """Reads the episodes again only when they have changed."""
+
+    def __init__(self) -> None:
+        self._last: tuple[tuple[str, str], Recorded] | None = None
+
+    def report(self, form: Form) -> Report:
+        if not form.episodes.strip():
+            return Report(None, _NOTATIONS, [Line("Type or paste episodes, one to a line.", "muted")])
+        try:
+            recorded = self._read(form)
+            recorded.require_chain()
+            result = estimate_by(method_for(recorded, form.options), recorded)
+        except InputError as error:
+            return Report(None, [], [_problem(error)], needs_layout="--layout" in str(error))
+        doubts = [Line(_sentence(doubt), "accent") for doubt in result.recorded.doubts()]
+        notes = [Line(note, "plain" if recorded.reading.inferred else "muted") for note in result.notes()]
+        notes += [Line("")] * bool(recorded.reading.columns)
+        return Report(result, notes + _working(result), doubts + _check(result, form.answers))
+
+    def _read(self, form: Form) -> Recorded:
+        layout, last = form.layout.strip().lower() or AUTOMATIC, self._last
+        if last is None or last[0] != (form.episodes, layout):
+            recorded = parse_episodes(form.episodes, None if layout == AUTOMATIC else layout)
+            last = self._last = (form.episodes, layout), recorded
+        return last[1]
+
+
+def _problem(error: InputError) -> Line:
+    text = (
+        printable(str(error))
+        .replace("--layout", "layout")
+        .replace("--gamma", "the gamma field")
+        .replace("--step-size", "the step size")
+    )
+    return Line(_sentence(text), "bad")
+
+
+def _sentence(text: str) -> str:
+    return text[0].upper() + text[1:]
+
+
+def _working(result: Estimate) -> list[Line]:
+    try:
+        _, rule, *blocks = worked_solution(result)
+    except InputError as error:
+        return [Line(str(error), "muted")]
+    lines = []
+    for block in blocks:
+        if isinstance(block, Heading):
+            lines.append(Line(block.text, "accent"))
+        elif isinstance(block, Table):
+            headings, *rows = text_table(block).split("\n")
+            lines += [Line(headings, "muted"), *map(Line, rows), Line("")]
+    return [*lines, Line(str(rule).replace("\n", " "), "muted")]
+
+
+def _check(result: Estimate, answers: str) -> list[Line]:
+    if not answers.strip():
+        return [Line("Type your own values above to have them checked, and any mistake named.", "muted")]
+    try:
+        verdict = check_answers(result, read_answers(answers, result))
+    except InputError as error:
+        return [_problem(error)]
+    if verdict:
+        return [
+            Line(f"✓ {verdict.headline()}", "good"),
+            *(Line(it) for it in verdict.diagnosis()[:1]),
+            *(Line(it, "muted") for it in [*verdict.answers.notes, *verdict.listed_marks()]),
+        ]
+    wrong = "   ".join(mark for mark in verdict.listed_marks() if not mark.startswith("✓"))
+    reasons = verdict.diagnosis()[bool(verdict.findings) :] + verdict.answers.notes
+    return [Line(wrong, "bad"), *(Line(text) for reason in reasons for text in reason.split("\n"))]

@@ -1,0 +1,237 @@
+"""Monte Carlo estimation as on paper, in fractions: rightly, or with the mistakes that are named.
+
+This is the only implementation beside the kernel, and is tested against it.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+from fractions import Fraction
+from functools import lru_cache
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+from mctui.engine.method import Method
+from mctui.engine.model import Ints
+from mctui.episodes.recorded import NamedStep
+from mctui.homework.answers import Key
+from mctui.notation import brief
+
+Number = Any  # a Fraction, or a float where the episodes are too long for fractions
+Episodes = Sequence[Sequence[NamedStep]]
+
+# Each step adds digits to a discounted return's fraction.
+EXACT_STEPS = 500
+UNNAMED_END = ""  # stands for a last state that the episodes do not name
+_LONGEST_DENOMINATOR = 10_000
+_MOST_DECIMALS = 8
+
+
+class Row(NamedTuple):
+    """What the backward pass does at one step."""
+
+    episode: int  # from 1
+    t: int
+    key: Key
+    reward: Number
+    later: Number  # the next step's return
+    g: Number
+    counts: bool
+    first_t: int  # of the first visit to the key in this episode
+    n: int
+    before: Number
+    rate: Number
+    value: Number
+
+
+class _Tally:
+    def __init__(self, value: Number) -> None:
+        self.value, self.total = value, 0
+        self.n = self.sign = self.sign_changes = 0
+
+
+@lru_cache(1024)
+def as_fraction(value: float) -> Fraction:
+    """The number that was typed: 1/10 for 0.1, and 1/3 for the float nearest to it."""
+    simple = Fraction(value).limit_denominator(_LONGEST_DENOMINATOR)
+    return simple if float(simple) == value and abs(value) < 1e6 else Fraction(repr(value))
+
+
+def working(
+    episodes: Episodes,
+    method: Method,
+    by_state: bool,
+    mistakes: Collection[str] = (),
+    last_states: Sequence[str | None] = (),
+    *,
+    only: str | None = None,
+    exact: bool = True,
+    counted: Ints | None = None,
+) -> Iterator[Row]:
+    """A row for each step, each episode from its last step to its first. With `only`, that state's rows."""
+    is_exact = exact and sum(map(len, episodes)) <= EXACT_STEPS
+    number: Callable[[float], Number] = as_fraction if is_exact else float
+    paper = _Paper(method, frozenset(mistakes), number, only)
+    rewards = [[number(step[2]) for step in steps] for steps in episodes]
+    after = _returns_that_follow(rewards, paper.gamma) if "return-runs-on" in mistakes else None
+    carried = 0
+    for at, steps in enumerate(episodes):
+        keys = [(state, None if by_state else action) for state, action, _ in steps]
+        if "keyed-by-next-state" in mistakes:
+            led_to = [*(state for state, _ in keys[1:]), last_states[at] or UNNAMED_END]
+            keys = [(state, action) for state, (_, action) in zip(led_to, keys, strict=True)]
+        start = after[at] if after else carried
+        for length in range(1, len(steps)) if "update-in-loop" in mistakes else ():
+            paper.learn(at + 1, keys[:length], rewards[at][:length], start)
+        rows, last_return = paper.learn(
+            at + 1, keys, rewards[at], start, None if counted is None else counted[at]
+        )
+        carried = last_return if "return-not-reset" in mistakes else 0
+        yield from rows
+
+
+class _Paper:
+    """The tallies so far, and the way in which each episode adds to them."""
+
+    def __init__(
+        self, method: Method, mistakes: frozenset[str], number: Callable[[float], Number], only: str | None
+    ) -> None:
+        self._method, self._mistakes, self._only = method, mistakes, only
+        self.gamma, self._one = number(1.0 if "no-discount" in mistakes else method.gamma), number(1.0)
+        self._initial = number(method.initial_q or 0.0)
+        self._constant = None if isinstance(method.step_size, str) else number(method.step_size)
+        self._is_forward = bool(mistakes & {"forward-order", "past-rewards"})
+        self._tallies: dict[Key, _Tally] = {}
+        self._state_n: Counter[str] = Counter()
+
+    def learn(
+        self, episode: int, keys: list[Key], rewards: list[Number], start: Number, limit: int | None = None
+    ) -> tuple[list[Row], Number]:
+        """One pass, in which G begins at `start` and `limit` steps may count. Gives its rows and last G."""
+        returns = _returns(rewards, self.gamma, start)
+        used = _returns_used(returns, rewards, self.gamma, self._mistakes) if self._mistakes else returns
+        steps = [t for t, key in enumerate(keys) if self._only is None or key[0] == self._only]
+        last_return = used[len(keys) - 1] if "past-rewards" in self._mistakes else returns[0]
+        if not steps:
+            return [], last_return
+        first = _first_visits(keys, steps)
+        counted = _counted(keys, steps, first, self._method.visits, self._mistakes)
+        rows = []
+        for t in steps if self._is_forward else reversed(steps):
+            key = keys[t]
+            tally = self._tallies.get(key) or self._tallies.setdefault(key, _Tally(self._initial))
+            before, counts = tally.value, t in counted and (limit is None or t < limit)
+            rate = self._update(tally, key[0], used[t]) if counts else 0 * self._one
+            visit = (episode, t, key, rewards[t], returns[t + 1], used[t], counts, first[key])
+            rows.append(Row(*visit, tally.n, before, rate, tally.value))
+        return rows, last_return
+
+    def _update(self, tally: _Tally, state: str, g: Number) -> Number:
+        """Gives the step size that it took."""
+        mistakes, error = self._mistakes, g - tally.value
+        tally.n += 1
+        tally.total += g
+        n = tally.n
+        if "count-by-state" in mistakes:
+            n = self._state_n[state] = self._state_n[state] + 1
+        is_adaptive = self._method.step_size == "adaptive"
+        rate = self._constant or self._one / (1 + tally.sign_changes if is_adaptive else n)
+        if is_adaptive and tally.n > 1 and error != 0:
+            sign = 1 if error > 0 else -1
+            tally.sign_changes += sign == -tally.sign
+            tally.sign = sign
+        if "sum-not-mean" in mistakes:
+            tally.value = tally.total
+        elif "count-from-one" in mistakes:
+            tally.value = tally.total / (tally.n + 1)
+        else:
+            tally.value = g if rate == 1 or "latest-return" in mistakes else tally.value + rate * error
+        return rate
+
+
+def values_of(rows: Iterator[Row]) -> dict[Key, Number]:
+    """Where the working ends. A key that never counted keeps its initial value."""
+    return {row.key: row.value for row in rows}
+
+
+def _returns(rewards: list[Number], gamma: Number, after: Number = 0) -> list[Number]:
+    """With the 0 that follows the last step's."""
+    returns = [after]
+    for reward in reversed(rewards):
+        returns.append(reward + gamma * returns[-1])
+    return returns[::-1]
+
+
+def _returns_that_follow(rewards: list[list[Number]], gamma: Number) -> list[Number]:
+    """For each episode, the return of all the later ones, as if they were one."""
+    following = [0]
+    for its in rewards[:0:-1]:
+        following.append(_returns(its, gamma, following[-1])[0])
+    return following[::-1]
+
+
+def _returns_used(
+    returns: list[Number], rewards: list[Number], gamma: Number, mistakes: Collection[str]
+) -> list[Number]:
+    """What stands in for each step's return, and then for that of the step after the last."""
+    start, from_start = returns[-1], "discount-from-start" in mistakes
+    if "discount-once" in mistakes:
+        rewards, gamma = [gamma * reward for reward in rewards], 1
+        returns = _returns(rewards, gamma, start)
+    if "past-rewards" in mistakes and from_start:  # G += γᵗ × reward
+        returns = [*accumulate((gamma**t * it for t, it in enumerate(rewards)), initial=start), 0][1:]
+    elif "past-rewards" in mistakes:  # the backward pass, run forward
+        returns = [*_returns(rewards[::-1], gamma, start)[-2::-1], 0]
+    else:
+        if "reward-only" in mistakes:
+            returns = [*rewards, 0]
+        elif "episode-return" in mistakes:
+            returns = [*[returns[0]] * len(rewards), 0]
+        returns = [gamma**t * g for t, g in enumerate(returns)] if from_start else returns
+    if "first-reward-discounted" in mistakes:
+        returns = [gamma * g for g in returns]
+    return returns[1:] if "reward-shift" in mistakes else returns
+
+
+def _first_visits(keys: Sequence[Any], steps: Sequence[int]) -> dict[Any, int]:
+    return {keys[t]: t for t in reversed(steps)}
+
+
+def _counted(
+    keys: list[Key], steps: list[int], first: dict[Key, int], visits: str, mistakes: frozenset[str]
+) -> Collection[int]:
+    if "start-only" in mistakes or (visits == "start" and not mistakes & {"every-visit", "last-visit"}):
+        return {0}
+    by_state = "visit-by-state" in mistakes
+    tested = [state for state, _ in keys] if by_state else keys
+    if "last-visit" in mistakes:
+        return set(_first_visits(tested, steps[::-1]).values())
+    if "every-visit" in mistakes or (visits == "every" and not by_state and "first-visit" not in mistakes):
+        return range(len(keys))
+    return set((_first_visits(tested, steps) if by_state else first).values())
+
+
+def written(value: Number) -> str:
+    """Exactly where that is short, as 4.75 or 17/3, and otherwise to six digits."""
+    if not is_written_exactly(value):
+        return brief(float(value), 6)
+    sign, size = "−" * (value < 0), abs(Fraction(value))
+    if 10**_MOST_DECIMALS % size.denominator:
+        return f"{sign}{size}"
+    whole, decimals = divmod(int(size * 10**_MOST_DECIMALS), 10**_MOST_DECIMALS)
+    return f"{sign}{whole}.{decimals:0{_MOST_DECIMALS}}".rstrip("0").removesuffix(".")
+
+
+def is_written_exactly(value: Number) -> bool:
+    if abs(value) >= 1e12:
+        return False
+    if isinstance(value, float):
+        return value.is_integer()
+    return bool(10**_MOST_DECIMALS % value.denominator == 0 or value.denominator <= _LONGEST_DENOMINATOR)
+
+
+def equals(value: Number) -> str:
+    """`= 4.75`, `= 17/3 ≈ 5.667` or `≈ 0.387420`."""
+    text = written(value)
+    if "/" in text:
+        return f"= {text} ≈ {brief(float(value))}"
+    return f"= {text}" if is_written_exactly(value) or float(text.replace("−", "-")) == value else f"≈ {text}"

@@ -1,0 +1,1 @@
+"""Going back in a run, and tracing an estimate to its returns."""

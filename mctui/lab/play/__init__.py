@@ -1,1 +1,0 @@
-"""Lessons and the game, without a screen."""

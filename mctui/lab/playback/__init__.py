@@ -1,0 +1,1 @@
+"""Shows an episode one event at a time."""

@@ -1,0 +1,126 @@
+"""What is kept in the user's data folder: preferences, and the runs behind Continue. Needs no NumPy."""
+
+import os
+import time
+import zipfile
+from contextlib import suppress
+from enum import Enum
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from mctui import limits
+from mctui.errors import InputError
+from mctui.formats.disk import plain_errors, read_member, write_text
+from mctui.formats.drafts import remove
+
+KEPT_RUNS = 30  # of each effort
+HEAD_BYTES = 4 * limits.SCENARIO_BYTES  # the most that a saved run's run.json may hold
+
+
+class Effort(Enum):
+    """What went into a kept run. A run makes way only for newer ones of its own kind.
+
+    The value ends the file's name, so that tidying opens no file.
+    """
+
+    MANUAL = ".mctui"  # the user played episodes, or changed settings on the way
+    LONG = ".long.mctui"
+    SHORT = ".short.mctui"
+
+
+class Preferences(msgspec.Struct):
+    theme: str | None = None
+    speed: int | None = None  # a level of the lab's pace
+
+
+class KeptRun(NamedTuple):
+    path: Path
+    scenario: str
+    episodes: int | None  # None if the file cannot be read
+    time: float
+    effort: Effort
+
+
+class _Counters(msgspec.Struct):
+    episodes: int
+
+
+class _Head(msgspec.Struct):
+    name: str
+    counters: _Counters
+
+
+def data_folder() -> Path:
+    if given := os.environ.get("MCTUI_HOME"):
+        return Path(given)
+    from platformdirs import user_data_path
+
+    return user_data_path("mctui", appauthor=False)
+
+
+def made(folder: Path) -> Path:
+    with plain_errors(f"write to {folder}"):
+        folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def read_preferences() -> Preferences:
+    try:
+        return msgspec.json.decode((data_folder() / "preferences.json").read_bytes(), type=Preferences)
+    except (OSError, ValueError):
+        return Preferences()
+
+
+def remember(**changes: object) -> None:
+    """Change some preferences. Where they cannot be written, they last until the program ends."""
+    preferences = msgspec.structs.replace(read_preferences(), **changes)
+    with suppress(InputError):
+        write_text(made(data_folder()) / "preferences.json", msgspec.json.encode(preferences).decode())
+
+
+def kept_path(effort: Effort, earlier: Path | None = None) -> Path:
+    """A name of its own for each run, so that two copies of the program never meet."""
+    stem = (
+        earlier.name.partition(".")[0]
+        if earlier
+        else f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(4).hex()}"
+    )
+    return made(data_folder() / "runs") / (stem + effort.value)
+
+
+def is_kept(path: Path) -> bool:
+    return path.parent == data_folder() / "runs"
+
+
+def _kept_paths(effort: Effort) -> list[tuple[float, Path]]:
+    """Newest first."""
+    found = []
+    with suppress(OSError):
+        for path in (data_folder() / "runs").glob(f"[0-9]*-*-{'[0-9a-f]' * 8}{effort.value}"):
+            with suppress(OSError):  # another copy may be tidying up
+                found.append((path.stat().st_mtime, path))
+    return sorted(found, reverse=True)
+
+
+def tidy_kept() -> None:
+    """Remove the oldest runs past the limit."""
+    for effort in Effort:
+        for _, path in _kept_paths(effort)[KEPT_RUNS:]:
+            remove(path)
+
+
+def kept_runs() -> list[KeptRun]:
+    """Newest first."""
+    runs = (_describe(path, modified, effort) for effort in Effort for modified, path in _kept_paths(effort))
+    return sorted(runs, key=lambda run: run.time, reverse=True)
+
+
+def _describe(path: Path, modified: float, effort: Effort) -> KeptRun:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            head = msgspec.json.decode(read_member(archive, "run.json", HEAD_BYTES), type=_Head)
+    except Exception:  # opening it will say what is wrong
+        return KeptRun(path, path.name, None, modified, effort)
+    return KeptRun(path, head.name, head.counters.episodes, modified, effort)

@@ -1,0 +1,76 @@
+"""Opens whatever a SCENARIO argument may be."""
+
+import gc
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from mctui import schema
+from mctui.engine.scenario import Scenario
+from mctui.errors import InputError, quoted, unknown, within
+from mctui.formats.disk import shown
+from mctui.formats.toml_files import BUNDLED, bundled_path
+from mctui.storage.saved_runs import SAVED_SUFFIX, read_saved
+from mctui.worlds.importers.model_files import read_document
+from mctui.worlds.scenarios import compile_scenario
+
+_GYM_PREFIXES = ("gym:", "gymnasium:")
+
+
+def load(source: str | os.PathLike[str]) -> Scenario:
+    """Open a bundled scenario by name, a Gymnasium environment as `gym:ID`, or a file."""
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(
+            f"expected a name, a path or text such as 'gym:FrozenLake-v1', not {quoted(source)}."
+        )
+    typed = os.fspath(source)
+    name = shown(typed)
+    if name.lower().startswith(_GYM_PREFIXES):
+        with within(name):
+            return _compile(_gym_document(name.partition(":")[2]), name, None)
+    path = _locate(typed)
+    with within(name), _collector_paused():
+        if path.suffix.lower() == SAVED_SUFFIX:
+            return read_saved(path)
+        return _compile(read_document(path), name, path)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A large table is millions of small objects and no cycle. Looking for one doubles the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+def _gym_document(environment: str) -> dict[str, Any]:
+    about = "From Gymnasium's own table. Values leave out its time limit, which is no part of that table."
+    return {"kind": "gymnasium", "id": environment, "title": environment, "about": about}
+
+
+def _compile(document: dict[str, Any], name: str, path: Path | None) -> Scenario:
+    keys = schema.keyed(document)
+    if "world" in keys:
+        raise InputError("this is a lesson or a level. Open it with `mctui learn` or `mctui play`.")
+    if str(keys.get("kind")).strip().lower() == "gymnasium":
+        from mctui.worlds.gymnasium import with_capture
+
+        keys = with_capture(keys)
+    return compile_scenario(keys, name, path)
+
+
+def _locate(name: str) -> Path:
+    if name.lower() in BUNDLED:
+        return bundled_path(name.lower())
+    path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path's own raises for an unknown user)
+    if path.suffix or len(path.parts) > 1 or os.path.isfile(path):  # noqa: PTH113 (never raises)
+        return path
+    if os.path.isfile(f"{path}.toml"):  # noqa: PTH113
+        return path.with_suffix(".toml")
+    raise unknown("scenario", name, BUNDLED)

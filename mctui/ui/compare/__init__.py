@@ -1,0 +1,1 @@
+"""The screen that races methods over many seeds."""

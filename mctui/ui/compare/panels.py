@@ -1,0 +1,173 @@
+"""The parts of the race screen: a curve, the table of variants, the verdict and the progress."""
+
+import math
+from functools import partial
+from itertools import chain
+from typing import TYPE_CHECKING, cast
+
+import numpy as np
+from rich.cells import cell_len
+from rich.style import Style
+from textual.color import Color
+
+from mctui.comparisons.summary import table_key
+from mctui.formats.charts.text_chart import AXIS, GOAL, INTERVAL, LETTERS, Series, chart
+from mctui.notation import brief
+from mctui.ui.widgets.canvas import (
+    FRAME_CSS,
+    Canvas,
+    Page,
+    bar,
+    centre,
+    clip,
+    pad,
+    scrolled,
+    spans_width,
+    wrapped,
+)
+from mctui.ui.widgets.palette import Palette
+
+if TYPE_CHECKING:
+    from mctui.ui.compare.screen import RaceScreen
+
+_GAP, _RETURN_COLUMN = 2, 3
+_ALWAYS_ON_SCALE = {"rms_error": [0.0], "optimal": [0.0, 1.0]}
+
+
+def colour_of(variant: int, colours: Palette) -> str:
+    return colours.lines[variant % len(colours.lines)]
+
+
+class RacePart(Canvas):
+    @property
+    def race(self) -> "RaceScreen":
+        return cast("RaceScreen", self.screen)
+
+
+class RaceCurve(RacePart):
+    DEFAULT_CSS = f"RaceCurve {{ {FRAME_CSS} height: 100%; }}"
+
+    def __init__(self, place: int) -> None:
+        super().__init__()
+        self._place = place
+
+    def paint(self, page: Page) -> None:
+        if self.race.standings is None:
+            return
+        comparison, picked, colours = self.race.standings.comparison, self.race.picked, page.colours
+        measure = self.race.measure_at(self._place)
+        bands = [result.band(measure) for result in comparison.variants]
+        goal = comparison.optimal_value if measure.key == "policy_value" else math.nan
+        note = f"⋯ optimum {brief(goal, 3)} · " * math.isfinite(goal) + "by episode"
+        if any(np.isinf(band.mean).any() for band in bands):
+            note = "left out while a seed's policy never ends"
+        self.entitle(measure.title, note)
+
+        faint = Color.parse(colour_of(picked, colours)).blend(self.background_colors[1], 0.6)
+        styles = {AXIS: colours.muted, GOAL: colours.muted, INTERVAL: Style(color=faint.hex)}
+        styles |= {variant: Style(color=colour_of(variant, colours)) for variant in range(len(bands))}
+        counts = comparison.plan.checkpoints
+        means, edges = (
+            [Series(counts, it.mean) for it in bands],
+            [Series(counts, it) for it in bands[picked][1:]],
+        )
+        scale = _ALWAYS_ON_SCALE.get(measure.key, ())
+        lines = chart(means, page.width - 2, page.height, goal=goal, interval=edges, including=scale)
+        for y, line in enumerate(lines):
+            page.write(1, y, [(text, styles[owner]) for text, owner in line])
+        if not lines:
+            reason = "No curve to draw." if comparison.finished else "Waiting for the first seed…"
+            page.put(0, page.height // 2, centre(reason, page.width), colours.muted)
+        page.on_click(0, 0, page.width, page.height, lambda *_: self.race.action_next_curve())
+
+
+class RaceTable(RacePart):
+    DEFAULT_CSS = f"RaceTable {{ {FRAME_CSS} max-height: 35%; min-height: 4; }}"
+    _top = 0
+
+    def paint(self, page: Page) -> None:
+        standings, picked, colours = self.race.standings, self.race.picked, page.colours
+        if standings is None:
+            return
+        header, *rows = standings.table
+        widths = [max(map(cell_len, column)) for column in zip(*standings.table, strict=True)]
+        shown = _columns_that_fit(widths, page.width - 4)
+        spare = page.width - 4 - sum(widths[at] + _GAP for at in shown)
+        gap = _GAP + max(0, min(8, (spare - widths[0]) // max(len(shown), 1)))
+        name_width = min(widths[0], spare)
+
+        def write(y: int, cells: list[str], style: Style) -> None:
+            numbers = "".join(cells[at].rjust(widths[at] + gap) for at in shown)
+            page.put(3, y, pad(cells[0], name_width) + numbers, style)
+
+        write(0, header, colours.muted)
+        self._top = scrolled(self._top, picked, page.height - 1, len(rows))
+        for y, variant in enumerate(range(self._top, min(len(rows), self._top + page.height - 1)), 1):
+            if variant == picked:
+                page.bands[y] = colours.band
+                page.put(0, y, "▸", colours.accent)
+            page.put(1, y, LETTERS[variant], Style(color=colour_of(variant, colours), bold=True))
+            write(y, rows[variant], colours.strong if variant == picked else colours.plain)
+            page.on_click(0, y, page.width, 1, partial(self._click, variant))
+
+    def _click(self, variant: int, *_: int) -> None:
+        self.race.action_move(variant - self.race.picked)
+
+    def on_mouse_scroll_down(self) -> None:
+        self.race.action_move(1)
+
+    def on_mouse_scroll_up(self) -> None:
+        self.race.action_move(-1)
+
+
+def _columns_that_fit(widths: list[int], room: int) -> list[int]:
+    """The return gives way first, then the columns from the right. Names may take half of the room."""
+    shown = list(range(1, len(widths)))
+    while shown and sum(widths[at] + _GAP for at in shown) + min(widths[0], room // 2) > room:
+        shown.remove(_RETURN_COLUMN if _RETURN_COLUMN in shown else shown[-1])
+    return shown
+
+
+class RaceVerdict(RacePart):
+    def paint(self, page: Page) -> None:
+        standings, colours = self.race.standings, page.colours
+        if standings is None:
+            return
+        comparison = standings.comparison
+        key = [line for text in table_key(comparison.variants) for line in wrapped(text, page.width - 2)]
+        paragraphs = [("The verdict comes when all seeds are in.", colours.muted)]
+        if comparison.complete:
+            paragraphs = [(comparison.verdict, colours.strong)]
+            paragraphs += [(text, colours.plain) for text in comparison.details]
+            paragraphs += [(text, colours.muted) for text in comparison.caveats]
+        first, *others = (
+            [(line, style) for line in wrapped(text, page.width - 2)] for text, style in paragraphs
+        )
+        lines = list(chain(first, *others))
+        if len(lines) > page.height:
+            # The verdict always shows. A detail shows whole, or not at all.
+            while others and len(first) + sum(map(len, others)) >= page.height:
+                others.pop()
+            lines = [*chain(first, *others), ("… i shows the whole summary", colours.muted)]
+        elif len(lines) + len(key) <= page.height:
+            lines += [(line, colours.muted) for line in key]
+        for y, (line, style) in enumerate(lines):
+            page.put(1, y, clip(line, page.width - 2), style)
+        page.on_click(0, 0, page.width, page.height, lambda *_: self.race.action_summary())
+
+
+class RaceStatus(RacePart):
+    DEFAULT_CSS = "RaceStatus { height: 1; }"
+
+    def paint(self, page: Page) -> None:
+        runner, colours, seeds = self.race.runner, page.colours, self.race.worst_and_best()
+        done, runs = runner.finished, runner.plan.runs
+        spans = [(f"✓ {runs:,} runs", colours.good)]
+        if done < runs:
+            filled = bar(done / runs, 16)
+            spans = [(filled, colours.bar), ("─" * (16 - len(filled)), colours.faint)]
+            spans.append((f" {done:,} of {runs:,} runs", colours.plain))
+        x = page.write(1, 0, spans)
+        right = [(f"worst seed {seeds[0]} · best {seeds[1]}", colours.muted)] if seeds else []
+        if x + spans_width(right) + 3 <= page.width:
+            page.write(page.width - spans_width(right) - 1, 0, right)

@@ -1,0 +1,203 @@
+"""The race screen: variants of the lab's run over many seeds, with curves that fill in as seeds finish."""
+
+from typing import Any
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Grid
+
+from mctui import limits
+from mctui.comparisons.plan import DEFAULT_SEEDS
+from mctui.comparisons.results import Measure
+from mctui.comparisons.summary import shared_method, table_key
+from mctui.engine.method import Method
+from mctui.engine.scenario import Scenario
+from mctui.errors import InputError
+from mctui.lab.race import Entry, RaceRunner, Standings, suggestions
+from mctui.notation import compact, counted
+from mctui.ui.compare.panels import RaceCurve, RacePart, RaceStatus, RaceTable, RaceVerdict
+from mctui.ui.dialogs.basic import MenuDialog, MessageDialog, PromptDialog
+from mctui.ui.screen import BaseScreen
+from mctui.ui.widgets.bars import KeyBar, TitleBar
+
+_TICK_SECONDS = 0.1
+_KEYS = (
+    ("v", "vary"),
+    ("w", "worst seed"),
+    ("b", "best seed"),
+    ("c", "curve"),
+    ("s", "seeds"),
+    ("e", "episodes"),
+    ("i", "summary"),
+    ("question_mark", "help"),
+    ("escape", "back"),
+)
+_QUESTIONS = {
+    "vary": ("What to vary", "Options and their values, such as: step_size=mean,0.1 epsilon=0,0.1"),
+    "seeds": ("Seeds", "How many runs of each variant? Four times as many halve the intervals."),
+    "episodes": ("Episodes", "How many in each run? Such as 500 or 1e6."),
+}
+
+
+class RaceScreen(BaseScreen):
+    DEFAULT_CSS = """
+    RaceScreen {
+        overflow: hidden;
+        & > Grid { height: 1fr; grid-size: 1; }
+    }
+    """
+    BINDINGS = [
+        Binding("up,k", "move(-1)", "Previous variant"),
+        Binding("down,j", "move(1)", "Next variant"),
+        Binding("w", "open(0)", "Open its worst seed in the lab"),
+        Binding("b", "open(1)", "Open its best seed in the lab"),
+        Binding("enter", "choose_seed", "Choose a seed to open"),
+        Binding("v", "vary", "Choose what to vary"),
+        Binding("s", "ask('seeds')", "Number of seeds"),
+        Binding("e", "ask('episodes')", "Number of episodes"),
+        Binding("c", "next_curve", "Next curve"),
+        Binding("i", "summary", "The whole summary"),
+    ]
+    LEGEND = (
+        "Curves are means over seeds. Those that run together take turns.\n"
+        "Faint lines, like ±, are the 95% interval of the marked variant.\n"
+        "optimal: seeds that end with only best actions.\n"
+        "after: episodes until half of all seeds are there to stay."
+    )
+
+    def __init__(self, scenario: Scenario, method: Method, seed: int) -> None:
+        super().__init__()
+        self.entry = Entry(scenario, method, min(seed, limits.SEED - DEFAULT_SEEDS), suggestions(method)[0])
+        self.runner = RaceRunner(self.entry.plan(), self.crash)
+        self.standings: Standings | None = None
+        self.picked = 0
+        self._turn = 0  # how far the curves have been cycled
+        self._curves = [RaceCurve(place) for place in range(4)]
+        self._title_bar, self._grid = TitleBar(scenario.title, "race"), Grid(*self._curves)
+        self._table, self._verdict, self._status = RaceTable(classes="-active"), RaceVerdict(), RaceStatus()
+
+    def compose(self) -> ComposeResult:
+        yield from (self._title_bar, self._grid, self._table, self._verdict, self._status, KeyBar(_KEYS))
+
+    def on_mount(self) -> None:
+        self._arrange()
+        self.set_interval(_TICK_SECONDS, self._tick)
+
+    def on_unmount(self) -> None:
+        self.runner.stop()
+
+    def on_resize(self, _: events.Resize) -> None:
+        self._arrange()
+
+    def worst_and_best(self) -> tuple[int, int] | None:
+        result = self.standings and self.standings.comparison.variants[self.picked]
+        return result.worst_and_best() if result and result.trials else None
+
+    def measure_at(self, place: int) -> Measure:
+        """With room for one curve, the first is the one that has most to show."""
+        assert self.standings is not None
+        comparison = self.standings.comparison
+        measures, is_alone = comparison.measures, not self._curves[1].display
+        first = self._turn + (is_alone and comparison.main_measure != measures[0])
+        return measures[(first + place) % len(measures)]
+
+    def _arrange(self) -> None:
+        """As many curves as there is room for."""
+        width, height = self.app.size
+        variants = self.runner.plan.variants
+        columns = 2 if width >= 110 else 1
+        rows = 2 if height >= 40 and (columns == 1 or any(one.method.is_control for one in variants)) else 1
+        self._grid.styles.grid_size_columns, self._grid.display = columns, height >= 14
+        for index, curve in enumerate(self._curves):
+            curve.display = index < rows * columns
+        self._table.styles.height = len(variants) + 3
+        self._verdict.styles.height = 0 if height < 10 else min(7, max(2, height // 6))
+
+    def _tick(self) -> None:
+        if not self.is_current:
+            return
+        self._status.redraw()
+        if self.runner.standings is not self.standings and self.runner.standings is not None:
+            self.standings = self.runner.standings
+            self._show()
+
+    def _show(self) -> None:
+        plan, table = self.runner.plan, self._table
+        counts = f"{counted(len(plan.seeds), 'seed')} × {compact(plan.checkpoints[-1])} episodes"
+        shared = shared_method(self.standings.comparison.variants) if self.standings else ""
+        self._title_bar.show(plan.scenario.title, counts, shared)
+        varied = " and ".join(plan.variants[0].varied)
+        table.entitle(
+            f"Race of {varied}" if varied else "Race", f"↑↓ {self.picked + 1} of {len(plan.variants)}"
+        )
+        for part in self.query(RacePart):
+            if part.display:
+                part.redraw()
+
+    def _start(self, entry: Entry | None) -> None:
+        if entry is None:
+            return
+        try:
+            plan = entry.plan()
+        except InputError as error:
+            self.app.warn(error)
+            return
+        self.runner.stop()
+        self.entry, self.runner = entry, RaceRunner(plan, self.crash)
+        self.standings, self.picked = None, 0
+        self._arrange()
+        self._show()
+
+    def action_move(self, by: int) -> None:
+        self.picked = (self.picked + by) % len(self.runner.plan.variants)
+        self._show()
+
+    def action_next_curve(self) -> None:
+        self._turn += 1
+        self._show()
+
+    def action_open(self, which: int | None) -> None:
+        seeds, plan = self.worst_and_best(), self.runner.plan
+        if seeds is None:
+            self.app.warn("No seed of this variant has finished yet.")
+        elif which is not None:
+            options = self.entry.options_of(plan.variants[self.picked])
+            self.app.open_lab(self.entry.scenario, seeds[which], options, goto=plan.checkpoints[-1])
+
+    def action_choose_seed(self) -> None:
+        name = self.runner.plan.variants[self.picked].name
+        self.app.push_screen(
+            MenuDialog(name, [("Open its worst seed", 0), ("Open its best seed", 1)]), self.action_open
+        )
+
+    def action_vary(self) -> None:
+        def chosen(vary: str | None) -> None:
+            if vary == "":
+                self.action_ask("vary")
+            elif vary is not None:
+                self._start(self.entry._replace(vary=vary))
+
+        choices = [
+            (text.replace("=", ": ").replace(",", ", "), text) for text in suggestions(self.entry.method)
+        ]
+        self.app.push_screen(MenuDialog("What to vary", [*choices[:8], ("Type your own…", "")]), chosen)
+
+    def action_ask(self, field: str) -> None:
+        def read(text: str) -> Entry:
+            changed: dict[str, Any] = {field: text}
+            entry = self.entry._replace(**changed)
+            entry.plan()
+            return entry
+
+        plan = self.runner.plan
+        now = {"vary": self.entry.vary, "seeds": len(plan.seeds), "episodes": plan.checkpoints[-1]}[field]
+        self.app.push_screen(PromptDialog(*_QUESTIONS[field], read, str(now)), self._start)
+
+    def action_summary(self) -> None:
+        if self.standings is None or not self.standings.comparison.complete:
+            self.app.warn("The verdict comes when all seeds are in.")
+            return
+        comparison = self.standings.comparison
+        paragraphs = [comparison.heading, *self.standings.summary, "\n".join(table_key(comparison.variants))]
+        self.app.push_screen(MessageDialog("Summary", "\n\n".join(paragraphs)))

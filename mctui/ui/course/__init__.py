@@ -1,0 +1,1 @@
+"""What the screens of the lessons and the game share."""

@@ -1,0 +1,18 @@
+"""Which picture a level's world gets."""
+
+from mctui.course.game.level import Level
+from mctui.engine.scenario import Scenario
+from mctui.ui.course.game.corridor import CorridorPicture
+from mctui.ui.course.game.moor import MoorPicture
+from mctui.ui.course.game.strips import StripPicture
+from mctui.ui.pictures.base import Picture
+from mctui.worlds.grid import GridLayout
+
+
+def own_picture(level: Level, seen: Scenario) -> Picture | None:
+    """One of the game's own, which hold their numbers and need no table. None leaves it to the lab."""
+    if level.game.picture == "corridor":
+        return CorridorPicture(seen.model, level.game.scenery)
+    if level.game.picture == "returns":
+        return StripPicture(level)
+    return MoorPicture(seen.model, seen.layout) if isinstance(seen.layout, GridLayout) else None

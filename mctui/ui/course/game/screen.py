@@ -1,0 +1,278 @@
+"""A round of a level, from its story to its debrief."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+
+from mctui.course.files import LEVELS, Chapter, open_chapter
+from mctui.course.game import wilds
+from mctui.course.game.debrief import Debrief
+from mctui.course.game.level import Control, Level, deal
+from mctui.course.game.level_lab import LevelFrame, LevelLab
+from mctui.course.progress import Progress, Score, read_progress
+from mctui.engine.agent import fresh_seed
+from mctui.engine.method import spelled
+from mctui.notation import brief
+from mctui.ui.course.coach import Button, Speech
+from mctui.ui.course.emblems import stars
+from mctui.ui.course.game.debrief_panel import DebriefPanel, Report
+from mctui.ui.course.game.diary import DiaryPicture
+from mctui.ui.course.game.log_panel import LogPanel
+from mctui.ui.course.game.pictures import own_picture
+from mctui.ui.course.screen import PlayScreen
+from mctui.ui.lab.stage_screen import Keys
+from mctui.ui.pictures import picture_for
+from mctui.ui.pictures.base import DOWN, LEFT, RIGHT, UP
+from mctui.ui.view import Cursor, View
+from mctui.ui.widgets.canvas import bar
+
+_MOST_PIPS, _METER = 40, 12
+_WAYS = [("w", "up", UP), ("a", "left", LEFT), ("s", "down", DOWN), ("d", "right", RIGHT)]
+
+
+class LevelScreen(PlayScreen[LevelLab]):
+    BINDINGS = [
+        Binding("enter", "go", "Play, or go on"),
+        *(Binding(key, f"set_off({way})", "Start here, going that way") for key, _, way in _WAYS),
+        Binding("space", "hurry", "Skip the playback"),
+        Binding("0", "number(10)"),
+        Binding("h", "hand_in", "Hand the policy in"),
+        Binding("t", "tip", "Tip on or off"),
+        Binding("r", "retry", "Retry"),
+    ]
+
+    def __init__(self, level: Level, earlier: Sequence[Score] = (), is_practice: bool = False) -> None:
+        """`earlier` holds the scores of this game's rounds so far. Practice leaves the best score alone."""
+        super().__init__(LevelLab(level), coach_lines=3, log=LogPanel)
+        self.level, self._rounds, self._round = level, list(earlier), len(earlier) + 1
+        self._shows_tip, self._is_practice = False, is_practice
+        self.debrief_panel = DebriefPanel()
+        self._diary = DiaryPicture(level, self._open_page) if level.pages else None
+        self._picture_world(self._diary)
+
+    @classmethod
+    def of(cls, chapter: Chapter, earlier: Sequence[Score] = (), is_practice: bool = False) -> "LevelScreen":
+        return cls(deal(chapter, fresh_seed()), earlier, is_practice)
+
+    def compose(self) -> ComposeResult:
+        yield from (self.title_bar, self.stage, self.coach, self.debrief_panel, self.key_bar)
+
+    @property
+    def frame(self) -> LevelFrame:
+        assert isinstance(self.view.frame, LevelFrame)
+        return self.view.frame
+
+    @property
+    def starts(self) -> Sequence[int]:
+        return self.level.starts
+
+    @property
+    def _depth(self) -> int:
+        """Of a world of the wilds, and else 0."""
+        chapter = self.level.chapter
+        return wilds.depth_of(chapter.name) if wilds.is_code(chapter.name) else 0
+
+    @property
+    def _has_won(self) -> bool:
+        return bool(self._rounds[-1].stars) and not self._is_practice
+
+    # What is shown
+
+    def _picture_world(self, diary: DiaryPicture | None = None) -> None:
+        seen = self.view.frame.scenario
+        own = own_picture(self.level, seen)
+        self.stage.world.picture = diary or own or picture_for(seen)
+        self.stage.needs_table = bool(diary) or own is None
+
+    def adjusted(self, view: View) -> View:
+        assert isinstance(view.frame, LevelFrame)
+        if debrief := view.frame.debrief:
+            if len(self._rounds) < self._round:
+                self._open_debrief(debrief)
+            view = replace(view, verdict=debrief.verdict, reveal=True)
+        return super().adjusted(view)
+
+    def _open_debrief(self, debrief: Debrief) -> None:
+        game, key = self.level.game, self.level.chapter.key
+        self._rounds.append(debrief.score)
+        self.app.clear_notifications()
+        is_record = False
+        if self._round == game.rounds and not self._is_practice:
+            score, best = min(self._rounds), read_progress().levels.get(key)
+            is_record = best is not None and score > best
+            self.keep(Progress(levels={key: score}))
+        self.debrief_panel.show(Report(debrief, game, tuple(self._rounds), is_record))
+        self.coach.display = False
+        self._picture_world()
+        self.stage.make_room()
+
+    def headings(self) -> tuple[str, str, str]:
+        chapter, game, method = self.level.chapter, self.level.game, self.frame.method
+        parts = [f"level {LEVELS.index(chapter.key) + 1} of {len(LEVELS)}"] if chapter.key in LEVELS else []
+        if game.rounds > 1:
+            parts.append(f"round {self._round} of {game.rounds}, the worst counts")
+        parts += ["practice"] * self._is_practice
+        step = method.step_size
+        rules = [f"step {spelled(step)}"] * (step != "mean") + [f"γ {brief(method.gamma)}"]
+        return chapter.title, " · ".join(parts), " · ".join(rules)
+
+    def footer_keys(self) -> Keys:
+        last = [("r", "retry"), ("escape", "map"), ("question_mark", "help"), ("q", "quit")]
+        if self.frame.debrief:
+            return [("enter", self._onward()), last[0], ("tab", "panels"), *last[1:]]
+        keys = {
+            Control.STARTS: self.manual_keys(),
+            Control.DIAL: [("←→", "set"), ("enter", "play")],
+            Control.PAGES: [("←↑↓→", "page"), ("enter", "open")],
+        }[self.level.control] * bool(self.frame.left)
+        return [*keys, ("h", "hand in"), ("t", "tip"), *(it for it in last if it[0] not in dict(keys))]
+
+    def manual_keys(self) -> Keys:
+        if self.is_on_a_map and not self.view.cursor.on_actions:
+            return [("←↑↓→", "move"), ("wasd", "set off")]
+        if self.level.game.picture == "corridor":
+            return [("←↑↓→", "select"), ("enter", "start")]
+        return super().manual_keys()
+
+    def _onward(self) -> str:
+        if self._round < self.level.game.rounds:
+            return "next round"
+        if self._depth:
+            return "deeper" if self._has_won else "another moor"
+        return "next level" if self.level.chapter.key in LEVELS else "map"
+
+    def speech(self) -> Speech:
+        frame, game = self.frame, self.level.game
+        budget = frame.left + frame.used
+        lit = math.ceil(frame.left * min(1, _MOST_PIPS / budget))
+        pips = "●" * lit + "○" * (min(budget, _MOST_PIPS) - lit)
+        title = f"{'Pages' if game.pages else 'Episodes'} left: {frame.left:,}  {pips}"
+        subtitle = "  ".join(f"round {n} {stars(it.stars)}" for n, it in enumerate(self._rounds, 1))
+        if frame.lead is not None:
+            shown = brief(math.floor(frame.lead * 10) / 10 if math.isfinite(frame.lead) else frame.lead)
+            proof = "✓ proven" if frame.lead >= game.lead else f"{brief(game.lead)} needed"
+            meter = bar(min(1, frame.lead / game.lead), _METER).ljust(_METER, "┄")
+            subtitle = f"lead {meter} {shown} standard errors, {proof}"
+        text = (f"Tip: {game.tip}", "good") if self._shows_tip and game.tip else (game.goal, "strong")
+        return Speech(title, subtitle, [text], self._buttons())
+
+    def _buttons(self) -> list[Button]:
+        frame, dial = self.frame, self.level.dial
+        if not frame.left:
+            return [
+                Button("", "Nothing is left.", tone="accent"),
+                Button("h", "hand in", self.action_hand_in),
+            ]
+        if dial:
+            values = [
+                Button(
+                    "",
+                    f"[{spelled(value)}]" if number == frame.setting + 1 else f" {spelled(value)} ",
+                    partial(self.action_number, number),
+                    "cursor" if number == frame.setting + 1 else "plain",
+                )
+                for number, value in enumerate(dial.values, 1)
+            ]
+            return [
+                Button("", f"{dial.name}:", tone="accent"),
+                *values,
+                Button("  enter", "play", self.action_go),
+            ]
+        if self._diary:
+            return [Button("", f"Open page {self._diary.picked + 1}?", self.action_go, "accent")]
+        if self.is_on_a_map and not self.view.cursor.on_actions:
+            state, _ = self.view.model.pair_names(self.cursor_pair())
+            return [
+                Button("", f"Arrows move. Set off from {state}:", tone="accent"),
+                *(Button(key, name, partial(self.action_set_off, way)) for key, name, way in _WAYS),
+            ]
+        return self.start_buttons()
+
+    # Keys and clicks
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "set_off":
+            return self.is_on_a_map and self.view.is_manual
+        if action in ("hand_in", "tip", "hurry"):
+            return self.frame.debrief is None
+        return super().check_action(action, parameters)
+
+    def action_arrow(self, direction: int) -> None:
+        if self.level.game.picture == "corridor" and self.view.is_manual:
+            self._move_in_corridor(direction)
+        elif self.frame.debrief or self.level.control == Control.STARTS:
+            super().action_arrow(direction)
+        elif self._diary:
+            self._diary.move(direction)
+            self.look()
+        else:
+            self.send(lambda lab: lab.turn_dial(1 if direction in (RIGHT, DOWN) else -1))
+
+    def _move_in_corridor(self, direction: int) -> None:
+        """Up and down pick the door on that side. Left and right go to the next room."""
+        rooms, pair = self.view.model.pair_state, self.view.cursor.pair
+        order = self.starts if direction in (RIGHT, UP) else self.starts[::-1]
+        if direction in (UP, DOWN):
+            pair = next(it for it in order if rooms[it] == rooms[pair])
+        else:
+            beyond = [it for it in order[order.index(pair) :] if rooms[it] != rooms[pair]] or order
+            pair = next(it for it in self.starts if rooms[it] == rooms[beyond[0]])
+        self.look(cursor=Cursor(pair))
+
+    def action_set_off(self, direction: int) -> None:
+        self._act(lambda here: self.stage.world.picture.pair_toward(here, direction))
+
+    def action_number(self, number: int) -> None:
+        if self.level.dial:
+            self.send(lambda lab: lab.set_dial(number - 1))
+        else:
+            super().action_number(number)
+
+    def action_go(self) -> None:
+        if self.frame.debrief:
+            self._go_on()
+        elif not self.frame.left:  # a held enter must neither hand in nor bury the coach under warnings
+            self.action_hurry()
+        elif self._diary:
+            self._open_page(self._diary.picked)
+        elif self.level.dial:
+            self.send(lambda lab: lab.play_turn())
+        else:
+            self.action_enter()
+
+    def _open_page(self, page: int) -> None:
+        if not self.frame.debrief:
+            self.send(lambda lab: lab.open_page(page))
+
+    def action_hurry(self) -> None:
+        self.send(lambda lab: lab.hurry())
+
+    def action_hand_in(self) -> None:
+        self.send(lambda lab: lab.hand_in())
+
+    def action_tip(self) -> None:
+        self._shows_tip = not self._shows_tip
+        self.look()
+
+    def action_retry(self) -> None:
+        # A moor that has been seen holds no more secrets.
+        self._open(self.level.chapter, is_practice=bool(self._depth))
+
+    def _go_on(self) -> None:
+        chapter = self.level.chapter
+        if self._round < self.level.game.rounds:
+            self._open(chapter, self._rounds, self._is_practice)
+        elif self._depth or chapter.key == LEVELS[-1]:
+            depth = self._depth + self._has_won
+            self._open(wilds.wild_world(wilds.fresh_code(max(1, depth))))
+        elif chapter.key in LEVELS:
+            self._open(open_chapter("level", LEVELS[LEVELS.index(chapter.key) + 1]))
+        elif self.is_active:
+            self.leave()
+
+    def _open(self, chapter: Chapter, earlier: Sequence[Score] = (), is_practice: bool = False) -> None:
+        self.replace_with(lambda: LevelScreen.of(chapter, earlier, is_practice))

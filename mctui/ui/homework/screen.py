@@ -1,0 +1,333 @@
+"""The paste screen: episodes in, and their values, working and a check of your own as you type."""
+
+import threading
+from weakref import WeakKeyDictionary
+
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Container, Horizontal
+from textual.message import Message
+from textual.widgets import Input, Label, TextArea
+
+from mctui.engine.method import options
+from mctui.engine.scenario import Scenario
+from mctui.episodes.typed.layouts import LAYOUTS
+from mctui.errors import InputError, printable
+from mctui.homework.paste_report import AUTOMATIC, Desk, Form, Report
+from mctui.lab.recorded_scenario import replay_scenario
+from mctui.notation import brief, counted
+from mctui.ui.homework.panels import LinesPanel, ValuesPanel
+from mctui.ui.screen import BaseScreen
+from mctui.ui.widgets.bars import KeyBar, TitleBar
+from mctui.ui.widgets.canvas import FRAME_CSS
+
+EXAMPLE = Form(
+    # The example states its own discount, which therefore goes when the example does.
+    episodes="γ = 0.9\n(A, go, 2) → (B, go, 4) → end\n(A, wait, -1) → (A, wait, -1) → (A, go, 8)\n"
+    "(B, go, 1) → end",
+    answers="A go=6.8, A wait=6.2",
+)
+# The text area lays out every line at once, so it is given only the top of a longer paste.
+_EDITABLE_CHARACTERS, _PREVIEW_CHARACTERS = 30_000, 3000
+_FIELDS = {
+    "gamma": "gamma",
+    "visits": "visits",
+    "step_size": "step size",
+    "initial_q": "initial Q",
+    "layout": "layout",
+}
+_CHOICES = {it.name: it.examples for it in options()} | {"layout": (AUTOMATIC, *LAYOUTS)}
+_CHOICES["gamma"] += ("",)
+_left_with: WeakKeyDictionary[object, Form] = WeakKeyDictionary()
+
+
+class _Editor(TextArea):
+    class Pasted(Message):
+        def __init__(self, text: str) -> None:
+            super().__init__()
+            self.text = text
+
+    def on_paste(self, event: events.Paste) -> None:
+        event.prevent_default()
+        event.stop()
+        self.post_message(self.Pasted(event.text))
+
+
+class _Field(Input):
+    def check_consume_key(self, key: str, character: str | None) -> bool:
+        return key != "space" and super().check_consume_key(key, character)
+
+
+class _Answers(Input):
+    def on_paste(self, event: events.Paste) -> None:
+        """An Input would keep the first line alone."""
+        event.prevent_default()
+        event.stop()
+        self.replace(printable(" ".join(event.text.split())), *self.selection)
+
+
+class _Worked(Message):
+    def __init__(self, form: Form, report: Report) -> None:
+        super().__init__()
+        self.form, self.report = form, report
+
+
+class PasteScreen(BaseScreen):
+    DEFAULT_CSS = f"""
+    PasteScreen {{
+        overflow: hidden;
+        #body {{ height: 1fr; }}
+        #given {{ height: auto; }}
+        #tables {{ layout: horizontal; height: 38vh; min-height: 3; }}
+        _Editor {{
+            {FRAME_CSS} width: 1fr; height: 100%; padding: 0; background: $background;
+            scrollbar-size-vertical: 1;
+            &:focus {{ border: round $primary; }}
+        }}
+        #values {{ width: 31; max-width: 50%; height: 100%; }}
+        #working {{ height: 1fr; }}
+        #remarks {{ height: 1; border: none; &:focus {{ background: $primary 15%; }} }}
+        Horizontal {{ height: 1; padding-right: 1; }}
+        Label {{ padding: 0 1; color: $foreground 75%; }}
+        Input {{ background: $panel; }}
+        Input:focus {{ background: $primary 40%; }}
+        _Field {{ width: 6; & > .input--placeholder {{ color: $foreground 75%; }} }}
+        #step_size {{ width: 9; }}
+        #answers {{ width: 1fr; }}
+        &.-wide {{
+            #body {{ layout: horizontal; }}
+            #given {{ width: 42%; min-width: 58; height: 100%; }}
+            #tables {{ layout: vertical; height: 1fr; }}
+            _Editor, #values {{ width: 100%; max-width: 100%; height: 1fr; }}
+            #values {{ margin-bottom: 1; }}
+            #remarks {{ margin: 1 0; }}
+            #working {{ width: 1fr; height: 100%; }}
+        }}
+        &.-enlarged #given {{ display: none; }}
+    }}
+    """
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (136, "-wide")]
+    BINDINGS = [
+        Binding("tab", "app.focus_next", "Next field or panel"),
+        Binding("space", "cycle", "A field's next value", priority=True),
+        Binding("f2", "enlarge", "Enlarge the working"),
+        Binding("ctrl+r", "replay", "Replay in the lab"),
+        Binding("ctrl+n", "clear", "Clear the episodes"),
+    ]
+    AUTO_FOCUS = "_Editor"
+    LEGEND = (
+        "One episode to a line: (s0, go, 2) -> (s1, go, 4), or A+3 -> B-4 -> end.\n"
+        "Python lists, LaTeX, and logs in CSV or JSON work too.\n"
+        "A line such as γ = 0.9 gives the discount, unless you fill in the gamma field.\n"
+        "Answers: A=1/2, B=-3 for V, and s0 go=4.75 for Q.\n"
+        "Space or a click changes a field. ★ marks the highest Q of a state."
+    )
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.report: Report | None = None
+        self._desk = Desk()
+        self._held: str | None = None  # a paste too long for the editor
+        self._asked: Form | None = None  # what a thread is working on
+        self._shown: Form | None = None
+        self._editor = _Editor(show_line_numbers=True, highlight_cursor_line=False)
+        self._inputs: dict[str, Input] = {
+            name: _Field(id=name, compact=True, max_length=40) for name in _FIELDS
+        }
+        self._inputs["answers"] = _Answers(id="answers", compact=True, placeholder="A=1/2, s0 go=4.75")
+        self._values = ValuesPanel("Values", "values")
+        self._remarks, self._working = LinesPanel("", "remarks"), LinesPanel("Working", "working")
+        self._title_bar, self._key_bar = TitleBar("Paste episodes"), KeyBar()
+
+    def compose(self) -> ComposeResult:
+        yield self._title_bar
+        with Horizontal():
+            for name, label in _FIELDS.items():
+                yield from (Label(label, name=name, classes=name), self._inputs[name].add_class(name))
+        with Container(id="body"):
+            with Container(id="given"):
+                yield Container(self._editor, self._values, id="tables")
+                yield Horizontal(Label("my answers", name="answers"), self._inputs["answers"])
+                yield self._remarks
+            yield self._working
+        yield self._key_bar
+
+    def on_mount(self) -> None:
+        form = _left_with.get(self.app, EXAMPLE)
+        for name, field in self._inputs.items():
+            field.value, field.cursor_blink = getattr(form, name), False
+        self._editor.cursor_blink = False
+        self._offer_layout(False)
+        self._put(form.episodes)
+
+    @property
+    def form(self) -> Form:
+        episodes = self._editor.text if self._held is None else self._held
+        return Form(episodes, **{name: field.value for name, field in self._inputs.items()})
+
+    # Editing
+
+    def on__editor_pasted(self, message: _Editor.Pasted) -> None:
+        editor, text = self._editor, message.text.replace("\r\n", "\n").replace("\r", "\n")
+        if self._held is not None or editor.text == EXAMPLE.episodes:
+            self._put(text)
+            return
+        start, end = sorted(editor.selection)
+        if len(editor.text) + len(text) <= _EDITABLE_CHARACTERS and _is_harmless(text):
+            editor.move_cursor(editor.replace(text, start, end).end_location)
+        else:
+            self._put(
+                editor.get_text_range((0, 0), start) + text + editor.get_text_range(end, editor.document.end)
+            )
+
+    def _put(self, text: str) -> None:
+        """Replace the episodes. Work on the old ones is no longer waited for."""
+        editable = len(text) <= _EDITABLE_CHARACTERS and _is_harmless(text)
+        if self._editor.text == EXAMPLE.episodes and self._inputs["answers"].value == EXAMPLE.answers:
+            self._inputs["answers"].value = ""
+        self._held, self._asked, self._editor.read_only = None if editable else text, None, not editable
+        shown = text if editable else printable(text[:_PREVIEW_CHARACTERS].replace("\t", " ")) + "…"
+        if self._editor.text and editable and self._shown is not None:  # so that ctrl+z brings them back
+            self._editor.replace(shown, (0, 0), self._editor.document.end)
+        else:
+            self._editor.load_text(shown)
+        self._editor.move_cursor(self._editor.document.end if editable else (0, 0))
+        self._work()
+
+    def on_text_area_changed(self) -> None:
+        self._work()
+
+    def on_input_changed(self) -> None:
+        self._work()
+
+    def on_click(self, event: events.Click) -> None:
+        clicked = [label for label in self.query(Label) if label.region.contains_point(event.screen_offset)]
+        if clicked and clicked[0].name:
+            self.set_focus(self._inputs[clicked[0].name])
+            self.action_cycle()
+
+    def on_descendant_focus(self) -> None:
+        here = [("space", "change")] * isinstance(self.focused, _Field)
+        keys = [
+            ("f2", "working"),
+            ("ctrl+r", "replay"),
+            ("ctrl+n", "clear"),
+            ("f1", "help"),
+            ("escape", "back"),
+        ]
+        self._key_bar.show([*(here or [("tab", "next")]), *keys])
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "cycle" or isinstance(self.focused, _Field)
+
+    def action_cycle(self) -> None:
+        if isinstance(field := self.focused, _Field) and field.id:
+            choices = _CHOICES[field.id]
+            field.value = choices[
+                (choices.index(field.value) + 1) % len(choices) if field.value in choices else 0
+            ]
+            field.select_all()
+
+    def action_enlarge(self) -> None:
+        self.toggle_class("-enlarged")
+        self.set_focus(self._working if self.has_class("-enlarged") else self._editor)
+
+    def action_back(self) -> None:
+        if self.has_class("-enlarged"):
+            self.action_enlarge()
+        else:
+            super().action_back()
+
+    def action_clear(self) -> None:
+        self.remove_class("-enlarged")
+        self._put("")
+        self.set_focus(self._editor)
+
+    def action_replay(self) -> None:
+        self.run_worker(self._replay_soon, thread=True, group="replay", exclusive=True)
+
+    def _replay_soon(self) -> None:
+        report = self._desk.report(form := self.form)
+        try:
+            if report.result is None:
+                raise InputError(report.remarks[0].text)
+            scenario = replay_scenario(report.result.recorded, "Pasted episodes", form.options)
+        except InputError as error:
+            self.call_later(self.app.warn, error)
+        else:
+            self.call_later(self._open, scenario)
+
+    def _open(self, scenario: Scenario) -> None:
+        if self.is_active:
+            self.app.open_lab(scenario)
+
+    # Working it out, in one thread at a time, so that keys never wait
+
+    def _work(self) -> None:
+        form = _left_with[self.app] = self.form
+        if self._held is not None:
+            hint = f"{counted(self._held.count(chr(10)) + 1, 'line')}, read-only · ctrl+n clears"
+        else:
+            hint = "paste to replace this example" if form.episodes == EXAMPLE.episodes else ""
+        self._editor.border_title, self._editor.border_subtitle = Text("Episodes"), Text(hint)
+        if self._asked is None and form != self._shown:
+            self._asked = form
+            # It may be inside Numba when the program ends, which `launch` tells by this name.
+            threading.Thread(target=self._report_on, args=[form], name="compiler", daemon=True).start()
+            self.set_timer(0.2, lambda: self._show_wait(form))
+
+    def _report_on(self, form: Form) -> None:
+        try:
+            self.post_message(_Worked(form, self._desk.report(form)))
+        except Exception as error:
+            self.crash(error)
+
+    def _show_wait(self, form: Form) -> None:
+        if self._asked is form:
+            self._title_bar.show("Paste episodes", "working it out…")
+            self._mark_stale(True)
+
+    def on__worked(self, message: _Worked) -> None:
+        if message.form is not self._asked:
+            return
+        self._asked, self._shown, self.report = None, message.form, message.report
+        result = message.report.result
+        if result or not message.form.episodes.strip():
+            self._values.result, self._working.lines = result, message.report.working
+            if not message.form.gamma.strip():  # an empty field shows the discount in use
+                self._inputs["gamma"].placeholder = brief(result.method.gamma) if result else "1"
+        self._remarks.lines = message.report.remarks
+        counts, _, method = (result.summary() if result else "").partition(" · ")
+        self._title_bar.show("Paste episodes", counts, method)
+        self._offer_layout(message.report.needs_layout)
+        self._mark_stale(self._values.result is not result)
+        self._remarks.is_stale = False
+        self._fit_panels()
+        self._work()
+
+    def _mark_stale(self, stale: bool) -> None:
+        for panel in (self._values, self._working, self._remarks):
+            panel.is_stale = stale and bool(self._values.result)
+            panel.redraw()
+
+    def _offer_layout(self, needed: bool) -> None:
+        field = self._inputs["layout"]
+        shown = needed or field.value != AUTOMATIC or field.has_focus
+        self.query(".layout").set(display=shown)
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._fit_panels)
+
+    def _fit_panels(self) -> None:
+        self._values.styles.min_width = min(self._values.wanted_width, self.size.width // 2, 56)
+        panel = self._remarks
+        needed = sum(len(panel.folded(line, panel.size.width or 78)) for line in panel.lines)
+        panel.styles.height = max(1, min(needed, self.size.height // 5))
+        panel.redraw()
+
+
+def _is_harmless(text: str) -> bool:
+    """The editor would pass control characters on to the terminal."""
+    return not any(mark < " " or "\x7f" <= mark <= "\x9f" for mark in set(text) - set("\t\n"))

@@ -1,0 +1,147 @@
+"""The episode step by step, with the backward pass and its arithmetic."""
+
+import re
+
+from rich.cells import cell_len
+from textual import events
+
+from mctui.lab.frame import Work
+from mctui.lab.playback.scene import Row
+from mctui.notation import brief, compact, counted, signed
+from mctui.ui.view import View
+from mctui.ui.widgets.canvas import Page, clip, pad, scrolled, wrapped
+from mctui.ui.widgets.panel import Panel
+
+_REWARD = 8
+
+
+class EpisodePanel(Panel):
+    DEFAULT_CSS = "EpisodePanel { border-subtitle-color: $text-warning; border-subtitle-align: left; }"
+
+    def __init__(self, view: View) -> None:
+        self._top, self._is_scrolled = 0, False
+        super().__init__(view)
+
+    def show(self, view: View) -> None:
+        self._is_scrolled &= view.scene is self.view.scene
+        super().show(view)
+
+    @property
+    def _given(self) -> str:
+        return "recorded" if self.view.frame.scenario.recorded else "scripted"
+
+    def titles(self) -> tuple[str, str]:
+        scene, work = self.view.scene, self.view.frame.work
+        if work:
+            title = work.description[0].upper() + work.description[1:]
+            return " · ".join(filter(None, [title, scene.round.partition(":")[0]])), self.view.note
+        if not scene.rows:
+            return "Episode", self.view.note
+        remarks = [self._given] * (scene.rows[0].why == "scripted") + ["cut"] * scene.cut
+        remarks += [scene.round] * bool(scene.round)
+        return " · ".join([f"Episode {scene.number:,}", *remarks]), self.view.note
+
+    def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
+        self.scroll_rows(1)
+
+    def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
+        self.scroll_rows(-1)
+
+    def scroll_rows(self, rows: int) -> None:
+        self._top, self._is_scrolled = self._top + rows, True
+        self.redraw()
+
+    def paint(self, page: Page) -> None:
+        view, colours = self.view, page.colours
+        if view.frame.work:
+            self._paint_work(page, view.frame.work)
+            return
+        scene = view.scene
+        if not scene.rows:
+            lines = wrapped(view.frame.scenario.about or "No episode has been played yet.", page.width - 4)
+            lines = [f"{counted(scene.finished, 'episode')} learned so far."] if scene.finished else lines
+            for y, line in enumerate(lines, max(0, (page.height - len(lines)) // 2)):
+                page.put(2, y, line, colours.muted)
+            return
+
+        styles = (colours.strong, colours.accent if scene.flipped else colours.muted, colours.bar)
+        texts = [
+            (part, style)
+            for text, style in zip(scene.lines, styles, strict=False)
+            # Arithmetic that is too long for a line is best read whole, on the next.
+            for part in (
+                text.replace(",  Q =", ",\nQ =").split("\n") if cell_len(text) > page.width - 2 else [text]
+            )
+        ]
+        story = [(line, style) for text, style in texts for line in wrapped(text, page.width - 2) or [""]]
+        story = story[: max(2, page.height - 3)]
+        room = max(1, page.height - len(story) - (page.height > 8))
+        header = int(room > 3)
+        wanted = None if self._is_scrolled else scene.current
+        self._top = scrolled(self._top, wanted, room - header, len(scene.rows))
+        self._paint_rows(page, header, room - header)
+        for y, (line, style) in enumerate(story, max(room, page.height - len(story))):
+            page.put(1, y, line, style)
+
+    def _paint_rows(self, page: Page, header: int, room: int) -> None:
+        scene, colours, model = self.view.scene, page.colours, self.view.model
+        names = [model.pair_names(row.pair) for row in scene.rows]
+        longest = max(6, (page.width - 46) // 2)
+        state_width, action_width = (
+            min(longest, max(len(head), *map(cell_len, column)))
+            for head, column in zip(("state", "action"), zip(*names, strict=True), strict=True)
+        )
+        t_width, why_width = len(str(scene.rows[-1].t)) + 1, max(9, *(len(row.why) for row in scene.rows))
+        if page.width < state_width + action_width + why_width + 42 and scene.rows[-1].working:
+            why_width = 0
+        step_width = state_width + action_width + why_width + 4
+        if header:
+            heads = f"{pad('state', state_width)}  {pad('action', action_width)}  {pad('why', why_width)}"
+            page.put(1, 0, f"{'t':>{t_width}}  {heads}{'reward':>{_REWARD}}   return", colours.muted)
+
+        for y, index in enumerate(range(self._top, min(self._top + room, len(scene.rows))), header):
+            row, (state, action), is_current = scene.rows[index], names[index], scene.rows[index] is scene.row
+            if is_current:
+                page.bands[y] = colours.band
+                page.put(0, y, "▸", colours.accent)
+            x = page.put(1, y, f"{row.t:>{t_width}}  ", colours.muted)
+            if row.fold:
+                x = page.put(x, y, pad(_fold(row, step_width), step_width), colours.muted)
+            else:
+                x = page.put(x, y, f"{pad(state, state_width)}  {pad(action, action_width)}  ")
+                stands_out = row.why not in ("greedy", "policy", "initial")
+                why = self._given if row.why == "scripted" else row.why
+                x = page.put(x, y, pad(why, why_width), colours.bar if stands_out else colours.muted)
+            tone = colours.good if row.reward > 0 else colours.bad if row.reward < 0 else colours.muted
+            x = page.put(x, y, f"{signed(row.reward):>{_REWARD}}", tone)
+            if row.working:
+                style = colours.muted if not row.counted else colours.accent if is_current else colours.plain
+                working, remark = row.working, "  skipped" * (not row.counted)
+                if cell_len(working + remark) > page.width - x - 3:
+                    working = re.sub(r"^G = [^=,]* = ", "G = ", working)  # the result matters most
+                page.write(x + 3, y, [(working, style), (remark, colours.muted)])
+
+    def _paint_work(self, page: Page, work: Work) -> None:
+        frame, colours = self.view.frame, page.colours
+        figures = [
+            (f"{frame.scene.finished:,}", "episodes"),
+            (compact(work.episodes_a_second), "episodes a second"),
+            (compact(work.steps_a_second), "steps a second"),
+            (f"{frame.cut:,}", "cut at the cap"),
+            (brief(frame.steps / max(1, frame.scene.finished), 3), "steps in the average episode"),
+            (f"{frame.scene.tables.n_array.min():,}", "returns for the pair that has the fewest"),
+        ][: max(2, page.height)]
+        if not work.steps_a_second:
+            figures[1:] = [
+                ("", "Warming up. The very first time, the kernel takes a few seconds to compile.")
+            ]
+        width = max(len(figure) for figure, _ in figures)
+        for y, (figure, meaning) in enumerate(figures, max(0, (page.height - len(figures)) // 2)):
+            x = page.put(2, y, f"{figure:>{width}}", colours.accent)
+            page.put(x + 1, y, clip(meaning, page.width - x - 1), colours.muted)
+
+
+def _fold(row: Row, width: int) -> str:
+    if "circle" not in row.fold:
+        return f"⋮ {row.fold}"
+    return text if len(text := f"↻ {row.fold}") <= width else f"↻ {row.steps:,} steps circling"

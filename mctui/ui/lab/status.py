@@ -1,0 +1,93 @@
+"""The line under the panels: what the lab is doing, or what it is waiting for."""
+
+from functools import partial
+
+import numpy as np
+
+from mctui.lab.frame import Mode
+from mctui.notation import counted
+from mctui.ui.pictures.base import Clicks
+from mctui.ui.view import View
+from mctui.ui.widgets.canvas import Canvas, Page, Span, spans_width
+from mctui.ui.widgets.palette import Palette
+
+
+class StatusLine(Canvas):
+    DEFAULT_CSS = "StatusLine { height: 1; }"
+
+    def __init__(self, view: View, clicks: Clicks) -> None:
+        super().__init__()
+        self._view, self._clicks = view, clicks
+
+    def show(self, view: View) -> None:
+        self._view = view
+        self.redraw()
+
+    def paint(self, page: Page) -> None:
+        view, colours = self._view, page.colours
+        x = page.write(1, 0, self._doing(colours))
+        if view.cursor.on_actions:
+            x = self._offer_actions(page, x)
+        for figures in self._figures(colours):
+            if x + spans_width(figures) + 3 <= page.width:
+                page.write(page.width - spans_width(figures) - 1, 0, figures)
+                return
+
+    def _doing(self, colours: Palette) -> list[Span]:
+        view, frame = self._view, self._view.frame
+        state = view.model.pair_names(view.cursor.pair)[0]
+        if view.is_late:
+            return [("Stopping…" if frame.work else "Working…", colours.accent)]
+        if view.cursor.on_actions:
+            return [(f"{'Drive on from' if view.is_driving else 'First action in'} {state}:", colours.accent)]
+        if frame.offer:
+            question = [(" m", colours.accent), (" pick starts yourself, or", colours.plain)]
+            return [
+                ("The policy flipped. ", colours.good),
+                *question,
+                (" N", colours.accent),
+                (" the next scenario", colours.plain),
+            ]
+        if frame.message:
+            return [(frame.message, colours.good)]
+        if frame.asks:
+            verb = "Drive from" if frame.mode == Mode.DRIVE else "Start in"
+            return [(f"{verb} {state}?", colours.accent), (" Arrows move, enter picks.", colours.plain)]
+        if frame.work:
+            return [(f"▶▶ {frame.work.description}", colours.good)]
+        doing = ("▶ playing", colours.good) if frame.playing else ("‖ paused", colours.accent)
+        return [doing, (f" · {frame.speed}", colours.muted)]
+
+    def _offer_actions(self, page: Page, x: int) -> int:
+        view, colours = self._view, page.colours
+        assert view.picked_state is not None
+        for number, pair in enumerate(view.model.pairs_of(view.picked_state)[:9], 1):
+            style = colours.cursor if pair == view.cursor.pair else colours.plain
+            spans = [(f"  {number} ", colours.accent), (view.model.action_name(pair), style)]
+            end = page.write(x, 0, [*spans, ("?" * (not view.tables.n_array[pair]), colours.good)])
+            page.on_click(x, 0, end - x, 1, partial(self._click, pair))
+            x = end
+        return x
+
+    def _click(self, pair: int, *_: int) -> None:
+        self._clicks.clicked_pair(pair)
+
+    def _figures(self, colours: Palette) -> list[list[Span]]:
+        """What to say at the right, from the fullest to the shortest."""
+        view, parts = self._view, []
+        if view.is_manual:
+            untried = view.model.pair_count - int(np.count_nonzero(view.tables.n_array))
+            parts.append(
+                (f"{counted(untried, 'pair')} untried" if untried else "all pairs tried", colours.good)
+            )
+        if view.verdict and view.frame.method.is_control:
+            right = view.verdict.assessment.right[view.verdict.assessment.judged]
+            kind = "best soft" if view.frame.method.learns_exploration else "best"
+            text = f"{kind} action in {np.count_nonzero(right):,} of {counted(len(right), 'state')}"
+            if not len(right):
+                parts.append(("no value is finite: lower γ", colours.bad))
+            else:
+                parts.append((text, colours.good if right.all() else colours.plain))
+        parts.append(("replay" if view.frame.scenario.recorded else f"seed {view.frame.seed}", colours.muted))
+        joined = [span for part in parts for span in ((" · ", colours.muted), part)][1:]
+        return [joined[:length] for length in range(len(joined), 0, -2)]

@@ -1,0 +1,172 @@
+"""The live table of Q and N, a row for each pair. Only the rows in sight are ever looked at."""
+
+import math
+from bisect import bisect_right
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from rich.cells import cell_len
+from textual import events
+
+from mctui.lab.playback.scene import Phase
+from mctui.notation import compact, fitted
+from mctui.ui.pictures.base import Clicks
+from mctui.ui.view import View
+from mctui.ui.widgets.canvas import Page, Span, bar, clip, pad, scrolled
+from mctui.ui.widgets.palette import Palette
+from mctui.ui.widgets.panel import Panel
+
+_NUMBER, _COUNT, _MARKS = 7, 6, 4
+_LONGEST_NAME, _LONGEST_BESIDE = 24, 13
+
+
+class _Columns(NamedTuple):
+    state: int  # 0 where each state's name has a line of its own
+    action: int
+    has_errors: bool
+    bar_x: int
+    bar: int
+    longest: float  # the size of Q that fills the bar
+
+
+class TablePanel(Panel):
+    def __init__(self, view: View, clicks: Clicks) -> None:
+        self._clicks, self._top = clicks, 0
+        self._is_scrolled = False  # by the user, so that it no longer follows the action
+        self._names = _name_widths(view)
+        super().__init__(view)
+
+    def wanted_widths(self) -> tuple[int, int]:
+        """The least that it needs, and what shows everything."""
+        (state, action), rest = self._names, _MARKS + _NUMBER + _COUNT + _NUMBER * self.view.reveal
+        least = state + action if state + action <= _LONGEST_BESIDE else action + 1
+        return least + rest, state + action + rest + 24
+
+    def show(self, view: View) -> None:
+        if view.model is not self.view.model:
+            self._names = _name_widths(view)
+        if view.cursor != self.view.cursor or view.frame.playing > self.view.frame.playing:
+            self._is_scrolled = False
+        super().show(view)
+
+    def titles(self) -> tuple[str, str]:
+        view = self.view
+        if view.reveal:
+            return "Q and N", f"exact: {view.verdict.name}" if view.verdict else "solving…"
+        return "Q and N", ""
+
+    def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
+        self._scroll_by(2)
+
+    def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
+        self._scroll_by(-2)
+
+    def _scroll_by(self, rows: int) -> None:
+        self._top, self._is_scrolled = self._top + rows, True
+        self.redraw()
+
+    def paint(self, page: Page) -> None:
+        view, colours, model = self.view, page.colours, self.view.model
+        columns = self._columns(page.width)
+        stacked, room = int(not columns.state), page.height - 1
+        total = model.pair_count + stacked * model.state_count
+        self._follow(stacked, room, total)
+
+        heads = [
+            f"{pad('state', columns.state)}   {pad('action', columns.action)}{'Q':>{_NUMBER}}",
+            "± s.e.".rjust(_NUMBER) * columns.has_errors,
+            "N".rjust(_COUNT),
+        ]
+        x = page.put(1, 0, "".join(heads), colours.muted)
+        page.put(x, 0, "exact".rjust(_NUMBER) * view.reveal, colours.exact)
+        for y, line in enumerate(range(self._top, min(self._top + room, total)), 1):
+            state = bisect_right(range(model.state_count), line, key=partial(self._first_line, stacked)) - 1
+            pair = line - stacked * (state + 1)
+            if pair < model.first_pair[state]:
+                page.put(1, y, clip(model.states[state], page.width - 1), colours.strong)
+            else:
+                self._paint_pair(page, y, pair, state, columns)
+        if total > room > 0 and page.width >= columns.bar_x - 1:
+            thumb = 1 + round(self._top / (total - room) * (room - 1))
+            page.put(page.width - 1, thumb, "▐", colours.faint)
+
+    def _columns(self, width: int) -> _Columns:
+        view, (state, action) = self.view, self._names
+        room = width - _MARKS - _NUMBER - _COUNT - _NUMBER * view.reveal
+        has_errors = view.scene.standard_errors is not None and room >= state + action + _NUMBER
+        room -= _NUMBER * has_errors
+        if state + action > room:
+            state, action = 0, max(1, min(action, room))
+        bar_x = width - room + state + action + 2
+        sample = np.abs(view.tables.q_array[:: max(1, view.model.pair_count // 1999)])
+        longest = float(np.fmax.reduce(sample, initial=0.0))
+        return _Columns(state, action, has_errors, bar_x, min(24, width - bar_x - 1), longest)
+
+    def _first_line(self, stacked: int, state: int) -> int:
+        return int(self.view.model.first_pair[state]) + stacked * state
+
+    def _follow(self, stacked: int, room: int, total: int) -> None:
+        """Keep the pair of interest in sight, with the rest of its state if that fits."""
+        pair = None if self._is_scrolled else self.view.focus_pair
+        wanted: list[int | None] = [None]
+        if pair is not None:
+            state = int(self.view.model.pair_state[pair])
+            first, after = self._first_line(stacked, state), self._first_line(stacked, state + 1)
+            wanted = [after - 1, first, pair + stacked * (state + 1)]
+        for line in wanted:
+            self._top = scrolled(self._top, line, room, total, margin=0)
+
+    def _paint_pair(self, page: Page, y: int, pair: int, state: int, columns: _Columns) -> None:
+        view, colours, model, scene = self.view, page.colours, self.view.model, self.view.scene
+        q, n = view.tables.q_array[pair], int(view.tables.n_array[pair])
+        is_live = pair == scene.pair and view.live_state is not None
+        is_updated = is_live and scene.phase == Phase.LOOKING_BACK and scene.rows[scene.current].counted
+        is_picked, is_new = view.cursor.visible and pair == view.cursor.pair, view.is_manual and not n
+        if is_live:
+            page.bands[y] = colours.band
+        style = colours.lit if is_updated else colours.plain if n else colours.muted
+        name = model.states[state] if pair == model.first_pair[state] or y == 1 else ""
+        mark, mark_style = self._mark(colours, pair, state)
+        spans = [
+            ("▸" if is_live else "›" if is_picked else " ", colours.accent),
+            (pad(name, columns.state), colours.strong),
+            (f" {mark} ", mark_style),
+            (pad(model.action_name(pair), columns.action), colours.cursor if is_picked else colours.plain),
+            (_number(q), style),
+        ]
+        if columns.has_errors and scene.standard_errors is not None:
+            spans.append((_number(scene.standard_errors[pair], decimals=3), colours.muted))
+        spans.append(("new".rjust(_COUNT), colours.good) if is_new else (compact(n).rjust(_COUNT), style))
+        if view.exact:
+            spans.append((_number(view.exact.q_array[pair]), colours.exact))
+        page.write(0, y, spans)
+        if columns.bar >= 3 and columns.longest > 0 and math.isfinite(q):
+            share = min(1.0, abs(q) / columns.longest)
+            page.put(columns.bar_x, y, bar(share, columns.bar), colours.bar if q >= 0 else colours.bad)
+        page.on_click(0, y, page.width, 1, lambda *_: self._clicks.clicked_pair(pair))
+
+    def _mark(self, colours: Palette, pair: int, state: int) -> Span:
+        view = self.view
+        number = pair - int(view.model.first_pair[state]) + 1
+        if view.cursor.on_actions and state == view.picked_state and number <= 9:
+            return str(number), colours.accent
+        is_chosen, exact = view.tables.chosen[pair], view.exact
+        if exact and view.is_wrong(state) and is_chosen != exact.best[pair]:
+            return ("✗", colours.bad) if is_chosen else ("✓", colours.good)
+        if is_chosen and view.tables.follows_q[state]:
+            return "★", colours.accent
+        return "☆" if view.tables.base[pair] > view.model.uniform_policy[
+            pair
+        ] and is_chosen else " ", colours.muted
+
+
+def _number(value: float, decimals: int = 2) -> str:
+    return fitted(value, _NUMBER - 1, decimals).rjust(_NUMBER)
+
+
+def _name_widths(view: View) -> tuple[int, int]:
+    model = view.model
+    states = model.states[:: max(1, model.state_count // 300)] + model.states[-1:]
+    state, action = (min(_LONGEST_NAME, max(map(cell_len, names))) for names in (states, model.actions[:300]))
+    return max(state, len("state")), max(action, len("action"))

@@ -1,0 +1,97 @@
+"""Writes scenario files for people to edit: a template of each kind, or a scenario that was loaded."""
+
+from collections.abc import Mapping
+from importlib.resources import files
+from typing import Any
+
+import tomli_w
+
+from mctui import limits
+from mctui.engine.method import options, spelled
+from mctui.engine.scenario import Scenario
+from mctui.errors import unknown
+from mctui.formats.disk import decode, read_bytes
+from mctui.worlds.importers.model_files import is_toml
+from mctui.worlds.scenarios import KINDS
+
+_HEAD = """\
+# Imported by `mctui new --from`. Edit it freely; `mctui solve FILE` checks it.
+# `gamma`, `episodes` and `start` go above the first [section].
+"""
+_OUTCOMES = (
+    "# Each action lists its outcomes: the chance p, the next state (none ends the episode) and the reward."
+)
+
+
+def template(kind: str) -> str:
+    """It ends in its [method], under which every other option is explained."""
+    if kind not in KINDS:
+        raise unknown("kind", kind, KINDS)
+    text = files("mctui.worlds").joinpath("templates", f"{kind}.toml").read_text("utf-8")
+    method = text.partition("\n[method]")[2]
+    return text + _option_comments([line.partition(" =")[0] for line in method.splitlines()])
+
+
+def as_toml(scenario: Scenario) -> str:
+    """A file that compiles to the same model. One that was TOML already keeps its comments."""
+    if scenario.path and not scenario.saved and is_toml(scenario.path):
+        text = decode(read_bytes(scenario.path, limits.SCENARIO_BYTES))
+        return text.replace("\r\n", "\n").replace("\r", "\n")
+    document = _as_table(scenario) if scenario.kind == "gymnasium" else dict(scenario.document)
+    document = _without_nulls({"title": scenario.title, "gamma": None, **document})
+    states, method = document.pop("states", {}), document.pop("method", {})
+    if not {"gamma"} & {*document, *map(str.lower, method)}:
+        document["gamma"] = scenario.gamma
+    parts = [_HEAD, tomli_w.dumps(document, multiline_strings=True), *[_OUTCOMES] * bool(states)]
+    for state, actions in states.items():
+        lines = "".join(f"{_key(action)} = {_inline(row)}\n" for action, row in actions.items())
+        parts.append(f"[states.{_key(state)}]\n{lines}")
+    parts.append(tomli_w.dumps({"method": method}) + _option_comments(list(method)))
+    return "\n".join(parts)
+
+
+def _as_table(scenario: Scenario) -> dict[str, Any]:
+    """A Gymnasium scenario as the table that was captured from it."""
+    document, model = dict(scenario.document), scenario.model
+    captured = document.pop("captured")
+    for key in ("kind", "id", "options"):
+        document.pop(key, None)
+    for name in document.get("policies", ()):  # a table has no map to draw a policy on
+        shares: dict[str, dict[str, float]] = {state: {} for state in model.states}
+        for pair in scenario.policies[name].nonzero()[0].tolist():
+            state, action = model.pair_names(pair)
+            shares[state][action] = scenario.policies[name][pair].item()
+        document["policies"] = {**document["policies"], name: shares}
+    start = captured["start"]
+    return document | {"start": next(iter(start)) if len(start) == 1 else start, "states": captured["states"]}
+
+
+def _option_comments(given: list[str]) -> str:
+    comments = "\n# Further options, at their defaults. Remove the # before one to change it.\n"
+    for option in options():
+        if option.name not in (*given, "gamma"):
+            value = spelled(option.default)
+            line = f"{option.name} = {value if isinstance(option.default, float) else _inline(value)}"
+            comments += f"\n# {option.meaning}\n# {line:<27}# {option.allowed}\n"
+    return comments
+
+
+def _without_nulls(value: Any) -> Any:
+    """TOML has no null, and a key that is left out means the same."""
+    if isinstance(value, Mapping):
+        return {key: _without_nulls(inner) for key, inner in value.items() if inner is not None}
+    return list(map(_without_nulls, value)) if isinstance(value, list) else value
+
+
+def _key(name: str) -> str:
+    return tomli_w.dumps({name: 0}).removesuffix(" = 0\n")
+
+
+def _inline(value: object) -> str:
+    """tomli-w would give long rows sections of their own, which changes the order of the actions."""
+    if isinstance(value, dict):
+        return f"{{ {', '.join(f'{_key(key)} = {_inline(inner)}' for key, inner in value.items())} }}"
+    if isinstance(value, list):
+        lines = "".join(f"    {_inline(one)},\n" for one in value)
+        return _inline(value[0]) if len(value) == 1 else f"[\n{lines}]"
+    return tomli_w.dumps({"a": value}).removeprefix("a = ").removesuffix("\n")

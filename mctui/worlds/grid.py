@@ -1,0 +1,209 @@
+"""A world drawn as a map. It compiles by whole arrays, so that a million cells take a moment."""
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any, Literal
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from mctui import limits, schema
+from mctui.engine.model import END, Floats, Ints, Model
+from mctui.errors import InputError, quoted, unknown, within
+from mctui.worlds.base import Compiled, Spec
+from mctui.worlds.maps import read_map
+
+ACTIONS = ["up", "right", "down", "left", "exit"]
+ARROWS = "↑→↓←"
+EXIT = 4
+FLOOR, WALL, START = ".#S"
+_DRAWN = {mark: action for marks in ("^>v<", ARROWS, "^>V<") for action, mark in enumerate(marks)}
+_DOWN, _ACROSS = np.array([-1, 0, 1, 0]), np.array([0, 1, 0, -1])
+
+
+class Schema(Spec, kw_only=True):
+    map: Any
+    step_reward: Any = 0.0
+    slip: Any = 0.0
+    wind: list[Any] = []
+    tiles: dict[str, Any] = {}
+
+
+class Tile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    reward: float | None = None
+    then: Literal["end", "restart", "exit"] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class GridLayout:
+    """Where states lie on a map. Their names, and the actions', say nothing: imported ones are numbers."""
+
+    marks: NDArray[np.str_]  # the map's characters, by row and column
+    tiles: dict[str, Tile]
+    state_at: Ints  # by row and column, rising; -1 on a wall, an end or a restart
+    label_cells: Ints  # by outcome label, the flat index of the end or restart tile that it names
+    wind: list[int]  # by column, or empty
+    directions: tuple[int, ...] = (0, 1, 2, 3, EXIT)  # by the model's action, its place in ACTIONS
+
+    @cached_property
+    def state_cells(self) -> Ints:
+        return np.flatnonzero(self.state_at >= 0)
+
+    def place_of(self, state: int) -> tuple[int, int]:
+        return divmod(int(self.state_cells[state]), len(self.marks[0]))
+
+    def place_of_label(self, label: int) -> tuple[int, int]:
+        return divmod(int(self.label_cells[label]), len(self.marks[0]))
+
+
+def compile_world(spec: Schema) -> Compiled:
+    tiles = _read_tiles(spec.tiles)
+    with within("map"):
+        marks = read_map(spec.map)
+        _check_marks(marks, tiles)
+    width = marks.shape[1]
+    wind = [schema.whole_number(push, "wind", -limits.STATES, limits.STATES) for push in spec.wind]
+    if wind and len(wind) != width:
+        raise InputError(f"wind has {len(wind)} numbers and the map {width} columns. Give one for each.")
+
+    leaving = _cells_that(marks, tiles, "end") | _cells_that(marks, tiles, "restart")
+    is_state = ~leaving & (marks.ravel() != WALL)
+    if not is_state.any():
+        raise InputError("map: there is no cell to stand on. Add a floor cell (.) or a start (S).")
+    state_at = np.where(is_state, np.cumsum(is_state) - 1, -1).astype(np.int32).reshape(marks.shape)
+    layout = GridLayout(marks, tiles, state_at, np.append(0, np.flatnonzero(leaving)), wind)
+    step_reward = schema.number(spec.step_reward, "step_reward")
+    model = _build(layout, step_reward, schema.number(spec.slip, "slip", 0, 1))
+    return Compiled(model, layout, read_drawing=partial(read_drawing, layout, model))
+
+
+def cell_label_text(marks: NDArray[np.str_], cell: int) -> str:
+    """What an outcome that lands on an end or a restart is called."""
+    row, column = divmod(cell, marks.shape[1])
+    return f"{marks[row, column]} at {row},{column}"
+
+
+def _read_tiles(tables: dict[str, Any]) -> dict[str, Tile]:
+    tiles = {}
+    for mark, table in tables.items():
+        if mark.lower() in schema.fields(Schema):
+            raise InputError(
+                f"{mark} stands under [tiles]. Keys of the whole scenario go above the first [heading]."
+            )
+        if len(schema.name(mark, "the tile")) != 1 or mark == WALL:
+            raise InputError(f"tile {quoted(mark)}: a tile's name is one character of the map, and not #.")
+        with within(f"tile {mark}"):
+            tiles[mark] = tile = schema.read(Tile, table)
+            schema.number(tile.reward or 0, "the reward")
+            if mark == START and tile.then in ("end", "restart"):
+                raise InputError("a start must be a state. Remove its `then`.")
+    return tiles
+
+
+def _check_marks(marks: NDArray[np.str_], tiles: dict[str, Tile]) -> None:
+    known = [FLOOR, WALL, START, *tiles]
+    strange = np.argwhere(~np.isin(marks, known))
+    if len(strange):
+        row, column = strange[0]
+        error = unknown("tile", str(marks[row, column]), known)
+        raise InputError(f"row {row}, column {column} (from 0): {error} A new tile goes under [tiles].")
+
+
+def _cells_that(marks: NDArray[np.str_], tiles: dict[str, Tile], then: str) -> NDArray[np.bool_]:
+    return np.isin(marks.ravel(), np.array([mark for mark, tile in tiles.items() if tile.then == then], str))
+
+
+def _landings(layout: GridLayout) -> Ints:
+    """By state and direction, the cell where the move finishes."""
+    height, width = layout.marks.shape
+    cells = layout.state_cells[:, None]
+    rows, columns = np.divmod(cells, width)
+    push = np.array(layout.wind)[columns] if layout.wind else 0
+    target = np.clip(rows + _DOWN - push, 0, height - 1) * width + np.clip(columns + _ACROSS, 0, width - 1)
+    return np.where(layout.marks.ravel()[target] == WALL, cells, target).astype(np.int32)
+
+
+def _moves(landings: Ints, slip: float) -> tuple[Ints, Floats]:
+    """By state, action and way (ahead or to either side), the cell and its chance. Repeats are merged."""
+    ways = {0: 1 - slip, 1: slip / 2, 3: slip / 2} if slip else {0: 1.0}
+    cells = np.stack([np.roll(landings, -turn, axis=1) for turn in ways], axis=2)
+    chances = np.tile(list(ways.values()), (*landings.shape, 1))
+    for later in range(len(ways)):
+        for earlier in range(later):
+            moved = chances[..., later] * (cells[..., later] == cells[..., earlier])
+            chances[..., earlier] += moved
+            chances[..., later] -= moved
+    return cells, chances
+
+
+def _build(layout: GridLayout, step_reward: float, slip: float) -> Model:
+    marks, tiles, state_at = layout.marks.ravel(), layout.tiles, layout.state_at.ravel()
+    width, state_cells = layout.marks.shape[1], layout.state_cells
+    is_exit, restarts = _cells_that(marks, tiles, "exit"), _cells_that(marks, tiles, "restart")
+    tile_reward = np.full(len(marks), step_reward)
+    for mark, tile in tiles.items():
+        if tile.reward is not None or tile.then == "exit":
+            tile_reward[marks == mark] = tile.reward or 0
+    cell_label = np.zeros(len(marks), np.int32)
+    cell_label[layout.label_cells[1:]] = np.arange(1, len(layout.label_cells))
+    starts = state_at[marks == START] if START in marks else np.arange(len(state_cells), dtype=np.int32)
+
+    # An exit's one action takes the place of its first move.
+    exits = is_exit[state_cells]
+    cells, chances = _moves(_landings(layout), slip)
+    chances[exits], chances[exits, 0, 0] = 0, 1
+    actions = np.tile(np.arange(4, dtype=np.int32), (len(state_cells), 1))
+    actions[exits] = [EXIT, -1, -1, -1]
+
+    # A move onto a restart tile has an outcome for each start.
+    copies = (chances > 0) * np.where(restarts[cells] & ~exits[:, None, None], len(starts), 1).astype(
+        np.int32
+    )
+    limits.at_most(int(copies.sum()) + len(starts), limits.OUTCOMES, "outcomes")
+    first_outcome = np.append(0, np.cumsum(copies.sum(axis=2)[actions >= 0]))
+    cells, chance = np.repeat(cells.ravel(), copies.ravel()), np.repeat(chances.ravel(), copies.ravel())
+    next_state, reward = state_at[cells], np.where(is_exit, step_reward, tile_reward)[cells]
+    label, sent_back = cell_label[cells], restarts[cells]
+
+    first_pair = np.append(0, np.cumsum(np.where(exits, 1, 4)))
+    leaves = first_outcome[first_pair[:-1][exits]]
+    next_state[leaves], reward[leaves] = END, tile_reward[state_cells[exits]]
+    label[leaves], sent_back[leaves] = 0, False
+    next_state[sent_back] = np.resize(starts, np.count_nonzero(sent_back))
+    chance[sent_back] /= len(starts)
+
+    rows, columns = np.divmod(state_cells, width)
+    return Model(
+        states=[f"{row},{column}" for row, column in zip(rows.tolist(), columns.tolist(), strict=True)],
+        actions=ACTIONS if exits.any() else ACTIONS[:EXIT],
+        labels=["", *(cell_label_text(layout.marks, cell) for cell in layout.label_cells[1:])],
+        first_pair=first_pair,
+        pair_action=actions[actions >= 0],
+        first_outcome=np.append(first_outcome, len(cells) + len(starts)),
+        chance=np.append(chance, np.full(len(starts), 1 / len(starts))),
+        next_state=np.append(next_state, starts),
+        reward=np.append(reward, np.zeros(len(starts))),
+        noise=np.broadcast_to(0.0, len(cells) + len(starts)),
+        label=np.append(label, np.zeros(len(starts), np.int32)),
+    )
+
+
+def read_drawing(layout: GridLayout, model: Model, text: str) -> Floats:
+    """A policy from a map of arrows. A cell that shows a dot, or its own tile, acts at random."""
+    drawing = read_map(text)
+    if drawing.shape != layout.marks.shape:
+        sizes = (*drawing.shape, *layout.marks.shape)
+        raise InputError("it has {} rows of {} and the map {} rows of {}. Make them match.".format(*sizes))
+    is_arrow = np.isin(drawing, list(_DRAWN))
+    strange = np.argwhere((layout.state_at >= 0) & ~is_arrow & (drawing != FLOOR) & (drawing != layout.marks))
+    if len(strange):
+        row, column = strange[0]
+        mark = quoted(str(drawing[row, column]))
+        raise InputError(f"row {row}, column {column} (from 0): {mark} is no arrow. Use ^ > v < or a dot.")
+    drawn = np.full(model.state_count, -1)
+    for mark, action in _DRAWN.items():
+        drawn[drawing.ravel()[layout.state_cells] == mark] = action
+    follows = model.by_pair((drawn >= 0) & (model.action_counts > 1))
+    direction = np.array(layout.directions)[model.pair_action]
+    return np.where(follows, direction == model.by_pair(drawn), model.uniform_policy)

@@ -1,0 +1,59 @@
+"""A Gymnasium environment, compiled from a capture of its table. Only capturing needs Gymnasium."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from mctui import schema
+from mctui.engine.model import Model
+from mctui.errors import InputError, within
+from mctui.worlds import table
+from mctui.worlds.base import Compiled, Spec
+from mctui.worlds.grid import WALL, GridLayout, cell_label_text, read_drawing
+from mctui.worlds.importers.gymnasium_tables import Capture, Picture, capture
+from mctui.worlds.maps import read_map
+
+
+class Schema(Spec, kw_only=True):
+    id: str
+    options: dict[str, Any] = {}
+    captured: dict[str, Any] | None = None  # added on loading, and kept by a saved run
+
+
+def with_capture(document: Mapping[str, Any]) -> dict[str, Any]:
+    """The document with the environment's table in it, so that it compiles to the same model anywhere."""
+    spec = schema.read(Schema, document)
+    return {**document, "captured": msgspec.to_builtins(capture(spec.id, spec.options))}
+
+
+def compile_world(spec: Schema) -> Compiled:
+    if spec.captured is None:
+        found = capture(spec.id, spec.options)
+    else:
+        found = schema.read(Capture, spec.captured, "captured")
+    model = table.compile_world(table.Schema(states=found.states, start=found.start)).model
+    if found.picture is None:
+        return Compiled(model)
+    with within("captured"):
+        layout = _lay_out(found.picture, model)
+    return Compiled(model, layout, read_drawing=partial(read_drawing, layout, model))
+
+
+def _lay_out(picture: Picture, model: Model) -> GridLayout:
+    """States are numbered by cell, row after row."""
+    marks = read_map(picture.map)
+    cells = np.arange(marks.size).reshape(marks.shape)
+    is_state = ~np.isin(marks, [WALL, *(mark for mark, tile in picture.tiles.items() if tile.then)])
+    by_label = {cell_label_text(marks, cell): cell for cell in cells[~is_state].tolist()} | {"": 0}
+    if (
+        model.states != [str(cell) for cell in cells[is_state]]
+        or not by_label.keys() >= set(model.labels)
+        or sorted(picture.directions) != list(range(len(model.actions)))
+    ):
+        raise InputError("the picture does not fit the table. Import the environment again.")
+    state_at = np.where(is_state, np.cumsum(is_state).reshape(marks.shape) - 1, -1).astype(np.int32)
+    label_cells = np.array([by_label[label] for label in model.labels])
+    return GridLayout(marks, picture.tiles, state_at, label_cells, [], picture.directions)

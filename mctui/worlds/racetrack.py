@@ -1,0 +1,132 @@
+"""A car that may change each of its two speeds by one a step. It compiles by whole arrays."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mctui import limits, schema
+from mctui.engine.model import END, Ints, Mask, Model
+from mctui.errors import InputError, unknown, within
+from mctui.worlds.base import Compiled, Spec
+from mctui.worlds.maps import read_map
+
+MARKS = ROAD, WALL, START, FINISH = ".#SF"
+LABELS = ["", "skid", "crash", "finish"]
+SKID, CRASH, FINISHED = 1, 2, 3
+SPEEDS = 5
+PUSHES = np.array([(up, right) for up in (-1, 0, 1) for right in (-1, 0, 1)])
+_VELOCITIES = np.array([(up, right) for up in range(SPEEDS) for right in range(SPEEDS)])
+# A car is numbered by its road cell and velocity. Where it lands is such a number, or one of these.
+_CRASHES, _FINISHES = -CRASH, -FINISHED
+
+
+class Schema(Spec, kw_only=True):
+    map: Any
+    noise: Any = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class TrackLayout:
+    marks: NDArray[np.str_]  # the map's characters, by row and column
+    cars: Ints  # by state: row, column, up, right
+    pushes: Ints  # by action: the changes to up and right
+
+
+def compile_world(spec: Schema) -> Compiled:
+    noise = schema.number(spec.noise, "noise", 0, 1)
+    with within("map"):
+        marks = read_map(spec.map)
+        _check_marks(marks)
+        road = np.argwhere((marks == ROAD) | (marks == START))
+        limits.at_most(len(road), limits.STATES // len(_VELOCITIES), "road cells")
+    offered, steered, skidded = _choices(_landings(marks, road))
+    if noise == 0:
+        skidded = steered
+    elif noise == 1:
+        steered = skidded
+    starts = np.flatnonzero(marks[tuple(road.T)] == START) * len(_VELOCITIES)
+    reached = _reachable(starts, offered, steered, skidded)
+
+    cells, velocities = np.divmod(np.flatnonzero(reached), len(_VELOCITIES))
+    cars = np.column_stack([road[cells], _VELOCITIES[velocities]])
+    offered &= reached[:, None]
+    landings = np.column_stack([steered[offered], skidded[offered]])
+    state_of = (np.cumsum(reached) - 1).astype(np.int32)
+    model = _build(cars, offered[reached], landings, noise, state_of, starts)
+    return Compiled(model, TrackLayout(marks, cars, PUSHES))
+
+
+def _check_marks(marks: NDArray[np.str_]) -> None:
+    for row, column in np.argwhere(~np.isin(marks, list(MARKS)))[:1]:
+        with within(f"row {row}, column {column} (from 0)"):
+            raise unknown("cell", str(marks[row, column]), list(MARKS))
+    for mark, name in ((START, "start"), (FINISH, "finish")):
+        if mark not in marks:
+            raise InputError(f"there is no {name}. Mark at least one cell {mark}.")
+
+
+def _landings(marks: NDArray[np.str_], road: Ints) -> Ints:
+    """By road cell and velocity, where a move ends. The first cell on its line that is not road decides."""
+    height, width = marks.shape
+    at = np.full((height + SPEEDS, width + SPEEDS), _CRASHES, np.int32)  # row -1 wraps into the margin
+    at[:height, :width][marks == FINISH] = _FINISHES
+    at[tuple(road.T)] = np.arange(len(road))
+    landings = np.empty((len(road), len(_VELOCITIES)), np.int32)
+    for velocity, (up, right) in enumerate(_VELOCITIES.tolist()):
+        cell, length = np.arange(len(road)), max(up, right)
+        for k in range(1, length + 1):
+            rise, run = ((2 * k * speed + length) // (2 * length) for speed in (up, right))
+            cell = np.where(cell < 0, cell, at[road[:, 0] - rise, road[:, 1] + run])
+        landings[:, velocity] = np.where(cell < 0, cell, cell * len(_VELOCITIES) + velocity)
+    return landings
+
+
+def _choices(landings: Ints) -> tuple[Mask, Ints, Ints]:
+    """By car and push: is it on offer, where does it lead, and where if it is ignored?"""
+    speeds = _VELOCITIES[:, None] + PUSHES
+    offered = ((speeds >= 0) & (speeds < SPEEDS)).all(axis=2) & speeds.any(axis=2)
+    steered = landings[:, (speeds[..., 0] * SPEEDS + speeds[..., 1]) * offered].reshape(-1, len(PUSHES))
+    skidded = np.broadcast_to(landings.reshape(-1, 1), steered.shape)
+    return np.tile(offered, (len(landings), 1)), steered, skidded
+
+
+def _reachable(starts: Ints, offered: Mask, steered: Ints, skidded: Ints) -> Mask:
+    reached, frontier = np.zeros(len(offered), bool), starts
+    while len(frontier):
+        reached[frontier] = True
+        onward = np.append(steered[frontier][offered[frontier]], skidded[frontier][offered[frontier]])
+        onward = onward[onward >= 0]
+        frontier = np.unique(onward[~reached[onward]])
+    return reached
+
+
+def _build(cars: Ints, offered: Mask, landings: Ints, noise: float, state_of: Ints, starts: Ints) -> Model:
+    """`landings` has two ways for each pair: as steered, and after a skid."""
+    differ = landings[:, 0] != landings[:, 1]
+    chances = np.column_stack([1 - noise * differ, noise * differ])
+    labels = np.where(landings < 0, -landings, np.array([0, SKID], np.int32))
+    # A crash has an outcome for each start.
+    copies = (chances > 0) * np.where(labels == CRASH, len(starts), 1)
+    limits.at_most(int(copies.sum()) + len(starts), limits.OUTCOMES, "outcomes")
+    landing, chance, label = (np.repeat(ways.ravel(), copies.ravel()) for ways in (landings, chances, labels))
+    crashes = label == CRASH
+    landing[crashes] = np.tile(starts, np.count_nonzero(crashes) // len(starts))
+    chance[crashes] /= len(starts)
+    count = len(landing) + len(starts)
+    return Model(
+        states=[
+            f"{row},{column},{up},{right}" for row, column, up, right in zip(*cars.T.tolist(), strict=True)
+        ],
+        actions=[f"{up},{right}" for up, right in PUSHES.tolist()],
+        labels=LABELS,
+        first_pair=np.append(0, np.cumsum(offered.sum(axis=1))),
+        pair_action=np.nonzero(offered)[1].astype(np.int32),
+        first_outcome=np.concatenate([[0], np.cumsum(copies.sum(axis=1)), [count]]),
+        chance=np.append(chance, np.full(len(starts), 1 / len(starts))),
+        next_state=np.append(np.where(label == FINISHED, END, state_of[landing]), state_of[starts]),
+        reward=np.append(np.full(len(landing), -1.0), np.zeros(len(starts))),
+        noise=np.broadcast_to(0.0, count),
+        label=np.append(label, np.zeros(len(starts), np.int32)),
+    )

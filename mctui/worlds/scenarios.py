@@ -1,0 +1,101 @@
+"""Compiles a scenario document of any kind, with the keys that all kinds share."""
+
+from collections.abc import Mapping
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from mctui import limits, schema
+from mctui.engine.method import Method
+from mctui.engine.model import Floats, Model
+from mctui.engine.scenario import DEFAULT_EPISODES, Scenario, Script
+from mctui.engine.scripts import placed_in_world, read_script
+from mctui.errors import InputError, quoted, unknown, within
+from mctui.worlds.base import Compiled, Spec, by_name, read_shares
+
+# Each is a module here, with a subclass of Spec named `Schema` and a function `compile_world(schema)`.
+KINDS = ("table", "grid", "blackjack", "easy21", "racetrack", "gymnasium")
+
+
+def compile_scenario(document: Mapping[str, Any], name: str, path: Path | None = None) -> Scenario:
+    keys = schema.keyed(document)
+    kind = str(keys.get("kind", "grid" if "map" in keys else "table")).strip().lower()
+    if kind not in KINDS:
+        raise unknown("kind", keys["kind"], KINDS)
+    module = import_module(f"mctui.worlds.{kind}")
+    spec: Spec = schema.read(module.Schema, keys)
+    world: Compiled = module.compile_world(spec)
+
+    episodes = DEFAULT_EPISODES if spec.episodes is None else spec.episodes
+    method = _read_method(spec)
+    scenario = Scenario(
+        name=name,
+        model=world.model,
+        method=method,
+        title=schema.prose(spec.title, "the title") or Path(name).stem,
+        about=schema.prose(spec.about, "about"),
+        kind=kind,
+        episodes=schema.whole_number(episodes, "episodes", 1, limits.EPISODES),
+        names_episodes=spec.episodes is not None,
+        names_method=bool(schema.keyed(spec.method).keys() - {"gamma"}),
+        policies={**world.policies, **_read_policies(spec.policies, world)},
+        opening=_read_opening(spec.opening, world.model, method),
+        pause_on_flip=spec.pause_on_flip,
+        layout=world.layout,
+        document=keys,
+        path=path,
+    )
+    with within("[method]"):
+        scenario.base_policy(method)
+    return scenario
+
+
+def _read_method(spec: Spec) -> Method:
+    method = Method().replace({} if spec.gamma is None else {"gamma": spec.gamma})
+    with within("[method]"):
+        if spec.gamma is not None and "gamma" in schema.keyed(spec.method):
+            raise InputError("gamma is also given at the top of the file. Keep one.")
+        return method.replace(spec.method)
+
+
+def _read_policies(tables: Mapping[str, Any], world: Compiled) -> dict[str, Floats]:
+    limits.at_most(
+        len(tables), limits.OUTCOMES // world.model.pair_count, "policies for a world of this size"
+    )
+    policies = {}
+    for name, table in by_name(tables, "the policy").items():
+        if name.lower() in ("greedy", "random"):
+            raise InputError(f"the policy name {quoted(name)} has a meaning of its own. Choose another.")
+        with within(f"policy {name}"):
+            if isinstance(table, dict) and table.keys() == {"map"} and world.read_drawing:
+                table = table["map"]
+            if isinstance(table, str) and world.read_drawing:
+                policies[name] = world.read_drawing(table)
+            elif isinstance(table, dict):
+                policies[name] = _read_policy(table, world.model)
+            else:
+                raise InputError('expected a table of lines such as state = "action".')
+    return policies
+
+
+def _read_policy(table: Mapping[str, Any], model: Model) -> Floats:
+    policy = model.uniform_policy.copy()
+    for state, choice in table.items():
+        policy[model.pairs_of(model.find_state(state))] = 0
+        shares = read_shares(choice, f"state {state}")
+        for action, share in shares.items():
+            policy[model.find_pair(state, action)] += share
+    return policy
+
+
+def _read_opening(episodes: list[Any], model: Model, method: Method) -> list[Script]:
+    scripts = []
+    for number, steps in enumerate(episodes, 1):
+        with within(f"opening, episode {number}"):
+            if not isinstance(steps, list):
+                raise InputError("expected a list of steps, each [state, action, reward].")
+            script = placed_in_world(model, read_script(model, steps))
+            if method.off_policy and script.chances is None:
+                raise InputError("off-policy steps need their chance: [state, action, reward, chance].")
+            scripts.append(script)
+    return scripts

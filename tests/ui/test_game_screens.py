@@ -1,0 +1,137 @@
+"""Lessons and levels through the real screens."""
+
+from dataclasses import replace
+
+import pytest
+from msgspec import structs
+
+import mctui
+from mctui.course.files import LEVELS, open_chapter
+from mctui.course.game import wilds
+from mctui.course.game.level import deal
+from mctui.course.progress import Progress, Score, read_progress, record
+from mctui.ui.app import MctuiApp
+from mctui.ui.course.game.screen import LevelScreen
+from mctui.ui.course.lessons.screen import LessonScreen
+from tests.support.piloting import using
+
+
+def level_app(chapter, seed=1):
+    return MctuiApp(lambda app: app.push_screen(LevelScreen(deal(chapter, seed))))
+
+
+def worlds_that_differ_in_secret(name):
+    if name == "wilds":
+        chapter = wilds.wild_world("3-K7QF")
+        drained = replace(chapter, world=chapter.world | {"map": chapter.world["map"].replace("~.~", "...")})
+        return (chapter, 1), (drained, 1)
+    chapter = open_chapter("level", name)
+    first, *others = (mctui.solve(deal(chapter, seed).scenario).policy for seed in range(6))
+    return (chapter, 0), (chapter, next(seed for seed, policy in enumerate(others, 1) if policy != first))
+
+
+async def test_a_newcomer_finishes_the_first_lesson_from_the_home_screen():
+    async with using(MctuiApp(MctuiApp.open_home)) as user:
+        await user.press("l", "enter", "enter", "4", "enter", "enter", "5", "enter")
+        await user.see("left gamma out")
+        assert "4.6" not in user.text
+        await user.press("4", "comma", "6", "enter", "enter")
+        await user.click("3) Never")
+        await user.press("enter", "2", "enter")
+        await user.see("Lesson complete · 2 of 3 right at the first try")
+        await user.press("escape")
+        await user.see("1 of 8 done")
+    assert read_progress().lessons == ["returns"]
+
+
+async def test_a_level_is_won_from_the_map_kept_and_retried_with_one_key():
+    async with using(MctuiApp(MctuiApp.open_home)) as user:
+        await user.press("g", "enter", "1", "2", "3", "h")
+        await user.see("Your policy is worth 8.2; par is 8.2.")
+        await user.press("r")
+        await user.see("Episodes left: 4")
+        await user.press("escape")
+        await user.see("★ 3 of 24")
+        assert "┏━ 2 " in user.text
+    assert read_progress().levels == {"first-course": Score(3, 0, 1)}
+
+
+async def test_the_worst_of_three_rounds_counts():
+    chapter = open_chapter("level", "first-course")
+    async with using(level_app(replace(chapter, game=structs.replace(chapter.game, rounds=3)))) as user:
+        await user.press("1", "2", "3", "h", "enter", "h", "enter")
+        assert read_progress().levels == {}
+        await user.press("1", "2", "3", "h")
+        await user.see("round 1 ★★★  round 2 ☆☆☆  round 3 ★★★  →  ☆☆☆ counts")
+    assert read_progress().levels["first-course"].stars == 0
+
+
+async def test_play_goes_on_where_progress_cannot_be_written(write, monkeypatch):
+    monkeypatch.setenv("MCTUI_HOME", str(write("a file") / "data"))
+    async with using(level_app(open_chapter("level", "first-course"))) as user:
+        await user.press("1", "2", "3", "h")
+        await user.see("Progress lasts only until you quit")
+        await user.press("enter")
+        await user.see("level 2 of 8")
+
+
+async def test_the_wilds_go_deeper_and_open_by_code():
+    record(Progress(levels={wilds.wild_key(1): Score(1, -9, 0)}))
+    async with using(MctuiApp(MctuiApp.open_home)) as user:
+        await user.press("g")
+        await user.see("depth 2")
+        await user.press("c")
+        await user.enter("3-k7qf")
+        await user.see("The wilds 3-K7QF")
+        await user.press("left", "up", "up", "d")
+        assert user.view.frame.used == 1
+        await user.press("r")
+        await user.see("The wilds 3-K7QF  practice")
+        await user.press("d", "h")
+        await user.see("The truth")
+    assert list(read_progress().levels) == [wilds.wild_key(1)]
+
+
+# The maze is in full view: its mirroring is no secret.
+@pytest.mark.parametrize("name", [*LEVELS[:-1], "wilds"])
+async def test_nothing_on_screen_tells_two_hidden_worlds_apart_before_the_debrief(name):
+    def looks(user):
+        return [list(strip) for strip in user.app.screen._compositor.render_strips()]
+
+    films = []
+    for chapter, seed in worlds_that_differ_in_secret(name):
+        async with using(level_app(chapter, seed), size=(140, 36)) as user:
+            films.append([looks(user)])
+            user.app.screen.action_hand_in()
+            await user.settle()
+            films[-1].append(looks(user))
+    (before, after), (other_before, other_after) = films
+    assert before == other_before
+    assert after != other_after
+
+
+async def test_no_key_or_command_of_the_lab_reaches_into_a_level(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    async with using(level_app(open_chapter("level", "breadcrumbs"))) as user:
+        await user.press("1", "space")
+        screen, before = user.app.screen, user.text
+        for key in [*"ttvibBgfmdnesRoxuyc", "pageup", "pagedown", "ctrl+s", "ctrl+e", "ctrl+r"]:
+            user.app.simulate_key(key)
+        await user.settle()
+        assert (user.app.screen, user.text) == (screen, before)
+        assert {command.title for command in user.app.get_system_commands(screen)} == {
+            *("Faster", "Slower", "Next panel", "Enlarge the panel", "Play, or go on", "Skip the playback"),
+            *("Hand the policy in", "Tip on or off", "Retry", "Help", "Back", "Quit", "Theme"),
+        }
+        screen.keep_work()
+    assert list(tmp_path.iterdir()) == []
+
+
+async def test_the_coach_offers_the_state_that_a_lesson_asks_for(write):
+    path = write(
+        'title = "T"\nworld = "restaurant"\n[[steps]]\nsay = "Go."\nstart = ["sea bass", "pinot noir"]'
+    )
+    async with using(
+        MctuiApp(lambda app: app.push_screen(LessonScreen.of(open_chapter("lesson", str(path)))))
+    ) as user:
+        await user.see("Start in sea bass with")
