@@ -91,9 +91,7 @@ class View:
     def trail(self) -> set[int]:
         """The pairs that the episode has taken and the backward pass has not yet reached."""
         scene = self.scene
-        rows = scene.rows[: scene.current] if scene.phase == Phase.LOOKING_BACK else scene.rows
-        if scene.phase == Phase.IMPROVING:
-            return set()
+        rows = scene.trail
         if self.frame.at_rest and self.frame.playing and self.frame.speed.unit == "episode":
             rows = scene.rows
         return {row.pair for row in rows}

@@ -53,6 +53,29 @@ class Scene:
         return self.phase == Phase.ACTING and self.rows[self.current].next_state < 0
 
     @property
+    def moved(self) -> Row | None:
+        """The step that the agent has just taken, if that is the event on show."""
+        return self.row if self.phase in (Phase.ACTING, Phase.DRIVING) else None
+
+    @property
+    def updated(self) -> Row | None:
+        """The step whose update is the event on show."""
+        return self.row if self.phase == Phase.LOOKING_BACK else None
+
+    @property
+    def agent_state(self) -> int | None:
+        """Where the agent stands. None once its episode is over."""
+        row = self.moved
+        return row.next_state if row and row.next_state >= 0 else None
+
+    @property
+    def trail(self) -> tuple[Row, ...]:
+        """The steps that have been taken and still wait for their update."""
+        if self.phase == Phase.IMPROVING:
+            return ()
+        return self.rows[: self.current] if self.updated else self.rows
+
+    @property
     def row(self) -> Row | None:
         return self.rows[self.current] if self.rows and self.phase != Phase.IMPROVING else None
 

@@ -9,7 +9,6 @@ import numpy as np
 from rich.cells import cell_len
 from textual import events
 
-from mctui.lab.playback.scene import Phase
 from mctui.notation import compact, fitted
 from mctui.ui.pictures.base import Clicks
 from mctui.ui.view import View
@@ -121,7 +120,7 @@ class TablePanel(Panel):
         view, colours, model, scene = self.view, page.colours, self.view.model, self.view.scene
         q, n = view.tables.q_array[pair], int(view.tables.n_array[pair])
         is_live = pair == scene.pair and view.live_state is not None
-        is_updated = is_live and scene.phase == Phase.LOOKING_BACK and scene.rows[scene.current].counted
+        is_updated = is_live and scene.updated is not None and scene.updated.counted
         is_picked, is_new = view.cursor.visible and pair == view.cursor.pair, view.is_manual and not n
         if is_live:
             page.bands[y] = colours.band

@@ -5,7 +5,6 @@ from typing import Protocol
 from rich.style import Style
 
 from mctui.engine.model import Model
-from mctui.lab.playback.scene import Phase
 from mctui.ui.view import View
 from mctui.ui.widgets.canvas import Page
 from mctui.ui.widgets.palette import Palette
@@ -55,4 +54,4 @@ def emphasis(view: View, state: int, colours: Palette) -> Style | None:
 
 
 def holds_agent(view: View, state: int) -> bool:
-    return state == view.live_state and view.scene.phase != Phase.LOOKING_BACK and not view.scene.ended
+    return state == view.live_state == view.scene.agent_state

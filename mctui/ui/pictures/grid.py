@@ -6,7 +6,6 @@ import numpy as np
 from rich.style import Style
 
 from mctui.engine.model import END, Mask, Model
-from mctui.lab.playback.scene import Phase
 from mctui.notation import fitted, signed
 from mctui.ui.pictures.base import DOWN, LEFT, MOVES, RIGHT, UP, Clicks, Picture, emphasis, holds_agent
 from mctui.ui.pictures.board import Board, Window, next_filled
@@ -111,8 +110,8 @@ class WorldPicture(Picture):
 
     def _ending(self, view: View) -> tuple[int, int] | None:
         """The end or restart tile that the agent has just stepped on."""
-        row = view.scene.row
-        if row is None or row.outcome < 0 or view.scene.phase == Phase.LOOKING_BACK:
+        row = view.scene.moved
+        if row is None or row.outcome < 0:
             return None
         label = int(self.model.label[row.outcome])
         return self.layout.place_of_label(label) if label else None

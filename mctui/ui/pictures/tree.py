@@ -10,7 +10,6 @@ from rich.cells import cell_len
 from rich.style import Style
 
 from mctui.engine.model import END, Model
-from mctui.lab.playback.scene import Phase
 from mctui.notation import brief, signed
 from mctui.ui.pictures.base import Clicks, Picture, emphasis
 from mctui.ui.view import View
@@ -99,9 +98,7 @@ class _Drawing:
         scene = view.scene
         shown = () if view.live_state is None else scene.rows
         self._taken = {row.outcome for row in shown}
-        self._learning = (
-            scene.row.outcome if shown and scene.row and scene.phase == Phase.LOOKING_BACK else None
-        )
+        self._learning = scene.updated.outcome if shown and scene.updated else None
 
     def blocks(self, first: list[int]) -> Iterator[list[_Line]]:
         self._waiting.extend(first)

@@ -6,7 +6,6 @@ from rich.cells import cell_len
 
 from mctui.course.game.dice import Dice
 from mctui.engine.model import END, Model
-from mctui.lab.playback.scene import Phase
 from mctui.notation import brief, signed
 from mctui.ui.course.game.marks import action_mark
 from mctui.ui.pictures.base import Clicks, Picture, emphasis, holds_agent
@@ -111,7 +110,7 @@ class _Room:
 
     def _belief(self, pair: int) -> list[Span]:
         view, colours, scene = self._view, self._page.colours, self._view.scene
-        is_updated = scene.pair == pair and scene.phase == Phase.LOOKING_BACK and pair in self._taken
+        is_updated = scene.pair == pair and scene.updated is not None and pair in self._taken
         style = colours.lit if is_updated else colours.bar if view.tables.n_array[pair] else colours.faint
         name = "" if view.exact and self._width < _WANTED else "Q "
         spans = [(f"{name}{brief(view.tables.q_array[pair], 3)}", style)]
