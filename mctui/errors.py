@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from itertools import islice
 
+# C0 and C1 controls, line separators, bidirectional overrides and lone surrogates.
 CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _MOST_COMPARED = 5000
 _MOST_LISTED = 12
@@ -42,7 +43,7 @@ def quoted(value: object) -> str:
 
 
 def printable(message: str) -> str:
-    """A message that cannot steer the terminal, whatever a file's name or line put into it."""
+    """The message with ? for each control character, so that users' text cannot steer the terminal."""
     return "".join(mark if mark.isprintable() or mark == "\n" else "?" for mark in message)
 
 
@@ -57,7 +58,7 @@ def nearest(name: str, known: Collection[str]) -> str | None:
 
 
 def misspelled(name: str, known: Collection[str]) -> str | None:
-    """The state or action that a name misses by case, spacing or one key. `north` is no slip for `south`."""
+    """The known name that differs only in case, spacing or one keystroke, if there is just one."""
     words = _WORD.findall(name[:200].casefold())
     found = []
     for choice in _with_same_numbers(name[:200], known):
@@ -90,7 +91,7 @@ def _is_one_key_apart(one: str, other: str) -> bool:
 
 
 def unknown_name(what: str, name: object, known: Collection[str]) -> InputError:
-    """As `unknown`, for the names in a world, where one that looks alike often means something else."""
+    """As `unknown`, but stricter, for states and actions: `north` is no typo for `south`."""
     return unknown(what, name, known, misspelled)
 
 

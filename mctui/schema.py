@@ -15,7 +15,6 @@ from mctui.errors import CONTROL, InputError, quoted, unknown, within
 
 S = TypeVar("S", bound=msgspec.Struct)
 
-# C0 and C1 controls, line separators, bidirectional overrides and lone surrogates.
 _ONE_OVER_N = re.compile(r"1 ?/ ?[nk](?:\(s(?:, ?a)?\))?")  # the textbook's name for the step size `mean`
 _DEEPEST_NAME = 20
 _TYPE_WORDS = {
@@ -69,12 +68,12 @@ def composed(text: str) -> str:
 
 
 def loosely(name: str) -> str:
-    """Without what a slip may change: case, spacing, the width of letters and a final full stop."""
+    """A form in which names are equal if they differ only in case, spacing, width or a final stop."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
 
 
 def name_of(value: Any, depth: int = 0) -> str:
-    """A state or action of a Python program. A tuple or array is named by its parts: `13,2,True`."""
+    """The name of a Python state or action. A tuple or array is named by its parts: `13,2,True`."""
     if hasattr(value, "tolist"):
         value = value.tolist()
     if not isinstance(value, list | tuple):

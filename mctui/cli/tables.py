@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from rich.cells import cell_len
 
 from mctui.engine.model import Floats, Mask, Model
 from mctui.engine.scenario import Scenario
 from mctui.notation import fitted
+from mctui.text_tables import aligned
 from mctui.worlds.arrows import arrows
 from mctui.worlds.cards import HIT, CardsLayout, Chart
 from mctui.worlds.grid import GridLayout
@@ -18,17 +18,6 @@ from mctui.worlds.grid import GridLayout
 MOST_ROWS = 500
 _SAMPLE_STATES = 10
 _MOST_MAP_SIDE = 40
-
-
-def aligned(rows: Sequence[Sequence[str]], left: int = 1, gap: str = "  ") -> str:
-    """Columns padded to one width: the first `left` of them flush left, the others flush right."""
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-
-    def padded(column: int, cell: str) -> str:
-        padding = " " * (widths[column] - cell_len(cell))
-        return cell + padding if column < left else padding + cell
-
-    return "\n".join(gap.join(map(padded, range(len(row)), row)).rstrip() for row in rows)
 
 
 def pair_table(model: Model, chosen: Mask, columns: Mapping[str, NDArray[Any]]) -> str:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from mctui.engine.model import Ints, Model
 from mctui.notation import brief
+from mctui.text_tables import aligned
 
 T = TypeVar("T")
 _MOST_PRINTED = 40
@@ -24,13 +25,13 @@ def _or_none(value: Any) -> Any:
 
 
 def _places(names: list[str]) -> Ints:
-    """Where each name stands in an array: at its own number if all are numbers, else in their order."""
+    """Each name's array index: its own number if all names are numbers, else its position."""
     is_numbered = all(map(_NUMBER.fullmatch, names))
     return np.array(names, int) if is_numbered else np.arange(len(names))
 
 
-class _Row(dict[str, Any]):
-    """Finds the action `"1"` by `1` too."""
+class _ActionValues(dict[str, Any]):
+    """A dictionary by action that finds `"1"` by `1` too."""
 
     model: Model
 
@@ -40,7 +41,7 @@ class _Row(dict[str, Any]):
         return self[own]
 
 
-class View(Mapping[str, T]):
+class ArrayView(Mapping[str, T]):
     def __init__(self, model: Model, array: NDArray[Any]) -> None:
         self.model, self.array = model, array
 
@@ -61,7 +62,7 @@ class View(Mapping[str, T]):
         return {name: self._at(state) for state, name in enumerate(self.model.states)}
 
     def _spread(self, places: tuple[Ints, ...], dtype: Any) -> NDArray[Any]:
-        """With NaN or 0 where there is no such state or action."""
+        """The values as a dense array, with NaN or 0 where there is no such state or action."""
         absent = np.nan if self.array.dtype.kind == "f" else 0
         table = np.full([axis.max() + 1 for axis in places], absent, dtype or self.array.dtype)
         table[places] = self.array
@@ -72,9 +73,7 @@ class View(Mapping[str, T]):
         return rows + [("…", f"{len(self) - len(rows):,} more states")] * (len(self) > len(rows))
 
     def __repr__(self) -> str:
-        rows = self._printed_rows()
-        width = max(len(state) for state, _ in rows)
-        return "\n".join(f"{state:<{width}}  {text}" for state, text in rows)
+        return aligned(self._printed_rows(), left=2)
 
     def _repr_html_(self) -> str:
         cells = "<tr><th>{}</th><td style='text-align:left'>{}</td></tr>"
@@ -89,7 +88,7 @@ def _describe(value: Any) -> str:
     return str(value) if isinstance(value, int) else brief(value, 6)
 
 
-class StateView(View[Any]):
+class StateView(ArrayView[Any]):
     """`view[state]` is a number, or None where the array holds NaN."""
 
     def _at(self, state: int) -> Any:
@@ -99,7 +98,7 @@ class StateView(View[Any]):
         return self._spread((_places(self.model.states),), dtype)
 
 
-class _ByPair(View[T]):
+class _ByPair(ArrayView[T]):
     def _pairs(self, state: int) -> Iterator[tuple[str, Any]]:
         model = self.model
         span = slice(model.first_pair[state], model.first_pair[state + 1])
@@ -119,7 +118,7 @@ class PairView(_ByPair[dict[str, Any]]):
         return {action: _or_none(value) for action, value in self._pairs(state)}
 
     def __getitem__(self, state: object) -> dict[str, Any]:
-        row = _Row(super().__getitem__(state))
+        row = _ActionValues(super().__getitem__(state))
         row.model = self.model
         return row
 

@@ -16,17 +16,17 @@ _STATEMENT = re.compile(
 
 
 def is_discount(heading: str) -> bool:
-    """A column named `discount` is not: dm_env puts 0 there to mark an end."""
+    """Whether a column holds gamma. One named `discount` does not: dm_env marks ends with 0 there."""
     return re.fullmatch(r"gamma|γ|discount[ _-]?factor", heading.strip(), re.IGNORECASE) is not None
 
 
 def stated_discounts(title: str) -> list[float]:
-    """From text that holds no steps. Two cells of a spreadsheet may state one too."""
+    """The discounts stated in a title or comment, also as two cells such as `gamma,0.9`."""
     return [_value(found) for found in _STATEMENT.finditer(title) if not _is_interest(found)]
 
 
 def split_off_discounts(line: str) -> tuple[list[float], str]:
-    """Those that a line of typed episodes states, and the rest of it. Gamma may name a state too."""
+    """The discounts that a typed line states, and the rest of the line. A state may be named gamma."""
     found = [it for it in _STATEMENT.finditer(line) if not it["cell"] and not _is_interest(it)]
     if not line.startswith("#") and not line.endswith(":"):
         found = [it for it in found if not it["space"] or it[0] == line]
@@ -36,7 +36,7 @@ def split_off_discounts(line: str) -> tuple[list[float], str]:
 
 
 def _is_interest(found: re.Match[str]) -> bool:
-    """A discount of 5% may mean 0.95."""
+    """Whether it reads like `a discount of 5%`, which may mean 0.95 and so is not used."""
     return found["value"].endswith("%") and found["name"].lower().startswith("discount")
 
 

@@ -25,7 +25,7 @@ from mctui.formats.sheets import find_header, open_brackets, read_sheet
 LOG_BYTES = 2 * 2**30
 TYPED_CHARACTERS = 4 * 2**20
 PRINTED_CHARACTERS = 256 * 2**20
-# Above this the reader of typed text, which weighs every reading, would be felt.
+# Above this size the typed-episode parser is slow, so printed lists are first tried as Python or JSON.
 _SHORT_CHARACTERS = 20_000
 
 
@@ -39,7 +39,7 @@ def load_episodes(source: str | os.PathLike[str], layout: str | None = None) -> 
 
 
 def parse_episodes(text: str, layout: str | None = None) -> Recorded:
-    """`layout` settles the order within typed steps. A log's header does that for it."""
+    """Detects the format and reads it. `layout` gives the order of a typed step's parts."""
     text = unfenced(text)
     if is_json(document := without_remarks(text)):
         return _with_remarks(read_json_log(document), text)
@@ -74,7 +74,7 @@ def episodes_from(steps: Iterable[Any], layout: str | None = None) -> Recorded:
 
 
 def _has_header(text: str) -> bool:
-    """`S, 1, R, 2` is an episode, and `# state, action, reward` a remark on the episodes under it."""
+    """Whether it is a log. `S, 1, R, 2` is an episode, and `# state, action, reward` a comment."""
     header = find_header(text, COLUMNS, REQUIRED)
     is_remark = "".join(header.headings).startswith("#") and header.places.keys() <= {*REQUIRED, "action"}
     return bool(header.places) and not is_remark and not any(map(_is_part_of_a_step, header.headings))

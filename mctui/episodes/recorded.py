@@ -1,4 +1,4 @@
-"""Episodes from outside, as flat arrays, with a report of how they were read. They come without a model."""
+"""Episodes that a user recorded, as flat arrays, with a report of how they were read."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -14,7 +14,7 @@ from mctui.formats.columns import coded
 from mctui.schema import loosely
 
 NamedStep = tuple[str, str | None, float]
-UNSTATED = -1  # in place of a next state
+UNSTATED = -1  # the next state of a step that gives none
 _NAMES_COMPARED = 10_000
 _MOST_LISTED = 12
 _LONGEST_SHOWN = 40
@@ -24,7 +24,7 @@ _LONGEST_SHOWN = 40
 class LogReport:
     """How a log was read. Typed episodes have no columns, and their report is empty."""
 
-    columns: Mapping[str, str] = field(default_factory=dict)  # the log's own heading, by what it holds
+    columns: Mapping[str, str] = field(default_factory=dict)  # by role, the log's own heading
     ignored: Sequence[str] = ()
     ends: str = ""  # finishes the sentence "Episodes end …"
     inferred: bool = False  # nothing in the log states where they end
@@ -49,7 +49,7 @@ class LogReport:
         return vars(self) | {"ignored": list(self.ignored), "doubts": list(self.doubts)}
 
 
-class Gap(NamedTuple):
+class ChainBreak(NamedTuple):
     """The first step that does not begin where the step before it, in the same episode, led."""
 
     episode: int  # from 0
@@ -67,13 +67,13 @@ class Recorded:
     action: Ints  # all 0 where the steps have none
     reward: Floats
     ends: Ints  # by episode, one past its last step
-    cuts: Mask  # by episode: its last step is no real end
-    next_state: Ints  # as each step states it: a place in `states + final_states`, or UNSTATED
-    final_states: list[str]  # those that steps lead to, and none leaves
+    cuts: Mask  # by episode: it was stopped before a terminal state
+    next_state: Ints  # by step, an index into `states + final_states`, or UNSTATED
+    final_states: list[str]  # states that occur only as a next state
     numbers: Sequence[str] = ()  # the episodes' own, if they have any
     gammas: Sequence[float] = ()  # each discount that the text states
     reading: LogReport = field(default_factory=LogReport)
-    gap: Gap | None = None
+    chain_break: ChainBreak | None = None
     counted: Ints | None = None  # by episode, how many of its first steps are learned from; None if all
 
     def __len__(self) -> int:
@@ -90,17 +90,17 @@ class Recorded:
         return (steps[span] for span in self.spans())
 
     def last_states(self) -> list[str | None]:
-        """Where each episode is said to stop."""
+        """For each episode, the state after its last step, or None if that is not given."""
         names = [*self.states, *self.final_states, None]
         return [names[state] for state in self.next_state[self.ends - 1].tolist()]
 
     def number(self, episode: int) -> int | str:
-        """What the user calls the episode at this place: its own number, or else its count from 1."""
+        """An episode's number for messages: the user's own, or else its index plus 1."""
         own = _short(self.numbers[episode]) if self.numbers else str(episode + 1)
         return int(own) if own.isdecimal() else own
 
     def doubts(self) -> Iterator[str]:
-        """What was read in the one way that fits, and yet may not have been meant."""
+        """Warnings about input that could be read, but may not be what the user meant."""
         yield from self.reading.doubts
         if len(self.ends) == len(self) and len(self.states) > 1:
             advice = " Steps that belong together go on one line, or in one list."
@@ -112,7 +112,7 @@ class Recorded:
                     yield f"{quoted(other)} and {quoted(name)} count as two {what}."
                     break
 
-    def with_gap(self, place: Callable[[int], str]) -> "Recorded":
+    def with_chain_checked(self, place: Callable[[int], str]) -> "Recorded":
         """Looks for a break in the chain of states. `place` says where a step stands in the user's text."""
         breaks = (self.next_state[:-1] != self.state[1:]) & (self.next_state[:-1] != UNSTATED)
         breaks[self.ends[:-1] - 1] = False
@@ -130,12 +130,12 @@ class Recorded:
         problem = f"{place(step)}: the state is {state}, but the next state of the step before is {led_to}."
         episode = int(np.searchsorted(self.ends, step, side="right"))
         t = step - (int(self.ends[episode - 1]) if episode else 0)
-        return replace(self, gap=Gap(episode, t, f"{problem} {cause}"))
+        return replace(self, chain_break=ChainBreak(episode, t, f"{problem} {cause}"))
 
     def require_chain(self) -> None:
-        """A return needs every step of its episode."""
-        if self.gap:
-            raise InputError(self.gap.problem)
+        """Refuses steps that do not follow on from one another, as a return needs all of them."""
+        if self.chain_break:
+            raise InputError(self.chain_break.problem)
 
     @classmethod
     def of(
@@ -149,19 +149,21 @@ class Recorded:
         actions, action = coded([step[1] or "" for step in steps])
         reward = np.array([step[2] for step in steps], float)
         ends = np.cumsum([len(episode) for episode in episodes])
-        next_state, finals = places_among(states, led_to) if led_to else (np.full_like(state, UNSTATED), [])
+        next_state, finals = (
+            next_state_indices(states, led_to) if led_to else (np.full_like(state, UNSTATED), [])
+        )
         actions = actions if actions[0] else []
         return cls(states, actions, state, action, reward, ends, np.array(cuts, bool), next_state, finals)
 
 
-def places_among(states: Sequence[str], led_to: Sequence[str | None]) -> tuple[Ints, list[str]]:
-    """Each next state's place among the states followed by the final ones, and those final ones."""
+def next_state_indices(states: Sequence[str], led_to: Sequence[str | None]) -> tuple[Ints, list[str]]:
+    """The index of each next state in `states + final_states`, and those final states."""
     names, places = coded([None, *states, *led_to])
     return places[1 + len(states) :] - 1, [printable(name or "") for name in names[1 + len(states) :]]
 
 
-def told_apart(numbers: Sequence[str]) -> list[str]:
-    """Where episode numbers start again, each says which run it is of."""
+def with_run_numbers(numbers: Sequence[str]) -> list[str]:
+    """Adds `(run 1)`, `(run 2)`, … to the episode numbers if some of them repeat."""
     if len(set(numbers)) == len(numbers):
         return list(numbers)
     seen: Counter[str] = Counter()

@@ -21,12 +21,12 @@ _GROUPED = {
 
 
 def cell_text(cell: str) -> str:
-    """Without the spaces around it, or the apostrophe that keeps a spreadsheet from running it."""
+    """The cell without surrounding spaces, and without the apostrophe that `as_cell` adds."""
     return schema.composed(from_cell(cell.strip().replace("\xa0", " ")))
 
 
 def is_no_value(cell: str) -> bool:
-    """Empty, or what people and programs put in a cell that has nothing to hold."""
+    """Whether the cell is empty, or holds a placeholder such as a dash or n/a."""
     return cell.strip().lower() in ("", "-", "–", "—", "−", "--", "/", "n/a", "none", "null", "nan")
 
 
@@ -61,7 +61,7 @@ def _tidied(cell: str) -> str:
 
 
 def _decimal_mark(text: str) -> str:
-    """The decimal mark that a cell shows beyond doubt, if any."""
+    """The cell's decimal mark, or "" if it has none or could be read in two ways."""
     if _TWO_READINGS.fullmatch(text):
         return ""
     grouped = (mark for mark, pattern in _GROUPED.items() if pattern.fullmatch(text))

@@ -1,4 +1,4 @@
-"""Removes what a chat or a notebook puts around a document. Its lines keep their numbers."""
+"""Removes code fences and leading comments from a document, and keeps its line numbers."""
 
 import re
 
@@ -17,6 +17,6 @@ def remarks_above(text: str) -> str:
 
 
 def without_remarks(text: str) -> str:
-    """Only those at the top."""
+    """The text with the comment lines at its top made blank."""
     remarks = remarks_above(text)
     return "\n" * remarks.count("\n") + text[len(remarks) :] if remarks else text

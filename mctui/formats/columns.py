@@ -1,24 +1,19 @@
-"""Columns that hold a repeated cell only once, and a way to split a million regular rows into them."""
+"""Dictionary-encoded columns, which store a repeated cell once, and a fast CSV reader that makes them."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mctui.engine.model import Ints
 
 _CHARACTERS_AT_ONCE = 2**22
-_LONGEST_CELL = 128
-_HASH_BITS = 20
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
-_LOW_BYTES = np.array([256**count - 1 for count in range(9)], np.uint64)
-_QUOTE, _NEWLINE = b'"\n'
+_WORTH_LOADING_ARROW = 2**19  # characters. The csv module reads a shorter text before Arrow has loaded.
 T = TypeVar("T")
 
 
 class Column(NamedTuple):
-    """Cells in order of appearance, few of them twice, and for each row which of them it holds."""
+    """Row i holds `cells[codes[i]]`. A cell may still be listed twice, until `distinct` is called."""
 
     cells: Sequence[str]
     codes: Ints
@@ -32,6 +27,7 @@ class Column(NamedTuple):
         return Column(cells, codes[self.codes])
 
     def only(self, rows: Ints) -> "Column":
+        """The column with only these rows."""
         kept, codes = coded(self.codes[rows].tolist())
         return Column([self.cells[code] for code in kept], codes)
 
@@ -59,72 +55,39 @@ def chunks(text: str, begin: int, size: int) -> Iterator[str]:
 def split_columns(
     text: str, begin: int, separator: str, width: int, wanted: Sequence[int]
 ) -> dict[int, Column] | None:
-    """The wanted columns of the rows from `begin` on, or None unless each line has just `width` cells."""
-    if separator == " " or not separator.isascii() or begin == len(text):
+    """The wanted columns of the rows from `begin` on, if the text is long and each line has `width` cells."""
+    if separator == " " or not separator.isascii() or len(text) - begin <= _WORTH_LOADING_ARROW:
         return None
+    import pyarrow
+    from pyarrow import csv
+
+    names = list(map(str, range(width)))
+    types = {names[at]: pyarrow.dictionary(pyarrow.int32(), pyarrow.string()) for at in wanted}
+    options = (
+        csv.ReadOptions(column_names=names, use_threads=False, block_size=2**30),
+        csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
+        csv.ConvertOptions(column_types=types, include_columns=list(types)),
+    )
     parts: dict[int, list[Column]] = {at: [] for at in wanted}
-    left = len(text) - begin
     for chunk in chunks(text, begin, _CHARACTERS_AT_ONCE):
-        left -= len(chunk)
-        rows = chunk.encode(errors="surrogatepass")
-        if b"\r" in rows:
-            rows = rows.replace(b"\r\n", b"\n")
-        if b"\r" in rows or b"\0" in rows:
+        begin += len(chunk)
+        lines = chunk.rstrip("\r\n") + "\n" if begin == len(text) else chunk
+        try:
+            table = csv.read_csv(pyarrow.py_buffer(lines.encode()), *options)
+        except (pyarrow.ArrowInvalid, UnicodeError):
             return None
-        rows = rows.rstrip(b"\n") + b"\n" if not left else rows
-        data = np.frombuffer(b"\n" + rows + bytes(_LONGEST_CELL + 8), np.uint8)
-        if (bounds := _cell_bounds(data, ord(separator), width)) is None:
+        if table.num_rows != lines.count("\n"):
             return None
-        for at in wanted:
-            starts = bounds[at:-1:width] + 1
-            lengths = bounds[at + 1 :: width] - starts
-            if lengths.max() > _LONGEST_CELL:
+        for at, encoded in zip(wanted, table.columns, strict=True):
+            cells, codes = encoded.chunk(0).dictionary.to_pylist(), encoded.chunk(0).indices
+            # Arrow takes a quote after a space for text, and one that never closes for a cell of many lines.
+            if ' "' in (joined := ",".join(cells)) or "\n" in joined:
                 return None
-            parts[at].append(_column(data, starts, lengths))
+            parts[at].append(Column(cells, np.frombuffer(codes.buffers()[1], np.int32, len(codes))))
     return {at: join_columns(parts[at]) for at in wanted}
 
 
-def _cell_bounds(data: NDArray[np.uint8], separator: int, width: int) -> Ints | None:
-    """Where the separators and line ends outside quotes are."""
-    marks = np.flatnonzero((data == separator) | (data == _NEWLINE) | (data == _QUOTE))
-    kinds = data[marks]
-    is_quote = kinds == _QUOTE
-    if is_quote.any():
-        quotes = marks[is_quote]
-        outside = np.concatenate([data[quotes[::2] - 1], data[quotes[1::2] + 1]])
-        if (
-            len(quotes) % 2
-            or not ((outside == separator) | (outside == _NEWLINE) | (outside == _QUOTE)).all()
-        ):
-            return None
-        marks = marks[~(is_quote | np.logical_xor.accumulate(is_quote))]
-    rows = np.count_nonzero(kinds == _NEWLINE) - 1
-    return marks if len(marks) == rows * width + 1 and (data[marks[::width]] == _NEWLINE).all() else None
-
-
-def _column(data: NDArray[np.uint8], starts: Ints, lengths: Ints) -> Column:
-    """Compares cells eight bytes at a time, each with the first that has its hash."""
-    eights: NDArray[Any] = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))
-    offsets = range(0, max(int(lengths.max()), 1), 8)
-    words = [eights[starts + at] & _LOW_BYTES.take(lengths - at, mode="clip") for at in offsets]
-    hashes = np.zeros(len(starts), np.uint64)
-    for word in words:
-        hashes = (hashes ^ word) * _MIXER
-    slots, rows = (hashes >> np.uint64(64 - _HASH_BITS)).view(np.int64), np.arange(len(starts))
-    table = np.empty(2**_HASH_BITS, np.int32)
-    table[slots[::-1]] = rows[::-1]
-    twin = table[slots].astype(np.int64)
-    twin = np.where(np.logical_and.reduce([word == word[twin] for word in words]), twin, rows)
-    is_new = twin == rows
-    fresh = np.stack([word[is_new] for word in words], axis=1).astype("<u8").view(f"S{8 * len(words)}")
-    joined = b"\n".join(fresh.ravel().tolist()).decode(errors="surrogatepass")
-    cells = joined.split("\n")
-    if '"' in joined:
-        cells = [cell[1:-1].replace('""', '"') if cell.startswith('"') else cell for cell in cells]
-    return Column(cells, (np.cumsum(is_new, dtype=np.int32) - 1)[twin])
-
-
 def coded(names: Sequence[T]) -> tuple[list[T], Ints]:
-    """The distinct names in order of appearance, and for each given one its place among them."""
+    """The distinct names in order of appearance, and the index of each given name among them."""
     places = {name: place for place, name in enumerate(dict.fromkeys(names))}
     return list(places), np.fromiter(map(places.__getitem__, names), np.int32, len(names))

@@ -41,7 +41,7 @@ def shown(name: str) -> str:
 
 
 def stamp(path: Path) -> Stamp | None:
-    """Changes whenever the file does. None if there is no file."""
+    """The file's modification time and size, or None if there is no file."""
     try:
         status = path.stat()
     except OSError:
@@ -81,7 +81,7 @@ def read_at_most(file: BinaryIO, limit: int) -> bytes:
 
 
 def read_member(archive: "ZipFile", name: str, limit: int) -> bytes:
-    """Raises ValueError past the limit. `ZipFile.read` would inflate it all before checking its size."""
+    """One file of a zip archive. Raises ValueError past the limit, before inflating it."""
     from zipfile import ZIP_DEFLATED, ZIP_STORED
 
     member = archive.getinfo(name)

@@ -1,4 +1,4 @@
-"""The temporary file that is written before it takes its real name. A kill must not leave it about."""
+"""Temporary files that get their real name only once complete, and are cleaned up after a crash."""
 
 import os
 import sys
@@ -25,7 +25,7 @@ class Draft:
             os.chmod(self.file.fileno() if self._nameless else self._path, target.stat().st_mode)  # noqa: PTH101
 
     def finish(self) -> Path:
-        """Put all of it on the disk, and give the name that it has there."""
+        """Flushes the draft to disk, and returns its temporary path."""
         self.file.flush()
         os.fsync(self.file.fileno())
         if self._nameless:

@@ -4,12 +4,13 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from mctui.notation import brief
+from mctui.text_tables import markdown_table, markdown_text
 
 if TYPE_CHECKING:
     from mctui.engine.estimates import Estimates
@@ -18,22 +19,17 @@ if TYPE_CHECKING:
     from mctui.engine.solver.assessment import Assessment
 
 _FORMULA = re.compile(r"'*\s*(?:[=@]|[+-](?!\d+(?:\.\d+)?$))")
-_MARKDOWN_MARKS = re.compile(r"[\\`*_\[\]<>|~&$#!:@]")
 
 Columns = Mapping[str, Sequence[Any]]
 
 
 def as_cell(name: str) -> str:
-    """A name with an apostrophe before it, if a spreadsheet would otherwise run it as a formula."""
+    """Puts an apostrophe before a name that a spreadsheet would run as a formula."""
     return f"'{name}" if _FORMULA.match(name) else name
 
 
 def from_cell(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
-
-
-def as_markdown_text(name: str) -> str:
-    return _MARKDOWN_MARKS.sub(r"\\\g<0>", name)
 
 
 def to_json(report: object) -> str:
@@ -62,18 +58,15 @@ def _csv_cell(value: object) -> object:
 
 
 def to_markdown(columns: Columns) -> str:
-    def line(cells: Iterable[str]) -> str:
-        return f"| {' | '.join(cells)} |\n"
-
-    rules = ["---" if isinstance(column[0], str | bool) else "--:" for column in columns.values()]
     rows = zip(*(map(_markdown_cell, column) for column in columns.values()), strict=True)
-    return line(map(as_markdown_text, columns)) + line(rules) + "".join(map(line, rows))
+    are_numbers = [not isinstance(column[0], str | bool) for column in columns.values()]
+    return markdown_table(map(markdown_text, columns), rows, are_numbers) + "\n"
 
 
 def _markdown_cell(value: object) -> str:
     if isinstance(value, bool):
         return "★" * value
-    return brief(value, 6) if isinstance(value, float) else as_markdown_text(str(value))
+    return brief(value, 6) if isinstance(value, float) else markdown_text(str(value))
 
 
 def pair_columns(model: "Model") -> dict[str, Sequence[Any]]:

@@ -23,7 +23,7 @@ Keep = Callable[[str, Sequence[str]], bool]  # whether to read another column, b
 _SEPARATORS = ",;\t| "
 _HEADER_WITHIN = 100  # lines
 _TITLE_WITHIN = 10  # lines above the header, where a title may name columns too
-_ROWS_AT_ONCE = 500  # more would keep the garbage collector busy
+ROWS_AT_ONCE = 500  # more would keep the garbage collector busy
 _LONGEST_CELL = 2**31 - 1
 SAMPLED_ROWS = 200
 MOST_OTHERS = 30
@@ -41,14 +41,14 @@ class Header(NamedTuple):
 
 @dataclass(frozen=True)
 class Sheet:
-    columns: Mapping[str, Column]  # by what they hold
-    place: Callable[[int], str]  # of a row, counted from 0
+    columns: Mapping[str, Column]  # by role, such as "state"
+    place: Callable[[int], str]  # names a row's place for a message, such as "line 7"
     headings: Mapping[str, str]  # what the file calls those columns
     ignored: Sequence[str]  # its other headings
     others: Mapping[str, Column] = field(default_factory=dict)  # the ignored columns that were read anyway
     separator: str = ","
-    title: str = ""  # the text that is no row
-    group: str = "list"  # what holds rows together, where they came in several parts
+    title: str = ""  # the text above the header
+    group: str = "list"  # what messages call one part of a log that came in several
 
     @classmethod
     def of(
@@ -58,7 +58,7 @@ class Sheet:
         places: Mapping[str, int],
         place: Callable[[int], str],
     ) -> "Sheet":
-        """`read` and `places` count along the headings. A column without a heading is listed only if read."""
+        """Keys of `read` and values of `places` are indices into `headings`."""
         names = [heading.strip() or f"column {at + 1}" * (at in read) for at, heading in enumerate(headings)]
         rest = [at for at, name in enumerate(names) if name and at not in places.values()]
         return cls(
@@ -79,7 +79,7 @@ class Sheet:
         return column in self.columns
 
     def read_cells(self, column: str, read: Callable[[str], T]) -> list[T]:
-        """What each distinct cell means. An error names the first row that holds the cell."""
+        """Applies `read` to each distinct cell. An error names the first row that holds the cell."""
         found, values = self.columns[column], list[T]()
         try:
             values.extend(read(cell_text(cell)) for cell in found.cells)
@@ -139,12 +139,12 @@ def _others_kept(text: str, header: Header, keep: Keep) -> list[int]:
 
 
 def lines_of(text: str, end: int, begin: int = 0) -> Iterator[str]:
-    """One at a time, with their line ends."""
+    """The lines of `text[begin:end]`, one at a time, with their line ends."""
     return (found[0] for found in _LINE.finditer(text, begin, end))
 
 
 def _has_unnamed_index(text: str, header: Header) -> bool:
-    """pandas prints the rows' numbers or names at the margin, under no heading."""
+    """Whether the rows begin with an index that has no heading, as pandas prints it."""
     line = text[: header.end].splitlines()[-1]
     if header.separator != " " or not line.startswith("  "):
         return False
@@ -157,7 +157,7 @@ _Read = tuple[dict[int, Column], Callable[[int], int]]  # the wanted columns, an
 
 
 def _read_regular(text: str, header: Header, wanted: list[int]) -> _Read | None:
-    """The quick way, for what programs write: a full row on every line."""
+    """The fast path, for long files in which every line is a full row."""
     columns = split_columns(text, header.end, header.separator, len(header.headings), wanted)
     if columns is None:
         return None
@@ -171,7 +171,7 @@ def _read_regular(text: str, header: Header, wanted: list[int]) -> _Read | None:
 def _read_any(text: str, header: Header, wanted: list[int]) -> _Read:
     lines, rows = array("q"), _rows(io.StringIO(text[header.end :], newline=""), header)
     parts: dict[int, list[Column]] = {at: [] for at in wanted}
-    while batch := list(islice(rows, _ROWS_AT_ONCE)):
+    while batch := list(islice(rows, ROWS_AT_ONCE)):
         lines.extend(line for line, _ in batch)
         for at in wanted:
             parts[at].append(Column.of([row[at] if at < len(row) else "" for _, row in batch]))
@@ -207,7 +207,7 @@ def find_header(text: str, names: Names, required: Collection[str]) -> Header:
 
 
 def find_columns(headings: Sequence[str], names: Names, place: str = "") -> dict[str, int]:
-    """Where each column stands. Its own name wins over the others; any other rivalry is refused."""
+    """The index of each column. If two headings fit one, its exact name wins, or else it is refused."""
     places = {}
     for column, found in _matches(headings, _meanings(names)).items():
         rivals = [at for at in found if spelling(headings[at]) == spelling(column)] or found
@@ -231,7 +231,7 @@ def _matches(headings: Sequence[str], meanings: Mapping[str, str]) -> dict[str, 
 
 
 def spelling(heading: str) -> str:
-    """`Next State (id)` is `nextstate`, and `S′` is `s'`."""
+    """A heading in the form for comparing: `Next State (id)` gives `nextstate`, and `S′` gives `s'`."""
     plain = re.sub(r"(?<=\w\w)\s?\([^()]*\)\s*$", "", heading[:100].casefold())
     return re.sub(r"[\s_\-.:#*?$\ufeff{}]", "", re.sub("[’′]", "'", plain))
 
@@ -242,7 +242,7 @@ def _reader(lines: Iterable[str], separator: str) -> Any:
 
 
 def cells_of(line: str, separator: str) -> list[str]:
-    """None at all if its quotes do not close."""
+    """The cells of one line, or an empty list if a quote is not closed."""
     try:
         return _with_whole_tuples(next(_reader([line], separator), []), separator)
     except csv.Error:
@@ -254,7 +254,7 @@ def open_brackets(cell: str) -> int:
 
 
 def _with_whole_tuples(row: list[str], separator: str) -> list[str]:
-    """A program that writes its rows by hand puts no quotes around `(0, 1)`."""
+    """Rejoins a tuple such as `(0, 1)` that was written without quotes, and so was split."""
     cells: list[list[str]] = []
     depth = 0
     for cell in row:
@@ -266,7 +266,7 @@ def _with_whole_tuples(row: list[str], separator: str) -> list[str]:
 
 
 def _rows(lines: Iterable[str], header: Header) -> Iterator[tuple[int, list[str]]]:
-    """The rows that hold something, each with its line."""
+    """Each row with its line number. Blank rows, comments and Markdown rules are skipped."""
     reader = _reader(lines, header.separator)
     line, width = header.line + 1, len(header.headings)
     try:

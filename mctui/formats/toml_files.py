@@ -33,7 +33,7 @@ BUNDLED = (
     "racetrack",
 )
 
-_CURES = {
+_ADVICE = {
     r"[\xa0\u2000-\u200b\u202f\u3000]": "It holds a non-breaking or unusual space. Type a plain one.",
     r"[“”‘’]": 'Use "straight quotes".',
     r"=\s*[−–]": "Write the minus as a plain hyphen: -10.",
@@ -47,7 +47,7 @@ _CURES = {
 }
 
 
-class Entry(NamedTuple):
+class CatalogueEntry(NamedTuple):
     name: str
     title: str
     about: str
@@ -77,19 +77,20 @@ def read_toml(path: Path) -> dict[str, Any]:
     except tomli.TOMLDecodeError as error:
         line = "".join(text.split("\n")[error.lineno - 1 : error.lineno]).strip(" \t")
         shown = "".join(mark if mark.isprintable() else "?" for mark in line[:70])
-        cure = next(
-            (cure for slip, cure in _CURES.items() if re.search(slip, line[:1000])), "Mend the TOML there."
+        advice = next(
+            (advice for slip, advice in _ADVICE.items() if re.search(slip, line[:1000])),
+            "Mend the TOML there.",
         )
         raise InputError(
-            f"line {error.lineno}, column {error.colno}: {error.msg}, in: {shown}\n{cure}"
+            f"line {error.lineno}, column {error.colno}: {error.msg}, in: {shown}\n{advice}"
         ) from None
     except (RecursionError, ValueError):
         raise InputError("it is nested too deeply, or holds too long a number, to be read.") from None
 
 
-def catalogue() -> list[Entry]:
+def catalogue() -> list[CatalogueEntry]:
     documents = {name: read_toml(bundled_path(name)) for name in BUNDLED}
     return [
-        Entry(name, document["title"], " ".join(document["about"].split()), document["group"])
+        CatalogueEntry(name, document["title"], " ".join(document["about"].split()), document["group"])
         for name, document in documents.items()
     ]

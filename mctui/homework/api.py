@@ -9,8 +9,8 @@ from typing import Any
 from mctui.episodes.reading import episodes_from, load_episodes, parse_episodes
 from mctui.episodes.recorded import Recorded
 from mctui.errors import InputError, quoted, unknown
-from mctui.homework.answers import read_answers
-from mctui.homework.checking import Verdict, check_answers
+from mctui.homework.answers.matching import read_answers
+from mctui.homework.checking.result import CheckResult, check_answers
 from mctui.homework.estimate import OPTIONS, Estimate, estimate_by, method_for
 
 Source = str | os.PathLike[str] | Recorded | Iterable[Any]
@@ -25,19 +25,35 @@ def estimate(
     initial_q: float | str | None = None,
     layout: str | None = None,
 ) -> Estimate:
-    """Q, N, V and the greedy policy from episodes: lists of `(state, action, reward)`, text, or a Path.
+    """Estimates Q, V and the greedy policy from recorded episodes.
 
-    Steps may go on with the next state and the end flag. Gamma is 1, unless it is given or stated.
+    Args:
+        episodes: Typed text, the Path of a file, a pandas table, or a list of steps for each episode.
+            A step is `(state, action, reward)`, and may go on with the next state and an end flag.
+        gamma: The discount. By default the one stated with the episodes, or else 1.
+        visits: Which visits count: "first", "every" or "start".
+        step_size: "mean" for the average of the returns, "adaptive", or a number up to 1.
+        initial_q: The value that every estimate starts from.
+        layout: The order of a step's parts where that is unclear: "sar", "sr", "sars" or "sasr".
+
+    Raises:
+        InputError: If the episodes or an option cannot be read.
     """
     result = _estimate(episodes, layout, gamma, visits=visits, step_size=step_size, initial_q=initial_q)
     result.recorded.require_chain()
     return result
 
 
-def check(episodes: Source, answers: object, **options: Any) -> Verdict:
-    """Compare your own Q or V with what the episodes give, and name the mistake if they differ.
+def check(episodes: Source, answers: object, **options: Any) -> CheckResult:
+    """Compares your own Q or V with what the episodes give, and names the mistake if they differ.
 
-    `answers` is a dictionary, an array, text such as `A=1/2, B=-3`, or a Path. Options are as for `estimate`.
+    Args:
+        episodes: As for `estimate`.
+        answers: A dictionary, an array, a pandas table, text such as `A=1/2, B=-3`, or the Path of a file.
+        **options: Those of `estimate`.
+
+    Returns:
+        A result that is true if all the answers are right. Print it to see why not.
     """
     result = _estimate(episodes, **options)
     given = Path(answers) if isinstance(answers, os.PathLike) else answers

@@ -26,7 +26,17 @@ OPTIONS = ("gamma", "visits", "step_size", "initial_q")
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Estimate:
-    """`q`, `n` and `policy` go by pair. `v` and `state_n` count visits to the state, whatever the action."""
+    """The result of `mctui.estimate`.
+
+    Attributes:
+        q: `q[state][action]` is the pair's estimated value.
+        n: `n[state][action]` counts the pair's updates.
+        policy: `policy[state]` lists the actions with the highest Q.
+        v: `v[state]` is estimated from visits to the state, whatever the action. It is not the highest Q.
+        state_n: `state_n[state]` counts the updates of V.
+        episodes, steps, cut: How many episodes and steps were read, and how many episodes were cut short.
+        reading: Which columns of a log were used, and where its episodes end.
+    """
 
     recorded: Recorded
     method: Method
@@ -70,13 +80,14 @@ class Estimate:
         return self._pairs().policy
 
     def as_dict(self) -> dict[str, Any]:
+        """What `mctui estimate --json` prints."""
         keys = ["episodes", "steps", "cut", "v", "state_n", *["q", "n", "policy"] * bool(self.by_pair)]
         values = {key: getattr(self, key) for key in keys}
         tables = {key: it if isinstance(it, int) else it.as_dict() for key, it in values.items()}
         return tables | {"gamma": self.method.gamma, "reading": self.reading.as_dict()}
 
     def notes(self) -> list[str]:
-        """How the episodes were read: a log's columns and ends, and a stated discount."""
+        """Lines that say how the episodes were read: a log's columns and ends, and a stated discount."""
         notes, stated = self.recorded.reading.lines(), self.recorded.gammas
         if self.method.gamma in stated:
             notes.append(f"γ = {brief(self.method.gamma, 8)} is stated with the episodes.")

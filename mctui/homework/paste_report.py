@@ -6,8 +6,8 @@ from mctui.episodes.reading import parse_episodes
 from mctui.episodes.recorded import Recorded
 from mctui.errors import InputError, printable
 from mctui.formats.documents.typeset import Heading, Table, text_table
-from mctui.homework.answers import read_answers
-from mctui.homework.checking import check_answers
+from mctui.homework.answers.matching import read_answers
+from mctui.homework.checking.result import check_answers
 from mctui.homework.estimate import Estimate, estimate_by, method_for
 from mctui.homework.worked_solution import worked_solution
 
@@ -15,7 +15,7 @@ AUTOMATIC = "auto"
 Tone = Literal["plain", "muted", "accent", "good", "bad"]
 
 
-class Form(NamedTuple):
+class PasteForm(NamedTuple):
     episodes: str
     gamma: str = ""  # 1, or what the episodes state
     visits: str = "first"
@@ -31,50 +31,54 @@ class Form(NamedTuple):
         return {name: value for name, value in given.items() if value.strip()}
 
 
-class Line(NamedTuple):
+class ReportLine(NamedTuple):
     text: str
     tone: Tone = "plain"
 
 
 _NOTATIONS = [
-    Line("Any of these will do", "accent"),
-    Line("  (s0, go, 2) -> (s1, go, 4) -> end"),
-    Line("  s0, go, 2, s1, go, 4"),
-    Line("  A+3 -> A+2 -> B-4 -> end"),
-    Line("  [((13, 2, True), 1, 0.0), ((20, 2, True), 0, 1.0)]"),
-    Line("  t=0 state=4 action=1 reward=-1 done=False"),
-    Line("or LaTeX, or a log in CSV or JSON with a row for each step.", "muted"),
+    ReportLine("Any of these will do", "accent"),
+    ReportLine("  (s0, go, 2) -> (s1, go, 4) -> end"),
+    ReportLine("  s0, go, 2, s1, go, 4"),
+    ReportLine("  A+3 -> A+2 -> B-4 -> end"),
+    ReportLine("  [((13, 2, True), 1, 0.0), ((20, 2, True), 0, 1.0)]"),
+    ReportLine("  t=0 state=4 action=1 reward=-1 done=False"),
+    ReportLine("or LaTeX, or a log in CSV or JSON with a row for each step.", "muted"),
 ]
 
 
-class Report(NamedTuple):
+class PasteReport(NamedTuple):
     result: Estimate | None  # None where the episodes or the options are at fault
-    working: list[Line]
-    remarks: list[Line]
+    working: list[ReportLine]
+    remarks: list[ReportLine]
     needs_layout: bool = False
 
 
-class Desk:
-    """Reads the episodes again only when they have changed."""
+class PasteReporter:
+    """Works out the report for a form. It parses the episodes again only if they have changed."""
 
     def __init__(self) -> None:
         self._last: tuple[tuple[str, str], Recorded] | None = None
 
-    def report(self, form: Form) -> Report:
+    def report(self, form: PasteForm) -> PasteReport:
         if not form.episodes.strip():
-            return Report(None, _NOTATIONS, [Line("Type or paste episodes, one to a line.", "muted")])
+            return PasteReport(
+                None, _NOTATIONS, [ReportLine("Type or paste episodes, one to a line.", "muted")]
+            )
         try:
             recorded = self._read(form)
             recorded.require_chain()
             result = estimate_by(method_for(recorded, form.options), recorded)
         except InputError as error:
-            return Report(None, [], [_problem(error)], needs_layout="--layout" in str(error))
-        doubts = [Line(_sentence(doubt), "accent") for doubt in result.recorded.doubts()]
-        notes = [Line(note, "plain" if recorded.reading.inferred else "muted") for note in result.notes()]
-        notes += [Line("")] * bool(recorded.reading.columns)
-        return Report(result, notes + _working(result), doubts + _check(result, form.answers))
+            return PasteReport(None, [], [_problem(error)], needs_layout="--layout" in str(error))
+        doubts = [ReportLine(_sentence(doubt), "accent") for doubt in result.recorded.doubts()]
+        notes = [
+            ReportLine(note, "plain" if recorded.reading.inferred else "muted") for note in result.notes()
+        ]
+        notes += [ReportLine("")] * bool(recorded.reading.columns)
+        return PasteReport(result, notes + _working(result), doubts + _check(result, form.answers))
 
-    def _read(self, form: Form) -> Recorded:
+    def _read(self, form: PasteForm) -> Recorded:
         layout, last = form.layout.strip().lower() or AUTOMATIC, self._last
         if last is None or last[0] != (form.episodes, layout):
             recorded = parse_episodes(form.episodes, None if layout == AUTOMATIC else layout)
@@ -82,48 +86,53 @@ class Desk:
         return last[1]
 
 
-def _problem(error: InputError) -> Line:
+def _problem(error: InputError) -> ReportLine:
     text = (
         printable(str(error))
         .replace("--layout", "layout")
         .replace("--gamma", "the gamma field")
         .replace("--step-size", "the step size")
     )
-    return Line(_sentence(text), "bad")
+    return ReportLine(_sentence(text), "bad")
 
 
 def _sentence(text: str) -> str:
     return text[0].upper() + text[1:]
 
 
-def _working(result: Estimate) -> list[Line]:
+def _working(result: Estimate) -> list[ReportLine]:
     try:
         _, rule, *blocks = worked_solution(result)
     except InputError as error:
-        return [Line(str(error), "muted")]
+        return [ReportLine(str(error), "muted")]
     lines = []
     for block in blocks:
         if isinstance(block, Heading):
-            lines.append(Line(block.text, "accent"))
+            lines.append(ReportLine(block.text, "accent"))
         elif isinstance(block, Table):
             headings, *rows = text_table(block).split("\n")
-            lines += [Line(headings, "muted"), *map(Line, rows), Line("")]
-    return [*lines, Line(str(rule).replace("\n", " "), "muted")]
+            lines += [ReportLine(headings, "muted"), *map(ReportLine, rows), ReportLine("")]
+    return [*lines, ReportLine(str(rule).replace("\n", " "), "muted")]
 
 
-def _check(result: Estimate, answers: str) -> list[Line]:
+def _check(result: Estimate, answers: str) -> list[ReportLine]:
     if not answers.strip():
-        return [Line("Type your own values above to have them checked, and any mistake named.", "muted")]
+        return [
+            ReportLine("Type your own values above to have them checked, and any mistake named.", "muted")
+        ]
     try:
-        verdict = check_answers(result, read_answers(answers, result))
+        check = check_answers(result, read_answers(answers, result))
     except InputError as error:
         return [_problem(error)]
-    if verdict:
+    if check:
         return [
-            Line(f"✓ {verdict.headline()}", "good"),
-            *(Line(it) for it in verdict.diagnosis()[:1]),
-            *(Line(it, "muted") for it in [*verdict.answers.notes, *verdict.listed_marks()]),
+            ReportLine(f"✓ {check.headline()}", "good"),
+            *(ReportLine(it) for it in check.diagnosis()[:1]),
+            *(ReportLine(it, "muted") for it in [*check.answers.notes, *check.listed_marks()]),
         ]
-    wrong = "   ".join(mark for mark in verdict.listed_marks() if not mark.startswith("✓"))
-    reasons = verdict.diagnosis()[bool(verdict.findings) :] + verdict.answers.notes
-    return [Line(wrong, "bad"), *(Line(text) for reason in reasons for text in reason.split("\n"))]
+    wrong = "   ".join(mark for mark in check.listed_marks() if not mark.startswith("✓"))
+    reasons = check.diagnosis()[bool(check.findings) :] + check.answers.notes
+    return [
+        ReportLine(wrong, "bad"),
+        *(ReportLine(text) for reason in reasons for text in reason.split("\n")),
+    ]

@@ -7,9 +7,10 @@ from mctui.engine.method import Method
 from mctui.episodes.recorded import Recorded
 from mctui.errors import InputError
 from mctui.formats.documents.typeset import Block, Heading, Math, Table
-from mctui.homework.answers import Key, label
 from mctui.homework.estimate import Estimate
-from mctui.homework.working import Number, Row, as_fraction, equals, working, written
+from mctui.homework.keys import Key, label
+from mctui.homework.working.monte_carlo import MonteCarloRow, working
+from mctui.homework.working.numbers import Number, as_fraction, equals, written
 
 EXPLAINED_STEPS = 10_000
 _MOST_TERMS = 30
@@ -63,7 +64,7 @@ def _rule(method: Method, has_actions: bool) -> str:
     return "\n".join(lines)
 
 
-def _episode_table(rows: Sequence[tuple[Row, Row]], method: Method) -> Table:
+def _episode_table(rows: Sequence[tuple[MonteCarloRow, MonteCarloRow]], method: Method) -> Table:
     gamma = as_fraction(method.gamma)
     lines = []
     for index, (row, of_state) in enumerate(rows):
@@ -76,7 +77,7 @@ def _episode_table(rows: Sequence[tuple[Row, Row]], method: Method) -> Table:
     return Table(["t", "state", *["action"] * has_actions, "reward", "return", "counts?"], lines)
 
 
-def _why(row: Row, of_state: Row, method: Method) -> str:
+def _why(row: MonteCarloRow, of_state: MonteCarloRow, method: Method) -> str:
     if method.visits != "first":
         return "yes" if row.counts else "no"
     if not row.counts and row.t == row.first_t:
@@ -86,8 +87,8 @@ def _why(row: Row, of_state: Row, method: Method) -> str:
     return "yes: first visit" if of_state.counts else "yes for Q, not V"
 
 
-def _value_table(rows: list[Row], keys: list[Key], result: Estimate) -> Table:
-    updates: dict[Key, list[Row]] = {key: [] for key in keys}
+def _value_table(rows: list[MonteCarloRow], keys: list[Key], result: Estimate) -> Table:
+    updates: dict[Key, list[MonteCarloRow]] = {key: [] for key in keys}
     for row in rows:
         if row.counts:
             updates[row.key].append(row)
@@ -98,7 +99,7 @@ def _value_table(rows: list[Row], keys: list[Key], result: Estimate) -> Table:
     return Table(["value", "N", "episode", "t", "old + step size × (G − old)"], moves)
 
 
-def _average(rows: list[Row]) -> str:
+def _average(rows: list[MonteCarloRow]) -> str:
     if not rows:
         return "–"
     result = equals(rows[-1].value)
@@ -110,7 +111,7 @@ def _average(rows: list[Row]) -> str:
     return f"({' + '.join(terms)}) / {len(rows)} {result}"
 
 
-def _moves(rows: list[Row], recorded: Recorded) -> Iterator[list[str]]:
+def _moves(rows: list[MonteCarloRow], recorded: Recorded) -> Iterator[list[str]]:
     for row in rows:
         move = f"{written(row.before)} + {written(row.rate)} × ({written(row.g)} − {_term(row.before)})"
         counts = Math(row.n), str(recorded.number(row.episode - 1)), Math(row.t)

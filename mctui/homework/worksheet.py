@@ -13,10 +13,11 @@ from mctui.engine.model import END, Ints, Model
 from mctui.engine.scenario import Scenario
 from mctui.episodes.recorded import NamedStep, Recorded
 from mctui.formats.documents.typeset import Block, Heading, Math, Table
-from mctui.homework.answers import Key, label
 from mctui.homework.estimate import estimate_by
+from mctui.homework.keys import Key, label
 from mctui.homework.worked_solution import worked_solution
-from mctui.homework.working import Number, as_fraction, equals, values_of, working, written
+from mctui.homework.working.monte_carlo import values_of, working
+from mctui.homework.working.numbers import Number, as_fraction, equals, written
 
 MOST_EPISODES = 20
 _LENGTHS = (5, 8, 12, 20)  # tried in turn, until the rules differ
@@ -29,7 +30,7 @@ _PLAIN_NAME = re.compile(r"\w[\w.]*(?:[ -]\w+)?")
 _TUPLE_NAME = re.compile(r"-?\w+(?:,-?\w+)+")
 
 
-class Walk(NamedTuple):
+class QuizEpisode(NamedTuple):
     steps: list[NamedStep]
     cut: bool
 
@@ -41,7 +42,7 @@ class Walk(NamedTuple):
 class Quiz(NamedTuple):
     title: str
     method: Method
-    walks: list[Walk]
+    walks: list[QuizEpisode]
 
     @property
     def recorded(self) -> Recorded:
@@ -66,7 +67,7 @@ class Quiz(NamedTuple):
             [label(key), *(Math(equals(it[key]).removeprefix("= ")) for it in tables)] for key in tables[0]
         ]
         blocks: list[Block] = [Heading("Key"), Table(["value", *_RULES], sorted(rows))]
-        if _rules_apart(self.walks, self.method) < len(_RULES):
+        if _rules_told_apart(self.walks, self.method) < len(_RULES):
             advice = " Try --gamma 0.9." * (self.method.gamma == 1 and any(it.repeats for it in self.walks))
             blocks.append(f"No short episodes were found that tell all three rules apart here.{advice}")
         for visits in ("first", "every"):
@@ -76,12 +77,12 @@ class Quiz(NamedTuple):
 
 def make_quiz(scenario: Scenario, seed: int, count: int = 3, gamma: object = None) -> Quiz:
     method = Method(gamma=scenario.gamma).replace({} if gamma is None else {"gamma": gamma})
-    walker = _Walker(scenario.model, random.Random(seed))
-    best: list[Walk] = []
+    sampler = _EpisodeSampler(scenario.model, random.Random(seed))
+    best: list[QuizEpisode] = []
     best_score = (-1, 0, 0)
-    for walks in walker.drafts(count):
+    for walks in sampler.drafts(count):
         distinct = len({tuple(walk.steps) for walk in walks})
-        score = (_rules_apart(walks, method), distinct, sum(len(walk.steps) > 1 for walk in walks))
+        score = (_rules_told_apart(walks, method), distinct, sum(len(walk.steps) > 1 for walk in walks))
         if score > best_score:
             best, best_score = walks, score
         if score[:2] == (len(_RULES), count):
@@ -89,8 +90,8 @@ def make_quiz(scenario: Scenario, seed: int, count: int = 3, gamma: object = Non
     return Quiz(f"Monte Carlo worksheet: {scenario.title}, seed {seed}", method, best)
 
 
-def typed(walk: Walk) -> str:
-    """In a notation that `mctui estimate` reads back."""
+def typed(walk: QuizEpisode) -> str:
+    """The episode in a notation that `mctui estimate` reads back."""
     steps = []
     for state, action, reward in walk.steps:
         paid = "+" * (reward > 0) + written(as_fraction(reward))
@@ -106,27 +107,27 @@ def _typed_name(name: str) -> str:
     return repr(name)
 
 
-def _answers(walks: Sequence[Walk], method: Method) -> list[dict[Key, Number]]:
+def _answers(walks: Sequence[QuizEpisode], method: Method) -> list[dict[Key, Number]]:
     episodes = [walk.steps for walk in walks]
     return [values_of(working(episodes, method, False, mistakes)) for mistakes in _RULES.values()]
 
 
-def _rules_apart(walks: Sequence[Walk], method: Method) -> int:
-    """For the pair that shows it best: how many of the three comparisons of rules show a difference."""
+def _rules_told_apart(walks: Sequence[QuizEpisode], method: Method) -> int:
+    """Of the three ways to pair the visit rules, how many give different values for one Q."""
     if not any(walk.repeats for walk in walks):
         return 0
     tables = _answers(walks, method)
     return max(sum(abs(a[key] - b[key]) > _VISIBLE for a, b in combinations(tables, 2)) for key in tables[0])
 
 
-class _Walker:
-    """Draws possible episodes that end soon and like to repeat themselves. They are no fair sample."""
+class _EpisodeSampler:
+    """Draws possible episodes, favouring short ones with repeated pairs. It is no fair sample."""
 
     def __init__(self, model: Model, chance: random.Random) -> None:
         self._model, self._chance = model, chance
         self._distance = _steps_to_the_end(model, _LENGTHS[-1])
 
-    def drafts(self, count: int) -> Iterator[list[Walk]]:
+    def drafts(self, count: int) -> Iterator[list[QuizEpisode]]:
         usual = self._model.next_state[self._model.start_outcomes]
         usual = usual[usual != END]
         for longest in _LENGTHS:
@@ -144,7 +145,7 @@ class _Walker:
                 trail = trail[:1] if starts is near_usual else trail
                 yield [first, *(self._walk(self._chance.choice(trail), longest) for _ in range(count - 1))]
 
-    def _walk(self, state: int, longest: int) -> Walk:
+    def _walk(self, state: int, longest: int) -> QuizEpisode:
         model, steps = self._model, list[NamedStep]()
         taken, visited = set[int](), set[int]()
         while state != END and len(steps) < longest:
@@ -166,11 +167,11 @@ class _Walker:
             taken.add(pair := int(model.outcome_pair[outcome]))
             steps.append((*model.pair_names(pair), reward))
             state = int(model.next_state[outcome])
-        return Walk(steps, state != END)
+        return QuizEpisode(steps, state != END)
 
 
 def _steps_to_the_end(model: Model, most: int) -> Ints:
-    """By state, or `most` + 1 if further. A last 0 stands for END."""
+    """By state, the fewest steps to the end, or `most` + 1 if more. The extra last entry is END's."""
     distance = np.append(np.full(model.state_count, most + 1, np.int8), np.int8(0))
     following = model.next_state[: len(model.outcome_pair)]
     firsts = model.first_outcome[model.first_pair[:-1]]

@@ -1,4 +1,4 @@
-"""Makes a scenario whose opening is the recorded episodes, for the lab to play."""
+"""Makes a scenario from recorded episodes, so that the lab can replay them."""
 
 import dataclasses
 import statistics
@@ -23,7 +23,7 @@ _NO_ACTION = "next"
 def replay_scenario(
     recorded: Recorded, name: str, options: Mapping[str, object], world: Scenario | None = None
 ) -> Scenario:
-    """On the world's model and picture, with its gamma, or else on a model of the transitions seen."""
+    """Uses the world's model, picture and gamma if one is given, and else a model of the steps seen."""
     if len(recorded) > REPLAYED_STEPS:
         raise InputError(
             f"{len(recorded):,} steps are too many to animate: the limit is {REPLAYED_STEPS:,}. "
@@ -109,7 +109,7 @@ def _scripts_as_seen(recorded: Recorded, model: Model) -> list[Script]:
 
 
 def _placed(model: Model, script: Script) -> Script:
-    """An episode that this world could not produce still plays, as it was recorded."""
+    """Finds each step's outcome in the world. An episode that it cannot produce plays as recorded."""
     with suppress(InputError):
         return placed_in_world(model, script)
     return script

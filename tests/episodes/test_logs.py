@@ -210,9 +210,9 @@ def test_what_the_csv_module_writes_is_read_back(rows, separator, quoting, on_on
     file = io.StringIO()
     guarded = [map(as_cell, row) for row in rows]
     csv.writer(file, delimiter=separator, quoting=quoting).writerows([["x", "y", "z"], *guarded])
-    with pytest.MonkeyPatch.context() as patch:  # small, so that pieces are joined and hashes collide
+    with pytest.MonkeyPatch.context() as patch:  # small, so that pieces are joined
         patch.setattr(columns, "_CHARACTERS_AT_ONCE", 100)
-        patch.setattr(columns, "_HASH_BITS", 2)
+        patch.setattr(columns, "_WORTH_LOADING_ARROW", 0)
         sheet = read_sheet(file.getvalue(), {"x": [], "y": [], "z": []}, "xyz")
     assert [list(row) for row in zip(*map(sheet.texts, "xyz"), strict=True)] == rows
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import mctui
-from mctui.homework import mistakes
+from mctui.homework.checking import mistakes
 
 GAMMA = 0.9
 

@@ -14,7 +14,8 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 import mctui
-from mctui.homework.working import as_fraction, equals, values_of, working
+from mctui.homework.working.monte_carlo import values_of, working
+from mctui.homework.working.numbers import as_fraction, equals
 
 DINNERS = """\
 Episode 1: (s0, a1, R_1 = +2.0) → (s1, a1, R_2 = +4.0) → Terminal

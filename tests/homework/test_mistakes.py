@@ -8,7 +8,7 @@ import pytest
 
 import mctui
 from mctui.engine.method import Method
-from mctui.homework.mistakes import MISTAKES, USUAL, likely_mistakes
+from mctui.homework.checking.mistakes import MISTAKES, USUAL, likely_mistakes
 
 # At gamma 1/2 the returns are 4, 6, 8 and 8 in the first episode, and 2 in the second.
 EPISODES = "(A, x, 1) (A, y, 2) (A, x, 4) (B, x, 8)\n(A, x, 2)"

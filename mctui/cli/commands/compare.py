@@ -100,9 +100,9 @@ def _print_readable(comparison: "Comparison") -> None:
     from rich.console import Console
     from rich.text import Text
 
-    from mctui.cli.tables import aligned
     from mctui.comparisons.summary import shared_method, table, table_key
     from mctui.formats.charts.text_chart import LETTERS, Series, chart
+    from mctui.text_tables import aligned
 
     console, results, measure = Console(), comparison.variants, comparison.main_measure
     parts = [Text.assemble((comparison.heading, "bold"), "\n", shared_method(results))]

@@ -14,7 +14,7 @@ from mctui.cli.output import say
 from mctui.errors import InputError, within
 
 if TYPE_CHECKING:
-    from mctui.homework.checking import Verdict
+    from mctui.homework.checking.result import CheckResult
     from mctui.homework.estimate import Estimate
 
 FORMATS = ("text", "markdown", "latex")
@@ -67,16 +67,16 @@ def run(args: Namespace) -> int:
     for doubt in recorded.doubts():
         say(f"mctui: {doubt}")
     result = estimate_by(method, recorded)
-    verdict = None if args.check is None else _check(result, args.check)
+    check = None if args.check is None else _check(result, args.check)
     if args.json:
-        print(to_json(result.as_dict() | ({} if verdict is None else {"check": verdict.as_dict()})), end="")
-    elif verdict is not None and recorded.gap:
-        print(repr(verdict))
+        print(to_json(result.as_dict() | ({} if check is None else {"check": check.as_dict()})), end="")
+    elif check is not None and recorded.chain_break:
+        print(repr(check))
     elif args.explain:
-        print(_explained(result, verdict, args.explain))
+        print(_explained(result, check, args.explain))
     else:
-        print(_readable(result) + ("" if verdict is None else f"\n\n{verdict.text()}"))
-    return 0 if verdict is None or verdict.correct else WRONG_ANSWERS
+        print(_readable(result) + ("" if check is None else f"\n\n{check.text()}"))
+    return 0 if check is None or check.correct else WRONG_ANSWERS
 
 
 @contextmanager
@@ -98,28 +98,29 @@ def _kernel_loading_meanwhile(name: str) -> Iterator[None]:
         sys.setswitchinterval(usual)
 
 
-def _check(result: "Estimate", answers: str) -> "Verdict":
-    from mctui.homework.answers import read_answers
-    from mctui.homework.checking import check_answers
+def _check(result: "Estimate", answers: str) -> "CheckResult":
+    from mctui.homework.answers.matching import read_answers
+    from mctui.homework.checking.result import check_answers
 
     is_file = os.path.exists(answers) or answers.lower().endswith((".csv", ".tsv", ".json", ".txt"))  # noqa: PTH110
     with within("--check"):
         return check_answers(result, read_answers(Path(answers) if is_file else answers, result))
 
 
-def _explained(result: "Estimate", verdict: "Verdict | None", form: str) -> str:
+def _explained(result: "Estimate", check: "CheckResult | None", form: str) -> str:
     from mctui.formats.documents import typeset
     from mctui.homework.worked_solution import worked_solution
 
-    check = [] if verdict is None else [typeset.Heading("Your answers"), verdict.text()]
+    marked = [] if check is None else [typeset.Heading("Your answers"), check.text()]
     heading, *solution = worked_solution(result)
     notes = ["\n".join(result.notes())] * bool(result.notes())
-    return typeset.FORMATS[form]([heading, *notes, *solution, *check])  # type: ignore[list-item]
+    return typeset.FORMATS[form]([heading, *notes, *solution, *marked])  # type: ignore[list-item]
 
 
 def _readable(result: "Estimate") -> str:
-    from mctui.cli.tables import MOST_ROWS, aligned, pair_table
+    from mctui.cli.tables import MOST_ROWS, pair_table
     from mctui.notation import fitted
+    from mctui.text_tables import aligned
 
     parts = ["\n".join([result.summary(), *result.notes()])]
     if pairs := result.by_pair:

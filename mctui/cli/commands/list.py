@@ -10,10 +10,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from mctui.cli.tables import aligned
     from mctui.formats.exports import to_json
     from mctui.formats.toml_files import BUNDLED
     from mctui.storage.loading import load
+    from mctui.text_tables import aligned
 
     rows = [
         {"name": it.name, "title": it.title, "kind": it.kind, "states": it.model.state_count}

@@ -7,8 +7,8 @@ from mctui import schema
 from mctui.course.lessons.quantities import Quantity
 from mctui.engine.episode import Episode
 from mctui.episodes.recorded import NamedStep
-from mctui.homework.answers import rounding_slack
-from mctui.homework.mistakes import MISTAKES, likely_mistakes
+from mctui.homework.answers.matching import rounding_slack
+from mctui.homework.checking.mistakes import MISTAKES, likely_mistakes
 
 # A rounded answer must still say something: 5 will not do for 4.6.
 _COARSEST_SHARE = 0.012

@@ -7,20 +7,19 @@ from typing import NamedTuple
 import numpy as np
 
 from mctui.engine.model import Floats, Ints, Mask
-from mctui.episodes.logs.extra_columns import lookalikes
-from mctui.episodes.recorded import UNSTATED, told_apart
+from mctui.episodes.logs.extra_columns import possible_end_columns
+from mctui.episodes.recorded import UNSTATED, with_run_numbers
 from mctui.errors import InputError
 from mctui.formats.columns import coded
 from mctui.formats.sheets import Sheet
 
-# Columns that readers add. One says which list, line or table each row stood in. The other holds the state
-# from a closing row, in the row before it.
-LIST, FINAL_STATE = "list", "final_state"
+LIST = "list"  # a column that readers add: which list, line or table the row came from
+FINAL_STATE = "final_state"  # another: the state of a closing row, moved up to the last step's row
 FLAGS = ("done", "terminated", "truncated")
 _AROUND_A_NUMBER = re.compile(r"^(?:episode|ep)[\W_]*(?=\d)|(?<=\d)\.0+$", re.IGNORECASE)
 
 
-class Rows(NamedTuple):
+class LogRows(NamedTuple):
     """What is known of each row, in the order of the file."""
 
     sheet: Sheet
@@ -39,7 +38,7 @@ class Rows(NamedTuple):
         return chained
 
 
-class Split(NamedTuple):
+class EpisodeSplit(NamedTuple):
     order: Ints  # the rows in the order of play
     breaks: Mask  # for each of them but the last: whether an episode ends there
     numbers: Sequence[str]
@@ -47,7 +46,7 @@ class Split(NamedTuple):
     inferred: bool = False
 
 
-def split_episodes(rows: Rows) -> Split:
+def split_episodes(rows: LogRows) -> EpisodeSplit:
     split = _by_number(rows) if rows.sheet.has("episode") else _by_marks(rows)
     ended = rows.over[split.order[:-1]] & ~split.breaks
     _refuse(rows.sheet, split, ended, "its episode already ended in {}. Give each episode its own number.")
@@ -60,11 +59,11 @@ def split_episodes(rows: Rows) -> Split:
     return split
 
 
-def doubts_about(rows: Rows, split: Split) -> list[str]:
+def doubts_about(rows: LogRows, split: EpisodeSplit) -> list[str]:
     """Names each ignored column that would end episodes elsewhere, and refuses one that very likely does."""
     sheet, doubts = rows.sheet, []
     is_firm = sheet.has("episode") or bool(split.numbers) or (rows.has_flags and sheet.has("next_state"))
-    for remark, marks in lookalikes(sheet, split.order):
+    for remark, marks in possible_end_columns(sheet, split.order):
         more, agrees = marks[:-1] & ~split.breaks, marks[:-1][split.breaks].all()
         if more.any() and agrees and split.inferred and rows.steps is None:
             place = sheet.place(split.order[more.argmax()])
@@ -78,8 +77,8 @@ def doubts_about(rows: Rows, split: Split) -> list[str]:
     return doubts
 
 
-def _refuse(sheet: Sheet, split: Split, faulty: Mask, problem: str) -> None:
-    """`faulty` is about each row and the one after it."""
+def _refuse(sheet: Sheet, split: EpisodeSplit, faulty: Mask, problem: str) -> None:
+    """Raises for the first true `faulty[i]`, which is about rows i and i + 1 in playing order."""
     if faulty.any():
         before, row = split.order[faulty.argmax() :][:2].tolist()
         raise InputError(f"{sheet.place(row)}: " + problem.format(sheet.place(before)))
@@ -100,7 +99,7 @@ def _recurs(values: Ints) -> bool:
 
 
 def episode_keys(sheet: Sheet) -> Ints:
-    """Numbered episodes go by their numbers, and named ones in order of appearance."""
+    """A sort key for each row: its episode's number, or its episode's order of appearance."""
     cells, codes = sheet.columns["episode"]
     labels = [cell.strip() for cell in cells]
     if "" in labels:
@@ -119,7 +118,7 @@ def episode_keys(sheet: Sheet) -> Ints:
     return coded([label.casefold() for label in labels])[1][codes]
 
 
-def _by_number(rows: Rows) -> Split:
+def _by_number(rows: LogRows) -> EpisodeSplit:
     sheet, keys, steps = rows.sheet, episode_keys(rows.sheet), rows.steps
     how, by_run = f"where {sheet.headings['episode']} changes", False
     if sheet.has("run") and not _changes_with_each_step(rows, keys):
@@ -144,18 +143,18 @@ def _by_number(rows: Rows) -> Split:
     if by_run:
         cells, codes = sheet.columns["run"]
         numbers = [f"{it} ({cells[run]})" for it, run in zip(numbers, codes[firsts].tolist(), strict=True)]
-    return Split(order, breaks, told_apart(numbers), how)
+    return EpisodeSplit(order, breaks, with_run_numbers(numbers), how)
 
 
-def _changes_with_each_step(rows: Rows, keys: Ints) -> bool:
-    """A seed that is drawn anew for each step numbers no run."""
+def _changes_with_each_step(rows: LogRows, keys: Ints) -> bool:
+    """Whether the run column changes at every step, as a per-step seed does. Then it marks no run."""
     if rows.steps is None:
         return False
     goes_on = ~_changes(keys) & (np.diff(rows.steps) == 1)
     return bool(goes_on.any() and _changes(rows.sheet.columns["run"].codes)[goes_on].all())
 
 
-def _are_interleaved(rows: Rows, keys: Ints, order: Ints) -> bool:
+def _are_interleaved(rows: LogRows, keys: Ints, order: Ints) -> bool:
     """Whether the log shows that all rows with one number, wherever they stand, are one episode."""
     inside = ~_changes(keys[order])
     if rows.over[order[:-1]][inside].any():
@@ -167,8 +166,8 @@ def _are_interleaved(rows: Rows, keys: Ints, order: Ints) -> bool:
     return rows.sheet.has("next_state") and bool(rows.leads_on(order)[inside].all())
 
 
-def _require_whole_blocks(rows: Rows, keys: Ints) -> None:
-    """Numbers that start again are read so only if each block of rows shows itself to be a whole episode."""
+def _require_whole_blocks(rows: LogRows, keys: Ints) -> None:
+    """Where episode numbers repeat, requires steps or flags to show that each block is one episode."""
     sheet, changes = rows.sheet, _changes(keys)
     firsts = np.flatnonzero(np.append(True, changes))
     if rows.steps is not None:
@@ -188,7 +187,7 @@ def _require_whole_blocks(rows: Rows, keys: Ints) -> None:
 
 
 def _require_lists_apart(sheet: Sheet, keys: Ints) -> None:
-    """If no list holds two numbers, the lists may be episodes as well as batches."""
+    """Refuses two lists with one episode number, which could be two episodes or two batches of one."""
     new_list, new_number = _changes(sheet.columns[LIST].codes), _changes(keys)
     if not (new_number & ~new_list).any() and (shared := new_list & ~new_number).any():
         raise InputError(
@@ -200,7 +199,7 @@ def _require_lists_apart(sheet: Sheet, keys: Ints) -> None:
 # Without one
 
 
-def _by_marks(rows: Rows) -> Split:
+def _by_marks(rows: LogRows) -> EpisodeSplit:
     sheet = rows.sheet
     order: Ints = np.arange(len(sheet))
     runs = sheet.columns["run"].codes if sheet.has("run") else None
@@ -215,7 +214,7 @@ def _by_marks(rows: Rows) -> Split:
     if by_list:
         cells, codes = sheet.columns[LIST]
         new_list = _changes(codes[order])
-        numbers = told_apart([_AROUND_A_NUMBER.sub("", it) for it in cells]) if all(cells) else []
+        numbers = with_run_numbers([_AROUND_A_NUMBER.sub("", it) for it in cells]) if all(cells) else []
         breaks = breaks | new_list
         signs.append(f"with each {sheet.group}")
     is_stated = rows.has_flags or by_list or sheet.has(FINAL_STATE)
@@ -233,10 +232,10 @@ def _by_marks(rows: Rows) -> Split:
         breaks = breaks | _changes(runs[order])
         signs.append(f"where {sheet.headings['run']} changes")
     numbers = numbers if len(numbers) == breaks.sum() + 1 else []
-    return Split(order, breaks, numbers, ", or ".join(signs) or "with the last row", not is_stated)
+    return EpisodeSplit(order, breaks, numbers, ", or ".join(signs) or "with the last row", not is_stated)
 
 
-def _are_batches(rows: Rows) -> bool:
+def _are_batches(rows: LogRows) -> bool:
     """Whether episodes run on from one list into the next, as when a buffer is written once it is full."""
     lists = rows.sheet.columns[LIST].codes
     new_list = _changes(lists)
@@ -254,7 +253,7 @@ def _are_batches(rows: Rows) -> bool:
 
 def _no_ends(sheet: Sheet) -> InputError:
     problem = "the steps never start again, so " * sheet.has("step") + "nothing says where an episode ends."
-    remarks = [remark for remark, _ in lookalikes(sheet, np.arange(len(sheet)))]
+    remarks = [remark for remark, _ in possible_end_columns(sheet, np.arange(len(sheet)))]
     if sheet.has("run"):
         remarks.insert(0, f"if {sheet.headings['run']} numbers the episodes, name it episode.")
     hint = "".join(f" {remark[0].upper()}{remark[1:]}" for remark in remarks[:1])

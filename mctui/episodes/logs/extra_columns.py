@@ -1,4 +1,4 @@
-"""A log's columns without a usual name: which of them mark ends or runs, and which only look so."""
+"""Examines a log's unrecognised columns, which may hold end flags, run numbers or gamma."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -16,7 +16,7 @@ from mctui.formats.columns import Column
 from mctui.formats.sheets import Sheet, spelling
 from mctui.worlds.importers.transitions import read_flag
 
-# These names are taken at their word only if the cells are true or false: `end` may hold a time.
+# These names count as flags only if the cells are true or false: `end` may hold a time.
 _FLAG_NAMES = {
     "done": re.compile(
         r"(?:is|has|was)?(?:game|episode|ep)?(?:is)?"
@@ -27,14 +27,22 @@ _FLAG_NAMES = {
         r"(?:is|was)?(?:(?:info)?(?:timelimit)?truncat(?:ed?|ion)|timelimit|timed?out|timeup|cutoff)"
     ),
 }
-_VAGUE_NAMES = ("d", "last", "final", "end", "over", "complete", "completed")  # not beside episode numbers
+_VAGUE_NAMES = (
+    "d",
+    "last",
+    "final",
+    "end",
+    "over",
+    "complete",
+    "completed",
+)  # unused if episodes are numbered
 _RUN_NAME = re.compile(
     r"(?:(?:random|rng|env)?seed|run|worker|env|actor|replicate|repetition|repeat|rep|experiment|trial|session)"
     r"(?:id|no|nr|num|number|index|idx|name)?|agentid|algo|algorithm"
 )
-_HINT = re.compile(r"done|over$|^end|end$|finish|termin|trunc|first|start$|status|^mask")
-_LONGEST_MARK = 60
-_MOST_KINDS = 10  # of end, as in a column that says why an episode ended
+_END_WORDS = re.compile(r"done|over$|^end|end$|finish|termin|trunc|first|start$|status|^mask")
+_LONGEST_FLAG = 60
+_MOST_KINDS = 10  # of value, in a column that says why an episode ended
 
 
 def is_flag_name(heading: str) -> bool:
@@ -46,7 +54,7 @@ def is_worth_reading(heading: str, first_cells: Sequence[str]) -> bool:
     if is_flag_name(heading) or is_discount(heading) or _RUN_NAME.fullmatch(spelling(heading)):
         return True
     distinct = set(first_cells)
-    is_plain = all(len(cell) <= _LONGEST_MARK and not cell.startswith(("(", "[", "{")) for cell in distinct)
+    is_plain = all(len(cell) <= _LONGEST_FLAG and not cell.startswith(("(", "[", "{")) for cell in distinct)
     return is_plain and len(distinct) <= max(len(first_cells) // 2, _MOST_KINDS)
 
 
@@ -65,9 +73,9 @@ def with_named_flags(sheet: Sheet) -> Sheet:
 def with_runs(sheet: Sheet) -> Sheet:
     """Joins columns such as `seed` and `worker` into one named `run`, whose cells read `seed 2, worker 0`."""
     headings = [heading for heading in sheet.others if _RUN_NAME.fullmatch(spelling(heading))]
-    runs = Column([""], np.zeros(len(sheet), np.int64)) if headings else None
-    if runs is None:
+    if not headings:
         return sheet
+    runs = Column([""], np.zeros(len(sheet), np.int64))
     for heading in headings:
         cells, codes = _tidy(sheet.others[heading])
         if "" in cells:  # merged cells name each run in its first row alone
@@ -100,8 +108,8 @@ def discounts(sheet: Sheet) -> tuple[list[float], Sheet]:
     return [], sheet
 
 
-def lookalikes(sheet: Sheet, rows: Ints) -> Iterator[tuple[str, Mask]]:
-    """For each ignored column that may mark ends: what to say of it, and the rows that it marks."""
+def possible_end_columns(sheet: Sheet, rows: Ints) -> Iterator[tuple[str, Mask]]:
+    """For each ignored column that may mark episode ends: a warning, and the rows that it marks."""
     for heading, column in sheet.others.items():
         name, codes = quoted(heading), _tidy(column).codes[rows]
         changes = np.append(codes[1:] != codes[:-1], True)
@@ -121,7 +129,7 @@ def lookalikes(sheet: Sheet, rows: Ints) -> Iterator[tuple[str, Mask]]:
         elif (
             flags is None
             and codes.max() < min(_MOST_KINDS, len(rows) - 1)
-            and _HINT.search(spelling(heading))
+            and _END_WORDS.search(spelling(heading))
         ):
             yield as_flag, codes != np.bincount(codes).argmax()
 

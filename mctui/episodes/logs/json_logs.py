@@ -19,16 +19,22 @@ from mctui.episodes.logs.ends import FLAGS, LIST
 from mctui.episodes.logs.extra_columns import is_flag_name, is_worth_reading
 from mctui.episodes.logs.python_steps import from_lists
 from mctui.episodes.logs.steps_table import COLUMNS, REQUIRED, read_log
-from mctui.episodes.recorded import Recorded, told_apart
+from mctui.episodes.recorded import Recorded, with_run_numbers
 from mctui.errors import InputError, quoted, within
 from mctui.formats.columns import Column, chunks, coded, join_columns
-from mctui.formats.sheets import MOST_OTHERS, SAMPLED_ROWS, Sheet, find_columns, missing_column
+from mctui.formats.sheets import (
+    MOST_OTHERS,
+    ROWS_AT_ONCE,
+    SAMPLED_ROWS,
+    Sheet,
+    find_columns,
+    lines_of,
+    missing_column,
+)
 
-Row = dict[Any, Any]
+Record = dict[Any, Any]
 
-_ROWS_AT_ONCE = 500  # more would keep the garbage collector busy
 _CHARACTERS_AT_ONCE = 2**21
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _LONGEST_PYTHON = 2**20
 _DEEPEST = 8
 _MOST_KEYS = 10_000
@@ -37,14 +43,14 @@ _LISTS = {"episodes", "trajectories", "rollouts", "steps", "transitions", "traje
 
 
 @dataclass
-class _Lists:
-    """The lists of steps in a document, however they are wrapped, and what the wrappers hold beside them."""
+class _StepLists:
+    """Collects the lists of steps in a JSON document at any depth, and the other keys beside them."""
 
     steps: list[Sequence[Any]] = field(default_factory=list)
     labels: list[str] = field(default_factory=list)  # "" for a list without one
     beside: dict[str, Any] = field(default_factory=dict)
 
-    def gather(self, value: Any, depth: int = 0, label: str = "") -> "_Lists":
+    def gather(self, value: Any, depth: int = 0, label: str = "") -> "_StepLists":
         if depth > _DEEPEST or not isinstance(value, list | tuple | dict) or not value:
             raise InputError(f"expected steps with a state and a reward, not {quoted(value)}.")
         if not isinstance(value, dict):
@@ -70,8 +76,8 @@ class _Lists:
             raise missing_column("reward", COLUMNS)
         return self
 
-    def _unwrap(self, inner: list[Any], rest: Row, depth: int, label: str) -> None:
-        """A wrapper may number its episode, and say how that ended."""
+    def _unwrap(self, inner: list[Any], rest: Record, depth: int, label: str) -> None:
+        """Gathers a wrapped list. The wrapper's other keys may give its episode number and end flags."""
         keys = _keys(rest)
         if (number := keys.get("episode", "id")) in rest:
             label = _cell(rest.pop(number))
@@ -106,9 +112,9 @@ def read_json_log(text: str) -> Recorded:
 
 def read_records(document: Any, is_nested: bool) -> Recorded:
     """From lists and dictionaries. `is_nested` says that even a single list in them is an episode."""
-    lists = _Lists().gather(document)
+    lists = _StepLists().gather(document)
     if not any(isinstance(steps[0], dict) for steps in lists.steps):
-        numbers = told_apart(lists.labels) if all(lists.labels) else []
+        numbers = with_run_numbers(lists.labels) if all(lists.labels) else []
         recorded = from_lists(lists.steps)
         numbers = numbers if len(numbers) == len(recorded.ends) else []
         return replace(recorded, numbers=numbers, gammas=stated_discounts(lists.title))
@@ -122,25 +128,25 @@ def read_records(document: Any, is_nested: bool) -> Recorded:
 
 
 def read_dumped_lists(text: str) -> Recorded | None:
-    """A list of episodes, or one on each line, as `json.dump` or `print` gives them. None for all else."""
+    """Reads lists of episodes as `json.dump` or `print` writes them. None if the text is not that."""
     if not re.match(r"\s*+\[\s*+[\[(]", text):
         return None
     try:
         by_line = next(_lines(text))[1].rstrip().endswith("]")
         values = [parse_json(line) for _, line in _lines(text)] if by_line else [parse_json(text)]
-        return from_lists(_Lists().gather(values).steps)
+        return from_lists(_StepLists().gather(values).steps)
     except InputError:
         return None
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
-    """Those that hold something, with their numbers."""
-    lines = enumerate((found[0] for found in _LINE.finditer(text)), 1)
-    return ((number, line) for number, line in lines if not line.isspace())
+    """The lines that are not blank, with their numbers."""
+    lines = enumerate(lines_of(text, len(text)), 1)
+    return ((number, line) for number, line in lines if line.strip())
 
 
-def _regular_sheet(text: str, first: Row) -> Sheet | None:
-    """The quick way, for what programs write: strict JSON, with the same keys and types on every line."""
+def _regular_sheet(text: str, first: Record) -> Sheet | None:
+    """The fast path, for strict JSON Lines with the same keys and types on every line."""
     roles = _keys(first)
     sample = [_parsed_or_none(line) for _, line in islice(_lines(text), SAMPLED_ROWS)]
     if not roles.keys() >= set(REQUIRED) or set(map(type, sample)) != {dict}:
@@ -153,7 +159,7 @@ def _regular_sheet(text: str, first: Row) -> Sheet | None:
     types = [(it, type(first[key]) | None if key in plain else msgspec.Raw) for key, it in fields.items()]
     names = {field: str(key) for key, field in fields.items()}
     try:
-        row = msgspec.defstruct("Row", types, rename=names, forbid_unknown_fields=True, gc=False)
+        row = msgspec.defstruct("Record", types, rename=names, forbid_unknown_fields=True, gc=False)
         decoder = msgspec.json.Decoder(row)
         for chunk in chunks(text, 0, _CHARACTERS_AT_ONCE):
             rows = decoder.decode_lines(chunk)
@@ -167,7 +173,7 @@ def _regular_sheet(text: str, first: Row) -> Sheet | None:
     return _joined(list(first), parts)
 
 
-def _is_worth_reading(key: Any, rows: Sequence[Row]) -> bool:
+def _is_worth_reading(key: Any, rows: Sequence[Record]) -> bool:
     values = [row.get(key) for row in rows[:SAMPLED_ROWS]]
     is_flat = not any(isinstance(value, list | tuple | dict) for value in values)
     return is_flat and is_worth_reading(str(key), list(map(_cell, values)))
@@ -215,7 +221,7 @@ def _parsed_or_none(line: str) -> Any:
         return None
 
 
-def _keys(row: Row) -> dict[str, Any]:
+def _keys(row: Record) -> dict[str, Any]:
     keys = list(row)
     return {column: keys[at] for column, at in find_columns([str(key) for key in keys], COLUMNS).items()}
 
@@ -227,7 +233,7 @@ def _is_row(value: Any) -> bool:
     return not isinstance(value[keys["reward"]], list | dict) and _inner_list(value) is None
 
 
-def _inner_list(value: Row) -> Any:
+def _inner_list(value: Record) -> Any:
     """The key under which a wrapper holds its steps or episodes. `episodes` may name a column too."""
     lists = (key for key, it in value.items() if str(key).lower() in _LISTS and isinstance(it, list))
     return next(
@@ -235,8 +241,8 @@ def _inner_list(value: Row) -> Any:
     )
 
 
-def _transposed(table: Row) -> list[Row]:
-    """From a list for each column. The states may include the last one, which no step leaves."""
+def _transposed(table: Record) -> list[Record]:
+    """Turns a list for each column into rows. The states may include a final one, without a step."""
     keys = _keys(table)
     lists = {key: list(it.values()) if isinstance(it, dict) else it for key, it in table.items()}
     lists = {key: it for key, it in lists.items() if isinstance(it, list | tuple)}
@@ -257,7 +263,7 @@ def _sheet(rows: Iterator[Any]) -> Sheet:
     keys: dict[Any, None] = {}
     parts: dict[Any, list[Column]] = {}
     count = 0
-    while batch := list(islice(rows, _ROWS_AT_ONCE)):
+    while batch := list(islice(rows, ROWS_AT_ONCE)):
         with within(f"record {count + 1} or one after it"):
             if set(map(type, batch)) != {dict}:
                 stray = next(row for row in batch if not isinstance(row, dict))
@@ -274,11 +280,11 @@ def _sheet(rows: Iterator[Any]) -> Sheet:
 
 
 def _column(values: list[Any]) -> Column:
-    """The values as a spreadsheet would hold them. Those that print alike are named only once."""
+    """The values as text cells. Each distinct value is converted only once."""
     kinds = set(map(type, values))
     if kinds == {str}:
         return Column.of(values)
-    # 1, 1.0 and True are one key, and a list is none.
+    # As dictionary keys 1, 1.0 and True are equal, and a list is not allowed, so mixed values go by repr.
     printed = Column.of(values if kinds in ({int}, {float}, {bool}) else list(map(repr, values)))
     samples = dict(zip(printed.codes.tolist(), values, strict=True))
     return Column(list(map(_cell, samples.values())), printed.codes)

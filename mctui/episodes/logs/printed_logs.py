@@ -3,17 +3,16 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache
 from itertools import islice
 
 import numpy as np
 
 from mctui.episodes.logs.ends import LIST
 from mctui.episodes.logs.extra_columns import is_flag_name, is_worth_reading
-from mctui.episodes.logs.steps_table import COLUMNS, REQUIRED
+from mctui.episodes.logs.steps_table import COLUMNS, REQUIRED, role_of
 from mctui.errors import InputError
 from mctui.formats.columns import Column
-from mctui.formats.sheets import MOST_OTHERS, SAMPLED_ROWS, Sheet, find_columns
+from mctui.formats.sheets import MOST_OTHERS, SAMPLED_ROWS, Sheet
 
 _TRIED_CHARACTERS = 20_000
 _LABEL = re.compile(r"\W*+(?:episode|ep)\W*+(\d++)(?:/\d++)?\W*+", re.IGNORECASE)
@@ -24,7 +23,7 @@ _PART = re.compile(
 
 
 def read_printed_log(text: str) -> Sheet | None:
-    """None unless the steps name their parts, one step to a line, and something says where episodes end."""
+    """None unless each step is a line of `name=value` fields, and some field marks episode ends."""
     if not _is_log(text[:_TRIED_CHARACTERS]):
         return None
     lines: list[int] = []
@@ -34,7 +33,7 @@ def read_printed_log(text: str) -> Sheet | None:
     remarks = []
     for number, line in enumerate(text.splitlines(), 1):
         fields = list(_fields(line))
-        row = {_column(name) or name: value for name, value in fields}
+        row = {role_of(name) or name: value for name, value in fields}
         if len(row) < len(fields) and _has_two_steps(fields):
             raise InputError(f"line {number} holds more than one step. Give each a line of its own.")
         if row.keys() & {"state", "action"}:
@@ -42,7 +41,7 @@ def read_printed_log(text: str) -> Sheet | None:
             rows.append(row)
             lists.append(len(labels) - 1)
             if not row.keys() <= headings.keys():
-                headings = headings | {_column(name) or name: name for name, _ in fields}
+                headings = headings | {role_of(name) or name: name for name, _ in fields}
         elif label := _LABEL.fullmatch(line):
             labels.append(label[1])
         elif not rows:
@@ -67,19 +66,19 @@ def _is_log(text: str) -> bool:
     if re.search("→|->", text):
         return False
     lines = [list(_fields(line)) for line in text.splitlines()]
-    steps = [fields for fields in lines if set(REQUIRED) <= {_column(name) for name, _ in fields}]
+    steps = [fields for fields in lines if set(REQUIRED) <= {role_of(name) for name, _ in fields}]
     names = {name for fields in steps for name, _ in fields}
-    says_more = any(_column(name) not in (None, *REQUIRED, "action") or is_flag_name(name) for name in names)
+    says_more = any(role_of(name) not in (None, *REQUIRED, "action") or is_flag_name(name) for name in names)
     return says_more and not any(map(_has_two_steps, steps))
 
 
 def _has_two_steps(fields: list[tuple[str, str]]) -> bool:
-    columns = [column for name, _ in fields if (column := _column(name))]
+    columns = [column for name, _ in fields if (column := role_of(name))]
     return len(set(columns)) < len(columns)
 
 
 def _fields(line: str) -> Iterator[tuple[str, str]]:
-    """Each value runs up to the next name outside brackets."""
+    """The `name=value` fields of a line. A value runs up to the next name outside brackets."""
     line = "" if line.startswith("#") else _COUNTER.sub(r" \1=\2 ", line)
     names, depth = [], 0
     for found in _PART.finditer(line):
@@ -91,8 +90,3 @@ def _fields(line: str) -> Iterator[tuple[str, str]]:
         value = line[name.end() : end].strip(" \t,;|")
         is_quoted = len(value) > 1 and value[0] == value[-1] and value[0] in "'\""
         yield name[1], value[1:-1] if is_quoted else value
-
-
-@lru_cache(256)
-def _column(name: str) -> str | None:
-    return next(iter(find_columns([name], COLUMNS)), None)

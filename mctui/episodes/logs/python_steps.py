@@ -83,7 +83,7 @@ def _short_steps(episodes: list[list[Any]]) -> list[list[NamedStep]]:
 
 
 def _from_long_steps(lists: list[list[Any]], layout: str | None, is_flat: bool) -> Recorded:
-    """They are a log whose columns have no headings."""
+    """Reads steps of four to six parts as the rows of a log without headings."""
     owner = np.repeat(np.arange(len(lists)), [len(steps) for steps in lists])
     given = [step for steps in lists for step in steps]
 
@@ -117,7 +117,7 @@ def _column(values: Sequence[Any]) -> Column:
 
 
 def _headings(first: Any, steps: Sequence[Sequence[Any]], layout: str | None) -> list[str]:
-    """A named tuple's own. Otherwise the reward is where the numbers are, and the next state leads on."""
+    """A named tuple's field names, or else the order in which rewards are numbers and states chain."""
     fields = list(getattr(first, "_fields", ()))
     if find_columns(fields, COLUMNS).keys() >= set(REQUIRED):
         return fields

@@ -1,4 +1,4 @@
-"""Reads tables that lie on their side, with a row of states and a row of rewards. Each is an episode."""
+"""Reads transposed tables, with a row of states and a row of rewards. Each table is an episode."""
 
 import re
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ import numpy as np
 
 from mctui import schema
 from mctui.episodes.logs.ends import LIST
-from mctui.episodes.logs.steps_table import COLUMNS, REQUIRED
+from mctui.episodes.logs.steps_table import COLUMNS, REQUIRED, role_of
 from mctui.episodes.typed.latex_text import plain_text
 from mctui.errors import InputError
 from mctui.formats.cells import PLAIN_SIGNS, is_no_value
@@ -24,7 +24,7 @@ _LABEL = re.compile(r"\W*+(?:episode|ep|trajectory)\W*+(\d++)\b", re.IGNORECASE)
 
 
 @dataclass
-class _Table:
+class _SidewaysTable:
     label: str
     line: int
     rows: dict[str, list[str]] = field(default_factory=dict)  # by heading
@@ -69,18 +69,16 @@ def _row(line: str, separator: str) -> list[str]:
     return cells
 
 
-def _role(heading: str) -> str | None:
-    return next(iter(find_columns([heading], COLUMNS)), None)
-
-
 def _lies_on_its_side(lines: list[str], separator: str) -> bool:
-    rows = {_role(row[0]): row for row in reversed([_row(line, separator) for line in lines]) if len(row) > 2}
+    rows = {
+        role_of(row[0]): row for row in reversed([_row(line, separator) for line in lines]) if len(row) > 2
+    }
     if "state" not in rows or "reward" not in rows:
         return False
     heading, *rewards = rows["reward"]
     # `S, 1, 2` and `R, 0, 1` may as well be two steps.
     is_named = len(spelling(heading)) > 1 or separator == "|" or "step" in rows
-    is_header = any(_role(cell) == "reward" for cell in rows["state"]) and len(spelling(heading)) == 1
+    is_header = any(role_of(cell) == "reward" for cell in rows["state"]) and len(spelling(heading)) == 1
     numbers = [
         schema.parse_number(it.translate(PLAIN_SIGNS).replace(",", "."))
         for it in rewards
@@ -89,19 +87,19 @@ def _lies_on_its_side(lines: list[str], separator: str) -> bool:
     return is_named and not is_header and bool(numbers) and None not in numbers
 
 
-def _tables(text: str, separator: str) -> tuple[list[_Table], list[str]]:
-    """A table ends where a heading comes again, unless its steps are numbered on. Other lines are remarks."""
-    tables: list[_Table] = []
+def _tables(text: str, separator: str) -> tuple[list[_SidewaysTable], list[str]]:
+    """The tables, and all other lines. A new table begins where a row's heading comes again."""
+    tables: list[_SidewaysTable] = []
     remarks, label = [], ""
     for number, line, row in _rows(text, separator):
         if found := _LABEL.match(line):
             label = found[1]
-        is_ours = len(row) > 1 and (_role(row[0]) or (tables and separator != " " and not found))
+        is_ours = len(row) > 1 and (role_of(row[0]) or (tables and separator != " " and not found))
         if not is_ours or line.startswith("#"):
             remarks.append(line)
             continue
         if label or not tables or row[0] in tables[-1].rows:
-            tables.append(_Table(label, number))
+            tables.append(_SidewaysTable(label, number))
             label = ""
         tables[-1].rows[row[0]] = row[1:]
     return _joined(tables), remarks
@@ -113,11 +111,11 @@ def _rows(text: str, separator: str) -> Iterator[tuple[int, str, list[str]]]:
             yield number, line, _row(line, separator)
 
 
-def _joined(tables: list[_Table]) -> list[_Table]:
-    """A table that was too wide for its page goes on below."""
+def _joined(tables: list[_SidewaysTable]) -> list[_SidewaysTable]:
+    """Joins a table to the one above if its step numbers go on from there."""
 
-    def steps(table: _Table) -> list[float | None]:
-        row = next((cells for heading, cells in table.rows.items() if _role(heading) == "step"), [""])
+    def steps(table: _SidewaysTable) -> list[float | None]:
+        row = next((cells for heading, cells in table.rows.items() if role_of(heading) == "step"), [""])
         return [schema.parse_number(row[0]), schema.parse_number(row[-1])]
 
     joined = tables[:1]

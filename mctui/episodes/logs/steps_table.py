@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -13,18 +14,18 @@ from mctui.episodes.logs.ends import (
     FINAL_STATE,
     FLAGS,
     LIST,
-    Rows,
+    LogRows,
     doubts_about,
     episode_keys,
     split_episodes,
 )
-from mctui.episodes.recorded import UNSTATED, LogReport, Recorded, places_among
+from mctui.episodes.recorded import UNSTATED, LogReport, Recorded, next_state_indices
 from mctui.episodes.typed.items import printed_name
 from mctui.episodes.typed.splitting import ENDS
 from mctui.errors import InputError, within
 from mctui.formats.cells import cell_text, is_no_value
 from mctui.formats.columns import Column
-from mctui.formats.sheets import Sheet
+from mctui.formats.sheets import Sheet, find_columns
 from mctui.worlds.importers.transitions import read_flag
 
 COLUMNS = {
@@ -47,6 +48,12 @@ REQUIRED = ("state", "reward")
 _POINT_ZERO = re.compile(r"(?<=\d)\.0*(?![^,])")
 
 
+@lru_cache(256)
+def role_of(heading: str) -> str | None:
+    """Which of COLUMNS a heading names, if any."""
+    return next(iter(find_columns([heading], COLUMNS)), None)
+
+
 def read_log(sheet: Sheet) -> Recorded:
     limits.at_most(len(sheet), limits.EPISODE_STEPS, "steps")
     gammas, sheet = extra_columns.discounts(extra_columns.with_runs(extra_columns.with_named_flags(sheet)))
@@ -61,7 +68,7 @@ def read_log(sheet: Sheet) -> Recorded:
         truncated = truncated | (is_live & ~done)
         done = done | sheet.where(FINAL_STATE, bool)
     steps = sheet.numbers("step") if sheet.has("step") else None
-    rows = Rows(sheet, states.codes, next_state, done | terminated | truncated, steps)
+    rows = LogRows(sheet, states.codes, next_state, done | terminated | truncated, steps)
     split = split_episodes(rows)
     order, is_last = split.order, np.append(split.breaks, True)
     recorded = Recorded(
@@ -81,11 +88,11 @@ def read_log(sheet: Sheet) -> Recorded:
             sheet.headings, sheet.ignored, split.how, split.inferred, doubts_about(rows, split)
         ),
     )
-    return recorded.with_gap(lambda step: sheet.place(int(order[step])))
+    return recorded.with_chain_checked(lambda step: sheet.place(int(order[step])))
 
 
 def _counted_steps(sheet: Sheet, order: Ints, is_last: Mask) -> Ints | None:
-    """`mctui run --log` marks the last steps of a long episode, which only complete the earlier returns."""
+    """By episode, how many steps are learned from, where `mctui run --log` marked some as not."""
     if not sheet.has("learned_from") or (counts := _flags(sheet, "learned_from")[order]).all():
         return None
     is_first = np.append(True, is_last[:-1])
@@ -98,7 +105,7 @@ def _counted_steps(sheet: Sheet, order: Ints, is_last: Mask) -> Ints | None:
 
 
 def _without_closing_rows(sheet: Sheet) -> Sheet:
-    """Some logs close each episode with a row that holds only the state where it ended."""
+    """Removes rows that hold only an episode's final state, and keeps that state in FINAL_STATE."""
     if sheet.has("action") and not sheet.where("action", is_no_value).any():
         return sheet
     bare = sheet.where("reward", is_no_value)
@@ -167,7 +174,7 @@ def _flags(sheet: Sheet, column: str) -> Mask:
 
 
 def _next_states(sheet: Sheet, states: Column) -> tuple[Ints, list[str]]:
-    """Each row's, as a place among the states and then the final ones, and those final ones."""
+    """Each row's next state, as an index into `states + final_states`, and those final states."""
     role = "next_state" if sheet.has("next_state") else FINAL_STATE
     if not sheet.has(role):
         return np.full(len(sheet), UNSTATED, np.int32), []
@@ -178,5 +185,5 @@ def _next_states(sheet: Sheet, states: Column) -> tuple[Ints, list[str]]:
     names = [
         known.get(it) or known.get(_POINT_ZERO.sub("", it), None if is_no_value(it) else it) for it in cells
     ]
-    places, finals = places_among(states.cells, names)
+    places, finals = next_state_indices(states.cells, names)
     return places[codes], finals

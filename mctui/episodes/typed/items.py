@@ -22,35 +22,35 @@ _NUMBER = re.compile(rf"[+-]?{_DIGITS}")
 _WITH_REWARD = re.compile(rf"(.+?)\+?([+-]{_DIGITS})")
 _WHOLE = re.compile(r"[+\-−]?\d+")
 _WRAPPER = re.compile(r"(?:np|numpy|jnp|torch)\.\w+|array|Array|tensor|Decimal|deque")
-_ASIDES = ("dtype", "device", "maxlen")  # printed beside a value
+_IGNORED_KEYWORDS = ("dtype", "device", "maxlen")  # printed beside a value
 _TRUTHS = {"np.True_": "True", "np.False_": "False"}
 _SIMPLE_TUPLE = re.compile(r"[(\[][\w.-]++(?:, ?[\w.-]++)++[)\]]")
 _KEYS = ("s", "a", "r", "s'")
 _PAIRS = dict(zip(")]}⟩>）", "([{⟨<（", strict=True))
 
 
-class Gap(IntEnum):
-    """What stands before an item, from the tightest bond to the loosest."""
+class Separator(IntEnum):
+    """What stands before an item, from the one that binds most tightly to the loosest."""
 
     NONE, SPACE, TIGHT_COMMA, COMMA, ARROW, SEMICOLON = range(6)
 
 
 @dataclass(slots=True)
 class Item:
-    """A name, by its `text`, or a step, by its `parts`: `A+3` and `(0, 1)` could be either."""
+    """A name (`text`) or a step (`parts`). Both are kept, as `A+3` and `(0, 1)` could be either."""
 
     text: str
     line: int
     parts: Sequence["Item"] = ()
     is_number: bool = False
     bracketed: bool = False
-    glued: bool = False  # such as 1,5: one number, one name, or two items
+    comma_joined: bool = False  # such as 1,5: one number, one name, or two items
     key: str = ""  # the `R_1` of `R_1 = 2`
-    gap: Gap = Gap.SPACE
+    separator: Separator = Separator.SPACE
 
 
 def items_of(tokens: Sequence[Token]) -> list[Item]:
-    return _level(iter(tokens), None, 0)
+    return _items_in_brackets(iter(tokens), None, 0)
 
 
 def printed_name(text: str) -> str:
@@ -68,51 +68,57 @@ def printed_name(text: str) -> str:
     return items[0].text if is_printed else text
 
 
-def _level(tokens: Iterator[Token], opener: Token | None, depth: int) -> list[Item]:
+def _items_in_brackets(tokens: Iterator[Token], opener: Token | None, depth: int) -> list[Item]:
     """The items up to the bracket that closes `opener`."""
     if opener and depth > DEEPEST:
         raise InputError(f"line {opener.line}: brackets are nested more than {DEEPEST} deep. Close some.")
     items: list[Item] = []
-    gap, commas, key = Gap.NONE, 0, None
+    separator, commas, key = Separator.NONE, 0, None
     for token in tokens:
         kind = token.kind
         if kind == "close" and opener and _PAIRS[token.text] == opener.text:
             opener = None
             break
         if kind == "arrow" or token.text == ">":
-            gap, commas = Gap.ARROW, 0
+            separator, commas = Separator.ARROW, 0
         elif kind == "semicolon" and items:
-            gap, commas = Gap.SEMICOLON, 0
+            separator, commas = Separator.SEMICOLON, 0
         elif kind in ("comma", "tab"):
-            gap = max(gap, Gap.COMMA if token.spaced or kind == "tab" else Gap.TIGHT_COMMA)
+            separator = max(
+                separator, Separator.COMMA if token.spaced or kind == "tab" else Separator.TIGHT_COMMA
+            )
             commas += kind == "comma"
-        elif kind == "equals" and items and not gap and not key and not items[-1].key:
+        elif kind == "equals" and items and not separator and not key and not items[-1].key:
             key = items.pop()
         elif kind in ("word", "quoted", "open"):
-            if commas > bool(items) or (key and gap):
+            if commas > bool(items) or (key and separator):
                 raise InputError(
                     f"line {token.line}: something is missing before {quoted(token.text)}. Add it."
                 )
-            item = _bracket(tokens, token, depth) if kind == "open" else _atom(token)
+            item = _bracket_item(tokens, token, depth) if kind == "open" else _word_item(token)
             if key:
-                item.key, item.gap = key.text, max(key.gap, Gap.COMMA)
+                item.key, item.separator = key.text, max(key.separator, Separator.COMMA)
             else:
-                item.gap = Gap(gap + token.spaced) if gap in (Gap.NONE, Gap.TIGHT_COMMA) else gap
-            if kind == "open" and item.gap == Gap.NONE and items and not items[-1].bracketed:
-                item = _called(items.pop(), item)
+                item.separator = (
+                    Separator(separator + token.spaced)
+                    if separator in (Separator.NONE, Separator.TIGHT_COMMA)
+                    else separator
+                )
+            if kind == "open" and item.separator == Separator.NONE and items and not items[-1].bracketed:
+                item = _call_item(items.pop(), item)
             items.append(item)
-            gap, commas, key = Gap.NONE, 0, None
+            separator, commas, key = Separator.NONE, 0, None
         else:
             raise InputError(f"line {token.line}: {quoted(token.text)} is out of place. Remove it.")
     if opener:
         raise InputError(f"line {opener.line}: a {quoted(opener.text)} is never closed. Close it.")
     if key:
         raise InputError(f"line {key.line}: {quoted(key.text)} has no value. Add it.")
-    stretches = _split(items, Gap.SEMICOLON)
-    return _between_semicolons(stretches) if len(stretches) > 1 else _arranged(items)
+    segments = _split(items, Separator.SEMICOLON)
+    return _between_semicolons(segments) if len(segments) > 1 else _between_arrows(items)
 
 
-def _atom(token: Token) -> Item:
+def _word_item(token: Token) -> Item:
     text = _unquoted(token.text) if token.kind == "quoted" else _TRUTHS.get(token.text, token.text)
     plain = text if text.isascii() else text.translate(PLAIN_SIGNS)
     if _NUMBER.fullmatch(plain):
@@ -135,43 +141,45 @@ def _unquoted(text: str) -> str:
     return text[1:-1]
 
 
-def _bracket(tokens: Iterator[Token], opener: Token, depth: int) -> Item:
-    parts = [part for part in _level(tokens, opener, depth + 1) if part.key not in _ASIDES]
+def _bracket_item(tokens: Iterator[Token], opener: Token, depth: int) -> Item:
+    parts = [
+        part for part in _items_in_brackets(tokens, opener, depth + 1) if part.key not in _IGNORED_KEYWORDS
+    ]
     if len(parts) == 1 and not parts[0].parts and not parts[0].bracketed:
         return parts[0]
     names = (part.text.title() if part.text in ("true", "false") else part.text for part in parts)
     return Item(",".join(names), opener.line, parts, bracketed=True)
 
 
-def _called(name: Item, inside: Item) -> Item:
+def _call_item(name: Item, inside: Item) -> Item:
     """`np.int64(1)`, `Step(…)`, or a state and its reward as in `A(+3)`."""
     parts = inside.parts or [inside]
     if _WRAPPER.fullmatch(name.text):
         inner = parts[0] if len(parts) == 1 else inside
     elif name.text == "Fraction" and len(parts) == 2:
-        inner = _atom(Token("word", f"{parts[0].text}/{parts[1].text}", name.line))
+        inner = _word_item(Token("word", f"{parts[0].text}/{parts[1].text}", name.line))
     elif len(parts) > 1 and all(part.key for part in parts):
         inner = inside
     else:
         inner = Item(
             f"{name.text}({inside.text})", name.line, [replace(name, key=""), *parts], bracketed=True
         )
-    return replace(inner, key=name.key, gap=name.gap)
+    return replace(inner, key=name.key, separator=name.separator)
 
 
-def _arranged(items: list[Item]) -> list[Item]:
-    """Arrows make steps of what stands between them, if that is alike and holds a reward."""
-    stretches = _split(items, Gap.ARROW)
-    stretches = [_fields(_glued(stretch, len(stretches) > 1)) for stretch in stretches]
-    sizes = {len(stretch) for stretch in stretches[:-1]}
-    if len(sizes) == 1 and 2 <= min(sizes) <= 4 and any(item.is_number for item in stretches[0]):
-        return [_joined(stretch, ",") for stretch in stretches]
-    return [item for stretch in stretches for item in stretch]
+def _between_arrows(items: list[Item]) -> list[Item]:
+    """Groups the items between arrows into steps, if the groups have one size and hold a number."""
+    segments = _split(items, Separator.ARROW)
+    segments = [_fields(_join_at_commas(segment, len(segments) > 1)) for segment in segments]
+    sizes = {len(segment) for segment in segments[:-1]}
+    if len(sizes) == 1 and 2 <= min(sizes) <= 4 and any(item.is_number for item in segments[0]):
+        return [_joined(segment, ",") for segment in segments]
+    return [item for segment in segments for item in segment]
 
 
-def _between_semicolons(stretches: list[list[Item]]) -> list[Item]:
+def _between_semicolons(segments: list[list[Item]]) -> list[Item]:
     """As in `[s; a, r, s′; a, r, s″]` and `[s, a, r; s, a, r]`."""
-    groups = [_fields(_glued(stretch, among_arrows=True)) for stretch in stretches]
+    groups = [_fields(_join_at_commas(segment, among_arrows=True)) for segment in segments]
     tail = groups.pop() if len(groups[-1]) == 1 else []
     first, sizes = groups[0], {len(group) for group in groups[1:]}
     if len(first) == 1 and sizes == {3} and all(group[1].is_number for group in groups[1:]):
@@ -188,41 +196,41 @@ def _between_semicolons(stretches: list[list[Item]]) -> list[Item]:
     )
 
 
-def _fields(stretch: list[Item]) -> list[Item]:
-    """Commas separate where there are any, so that names may hold spaces. Otherwise spaces do."""
-    if all(item.gap < Gap.TIGHT_COMMA for item in stretch[1:]):
-        return stretch
-    for before, item in pairwise(stretch):
+def _fields(segment: list[Item]) -> list[Item]:
+    """Splits at commas if there are any, so that names may hold spaces, and otherwise at spaces."""
+    if all(item.separator < Separator.TIGHT_COMMA for item in segment[1:]):
+        return segment
+    for before, item in pairwise(segment):
         if before.bracketed and item.bracketed:
-            item.gap = Gap.COMMA
-    return [_joined(words, " ") for words in _split(stretch, Gap.TIGHT_COMMA)]
+            item.separator = Separator.COMMA
+    return [_joined(words, " ") for words in _split(segment, Separator.TIGHT_COMMA)]
 
 
-def _glued(stretch: list[Item], among_arrows: bool) -> list[Item]:
-    """Keep `1,5` and `0,0` whole where the other items are set further apart."""
-    tight = [pair for pair in pairwise(stretch) if pair[1].gap == Gap.TIGHT_COMMA]
-    if not tight or not all(_may_glue(*pair) for pair in tight):
-        return stretch
-    if len(tight) == len(stretch) - 1 and not (len(tight) == 1 and among_arrows):
-        return stretch
+def _join_at_commas(segment: list[Item], among_arrows: bool) -> list[Item]:
+    """Keeps `1,5` and `0,0` as one item where the other items are separated more widely."""
+    tight = [pair for pair in pairwise(segment) if pair[1].separator == Separator.TIGHT_COMMA]
+    if not tight or not all(_may_join(*pair) for pair in tight):
+        return segment
+    if len(tight) == len(segment) - 1 and not (len(tight) == 1 and among_arrows):
+        return segment
     runs: list[list[Item]] = []
-    for item in stretch:
-        if runs and item.gap == Gap.TIGHT_COMMA:
+    for item in segment:
+        if runs and item.separator == Separator.TIGHT_COMMA:
             runs[-1].append(item)
         else:
             runs.append([item])
-    return [replace(_joined(run, ","), glued=len(run) > 1) for run in runs]
+    return [replace(_joined(run, ","), comma_joined=len(run) > 1) for run in runs]
 
 
-def _may_glue(left: Item, right: Item) -> bool:
+def _may_join(left: Item, right: Item) -> bool:
     if left.parts and not left.bracketed and right.text.isdigit():
         shown = quoted(f"{left.text},{right.text}")
         raise InputError(f"line {left.line}: the comma in {shown} is unclear. Use a point, or add a space.")
     return bool(_WHOLE.fullmatch(left.text) and (right.text.isdigit() or right.text in ("True", "False")))
 
 
-def _split(items: list[Item], least: Gap) -> list[list[Item]]:
-    starts = [at for at, item in enumerate(items) if at == 0 or item.gap >= least]
+def _split(items: list[Item], least: Separator) -> list[list[Item]]:
+    starts = [at for at, item in enumerate(items) if at == 0 or item.separator >= least]
     return [items[begin:end] for begin, end in pairwise([*starts, len(items)])]
 
 
@@ -231,4 +239,6 @@ def _joined(items: list[Item], between: str) -> Item:
     if len(items) == 1:
         return first
     key = first.key if not any(item.key for item in items[1:]) else ""
-    return Item(between.join(item.text for item in items), first.line, items, key=key, gap=first.gap)
+    return Item(
+        between.join(item.text for item in items), first.line, items, key=key, separator=first.separator
+    )

@@ -8,7 +8,7 @@ from mctui.episodes.typed.items import Item
 from mctui.episodes.typed.splitting import CUTS
 from mctui.errors import InputError, quoted
 
-Step = dict[str, Item]  # by role: state, action, reward, next state, done, truncated
+StepParts = dict[str, Item]  # by role: state, action, reward, next state, done, truncated
 
 
 class Layout(NamedTuple):
@@ -31,37 +31,38 @@ _KEY = re.compile(
 _FLAGS = ("true", "false")
 
 
-class Reading(NamedTuple):
-    steps: list[Step]
+class ParsedEpisode(NamedTuple):
+    steps: list[StepParts]
     last: Item | None  # the state that the episode is said to stop in
     cut: bool = False
 
 
-class Misfit(Exception):
-    """The layout does not fit. The one that got furthest has the most telling complaint."""
+class LayoutMismatch(Exception):
+    """The items do not fit a layout. If none fits, the one with the most `progress` is reported."""
 
     def __init__(self, item: Item, problem: str, progress: int) -> None:
         super().__init__(f"line {item.line}: {problem}")
         self.progress = progress
 
 
-def read_steps(items: Sequence[Item], roles: str, chained: bool = True) -> Reading:
-    """Either each item is a step, or the parts of all steps stand in a row.
+def read_steps(items: Sequence[Item], roles: str, chained: bool = True) -> ParsedEpisode:
+    """Reads one episode. Either each item is a whole step, or the steps' parts stand in one flat row.
 
-    Unless `chained`, a step may begin elsewhere than the last one led, and must stand apart as one item.
+    `roles` has a letter for each part of a step, as in `_WORDS`. With `chained`, each step must begin in the
+    next state of the step before it.
     """
     cut = len(items) > 1 and items[-1].text.lower() in CUTS
     items = items[:-1] if cut else items
     if not chained:
         return _grouped(items, roles, chained=False)._replace(cut=cut)
-    readings, misfits = [], []
+    readings, mismatches = [], []
     for form in (_grouped, _in_a_row) if items[0].parts else (_in_a_row,):
         try:
             readings.append(form(items, roles))
-        except Misfit as misfit:
-            misfits.append(misfit)
+        except LayoutMismatch as mismatch:
+            mismatches.append(mismatch)
     if not readings:
-        raise max(misfits, key=lambda misfit: misfit.progress)
+        raise max(mismatches, key=lambda mismatch: mismatch.progress)
     if len(readings) > 1:
         raise InputError(
             f"line {items[0].line}: {quoted(items[-1].text)} could be a reward or the last state. "
@@ -70,28 +71,28 @@ def read_steps(items: Sequence[Item], roles: str, chained: bool = True) -> Readi
     return readings[0]._replace(cut=cut)
 
 
-def _grouped(items: Sequence[Item], roles: str, chained: bool = True) -> Reading:
-    steps: list[Step] = []
+def _grouped(items: Sequence[Item], roles: str, chained: bool = True) -> ParsedEpisode:
+    steps: list[StepParts] = []
     for item in items:
         try:
             steps.append(_step(item.parts or [item], roles, steps if chained else []))
-        except Misfit:
-            if item is items[-1] and steps and _may_follow(steps[-1], item):
-                return Reading(steps, item)
+        except LayoutMismatch:
+            if item is items[-1] and steps and _may_be_next_state(steps[-1], item):
+                return ParsedEpisode(steps, item)
             raise
-    return Reading(steps, None)
+    return ParsedEpisode(steps, None)
 
 
-def _in_a_row(items: Sequence[Item], roles: str) -> Reading:
-    steps: list[Step] = []
+def _in_a_row(items: Sequence[Item], roles: str) -> ParsedEpisode:
+    steps: list[StepParts] = []
     for begin in range(0, len(items), len(roles)):
-        if 0 < begin == len(items) - 1 and len(roles) <= 3 and _may_follow(steps[-1], items[-1]):
-            return Reading(steps, items[-1])
+        if 0 < begin == len(items) - 1 and len(roles) <= 3 and _may_be_next_state(steps[-1], items[-1]):
+            return ParsedEpisode(steps, items[-1])
         steps.append(_step(items[begin : begin + len(roles)], roles, steps))
-    return Reading(steps, None)
+    return ParsedEpisode(steps, None)
 
 
-def _step(parts: Sequence[Item], roles: str, earlier: list[Step]) -> Step:
+def _step(parts: Sequence[Item], roles: str, earlier: list[StepParts]) -> StepParts:
     step = dict(zip(roles, _in_order(parts, roles), strict=False))
     if len(parts) != len(roles):
         problem = "lacks its reward or another part" if len(parts) < len(roles) else "has too many parts"
@@ -103,7 +104,7 @@ def _step(parts: Sequence[Item], roles: str, earlier: list[Step]) -> Step:
         problem = f"has {quoted(stray.key)} out of place"
     elif any(step[role].text.lower() not in _FLAGS for role in roles if role in "dt"):
         problem = "must end with True or False"
-    elif "n" in step and not _may_follow(step, step["n"]):
+    elif "n" in step and not _may_be_next_state(step, step["n"]):
         problem = f"has {quoted(step['n'].text)} for its next state"
     elif earlier and not _leads_to(earlier[-1], step["s"]):
         problem = f"does not begin in {quoted(earlier[-1]['n'].text)}, where the one before it led"
@@ -111,17 +112,17 @@ def _step(parts: Sequence[Item], roles: str, earlier: list[Step]) -> Step:
         return step
     shown = quoted(", ".join(part.text for part in parts[:20]))
     advice = f"Write each step as ({', '.join(_WORDS[role] for role in roles)})."
-    raise Misfit(
+    raise LayoutMismatch(
         parts[0],
         f"the step {shown} {problem}. {advice}",
         2 * len(earlier) + (len(parts) == len(roles) and len(roles) < 4),
     )
 
 
-def _is_reward(step: Step) -> bool:
-    """`1,5` is one number only where its halves cannot be an action and a reward, or a reward and a state."""
+def _is_reward(step: StepParts) -> bool:
+    """Whether the reward is a number. `1,5` counts as one only if it cannot be two parts of a step."""
     reward = step["r"]
-    return reward.is_number or (reward.glued and len(step) == 3 and not step["s"].is_number)
+    return reward.is_number or (reward.comma_joined and len(step) == 3 and not step["s"].is_number)
 
 
 def _role(item: Item) -> str | None:
@@ -134,7 +135,7 @@ def _has_role(item: Item, role: str) -> bool:
 
 
 def _in_order(parts: Sequence[Item], roles: str) -> Sequence[Item]:
-    """Parts that all say what they are may stand in any order."""
+    """Sorts parts that are all named, as in `r=1, s=A`, into the order of `roles`."""
     if not parts[0].key or roles.startswith("san"):
         return parts
     named = {_role(part): part for part in parts}
@@ -143,22 +144,24 @@ def _in_order(parts: Sequence[Item], roles: str) -> Sequence[Item]:
     )
 
 
-def _leads_to(step: Step, state: Item) -> bool:
+def _leads_to(step: StepParts, state: Item) -> bool:
     over = any(step[role].text.lower() == "true" for role in "dt" if role in step)
     return "n" not in step or over or step["n"].text == state.text
 
 
-def _may_follow(step: Step, item: Item) -> bool:
-    """Whether an item passes for a state, rather than for what is left of a step with parts missing."""
+def _may_be_next_state(step: StepParts, item: Item) -> bool:
+    """Whether an item looks like a state, and not like the remains of an incomplete step."""
     if item.key:
         return _has_role(item, "n")
     if item.is_number or item.parts:
-        return _shape(item) == _shape(step["s"]) or (not item.bracketed and _is_wordy(item, step["s"]))
+        return _shape(item) == _shape(step["s"]) or (
+            not item.bracketed and _are_several_words(item, step["s"])
+        )
     return item.text.lower() not in _FLAGS
 
 
-def _is_wordy(item: Item, state: Item) -> bool:
-    """A name of several words, beside another such."""
+def _are_several_words(item: Item, state: Item) -> bool:
+    """Whether the item and the state are both names of several words."""
     return bool(item.parts and state.parts and not state.bracketed)
 
 

@@ -28,7 +28,7 @@ _ASSIGNMENT = re.compile(r"(?!(?:state|obs|observation)\b)[a-zA-Z]{3}\w{0,99}\s*
 _STEP_NUMBER = re.compile(r"(?:t\s?=\s?|step\s)\d{1,9}\s?[:)]\s*+", re.IGNORECASE)
 _REMARK = re.compile(r"#|%|//|```|>>> |In \[\d*\]:|[-=_*]{3,}$")
 _SETTING = re.compile(r"(?:gamma|γ|discount|alpha|α)\D{0,20}[=:\s]\s*+[\d.]", re.IGNORECASE)
-_UNREAD = {
+_REFUSED_FORMS = {
     re.compile(r"^rewards?\s*+[=:]\s*+[\[(]", re.IGNORECASE): (
         "lists rewards apart from their states. Give list(zip(states, actions, rewards)) instead."
     ),
@@ -56,7 +56,7 @@ _SPACED_MINUS = re.compile(r"(?<=\s)([-–])\s(?=[\d.])")
 
 
 @dataclass
-class Passage:
+class EpisodeText:
     """The tokens of one episode, or of a bracketed list of episodes."""
 
     line: int
@@ -68,10 +68,10 @@ class Passage:
 
     @property
     def is_wrapped_row(self) -> bool:
-        """Whether its line broke after a comma, in a plain row: the break then parts no steps."""
-        dangles = bool(self.tokens) and self.tokens[-1].kind == "comma"
+        """Whether it is a flat row that ends in a comma, so that the line break may be inside a step."""
+        ends_in_comma = bool(self.tokens) and self.tokens[-1].kind == "comma"
         is_plain = all(token.kind not in ("arrow", "open") for token in self.tokens[:200])
-        return dangles and is_plain and not self.is_block
+        return ends_in_comma and is_plain and not self.is_block
 
     @property
     def is_over(self) -> bool:
@@ -79,11 +79,11 @@ class Passage:
         return bool(last) and last[-1] in _CLOSINGS
 
 
-def passages_of(text: str) -> tuple[list[Passage], list[float]]:
-    """With the discounts that the text states."""
+def split_into_episodes(text: str) -> tuple[list[EpisodeText], list[float]]:
+    """The tokens of each episode, and the discounts that the text states."""
     lines, gammas = _tidy_lines(text)
-    passages: list[Passage] = []
-    current: Passage | None = None
+    texts: list[EpisodeText] = []
+    current: EpisodeText | None = None
     depth, after_blank = 0, False
     for number, line in _without_titles(lines):
         label = None if depth else _LABEL.match(line)
@@ -99,7 +99,7 @@ def passages_of(text: str) -> tuple[list[Passage], list[float]]:
             continue
         if label:
             own = "".join(str(unicodedata.digit(mark)) for mark in label[0] if mark.isdigit())
-            passages.append(current := Passage(number, labelled=True, number=own, is_block=not tokens))
+            texts.append(current := EpisodeText(number, labelled=True, number=own, is_block=not tokens))
         elif current and not depth:
             if not _goes_on(current, tokens[0]):
                 current = None
@@ -111,26 +111,26 @@ def passages_of(text: str) -> tuple[list[Passage], list[float]]:
                 current = None
                 continue
             if current is None:
-                passages.append(current := Passage(number, after_blank=after_blank))
+                texts.append(current := EpisodeText(number, after_blank=after_blank))
             current.tokens.append(token)
         after_blank = False
-    return passages, gammas
+    return texts, gammas
 
 
-def _goes_on(passage: Passage, first: Token) -> bool:
+def _goes_on(source: EpisodeText, first: Token) -> bool:
     """Whether a line without a label belongs to the episode above it."""
-    if not passage.tokens or "arrow" in (passage.tokens[-1].kind, first.kind):
+    if not source.tokens or "arrow" in (source.tokens[-1].kind, first.kind):
         return True
-    if passage.is_block or passage.is_over:
-        return not passage.is_over or (passage.is_block and passage.tokens[-1].text in "],")
-    kinds = [token.kind for token in passage.tokens[-2:]]
-    dangles = kinds[-1] == "comma" and kinds[0] != "comma"
-    if dangles != passage.labelled:
+    if source.is_block or source.is_over:
+        return not source.is_over or (source.is_block and source.tokens[-1].text in "],")
+    kinds = [token.kind for token in source.tokens[-2:]]
+    ends_in_comma = kinds[-1] == "comma" and kinds[0] != "comma"
+    if ends_in_comma != source.labelled:
         raise InputError(
             f"line {first.line} could begin an episode or go on with the one above. "
             "Begin it with a label such as 'Episode 2:', or with -> if it goes on."
         )
-    return dangles
+    return ends_in_comma
 
 
 def _tidy_lines(text: str) -> tuple[list[str], list[float]]:
@@ -157,7 +157,7 @@ def _without_titles(lines: list[str]) -> Iterator[tuple[int, str]]:
                 f"line {at + 1} states a setting that is not read. A discount is read as gamma = 0.9. For "
                 "others, put # before the line, and give the setting as an option, such as --step-size."
             )
-        for pattern, problem in _UNREAD.items():
+        for pattern, problem in _REFUSED_FORMS.items():
             if pattern.search(line) and not _REMARK.match(line):
                 raise InputError(f"line {at + 1} {problem}")
         if not is_title or _NOT_PROSE.search(line) or _LABEL.match(line):

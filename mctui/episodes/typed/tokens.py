@@ -42,7 +42,7 @@ def tokens_of(text: str, line: int) -> list[Token]:
 
 
 def _refuse_dash_or_minus(before: list[Token], arrow: str) -> None:
-    """In `A -1-> B` the dash may be the arrow's shaft."""
+    """In `A -1-> B` the first dash could be a minus sign or part of the arrow."""
     if len(before) == 2 and arrow[0] == "-" and _DASHED_NUMBER.fullmatch(before[1].text):
         first, number = before
         if first.text == "--" or (first.kind in ("word", "close") and number.spaced):

@@ -20,7 +20,7 @@ class ValueAxis(NamedTuple):
     ticks: dict[int, str]  # by row
 
     def dots(self, values: ArrayLike) -> Floats:
-        """From the top. What is not finite has no place."""
+        """Each value's distance from the top, in dots. NaN for a value that is not finite."""
         with np.errstate(over="ignore"):
             rows = self.top - np.where(np.isfinite(values), values, np.nan) / self.unit
             dots: Floats = (1.5 + 4 * rows).clip(-1e9, 1e9)
@@ -55,18 +55,18 @@ class CountAxis(NamedTuple):
     columns: int
 
     def dots(self, counts: ArrayLike) -> Floats:
-        """From the left."""
+        """Each count's distance from the left, in dots."""
         share = np.log10(np.maximum(counts, self.first) / self.first) / math.log10(self.last / self.first)
         dots: Floats = share * (2 * self.columns - 1)
         return dots
 
     def columns_of(self, counts: Sequence[float]) -> list[int]:
-        """Of those that are on the axis."""
+        """The text column of each count. Counts outside the axis are left out."""
         inside = [count for count in counts if self.first <= count <= self.last]
         return [round(dot) // 2 for dot in self.dots(inside).tolist()]
 
     def lines(self) -> tuple[str, str]:
-        """The rule with its ticks, and their numbers."""
+        """Two lines of text: the axis with its ticks, and their labels."""
         powers = [10**power for power in range(len(str(self.first)) - 1, len(str(int(self.last))))]
         stride = math.ceil(_COLUMNS_A_TICK * math.log10(self.last / self.first) / self.columns)
         rule, labels, counts = ["─"] * self.columns, "", [*powers[::stride], self.last]

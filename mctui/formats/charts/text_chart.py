@@ -22,7 +22,7 @@ _Cells = dict[tuple[int, int], dict[int, int]]  # by row and column, the dots of
 
 _DOTS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))  # by row and column within a cell
 _BLANK = 0x2800
-_TURN = 2  # columns
+_TURN = 2  # overlapping curves take turns, this many columns each
 
 
 class Series(NamedTuple):
@@ -93,7 +93,7 @@ def _by_dot_column(across: CountAxis, counts: ArrayLike, depths: Floats) -> Floa
 
 
 def _dot_row(depth: float) -> int:
-    """A tick lies between two rows of dots. Its own value takes the upper, or 0 would look negative."""
+    """Rounds half upward on the screen, so that a curve at 0 does not look negative."""
     return math.ceil(depth - 0.5)
 
 
@@ -117,7 +117,7 @@ def _draw(grid: list[list[Piece]], lines: Sequence[tuple[int, Floats]]) -> None:
 
 
 def _name(grid: list[list[Piece]], owner: int, line: Floats) -> None:
-    """At the end of the line, or as near to it as other letters allow."""
+    """Puts the curve's letter at the end of its line, or as near as other letters allow."""
     for x in np.flatnonzero(np.isfinite(line))[::-4].tolist():
         row = grid[_dot_row(line[x]) // 4]
         if not row[x // 2][0].isalnum():

@@ -26,7 +26,7 @@ _PREAMBLE = r"""\documentclass{article}
 
 
 class Math(str):
-    """Arithmetic, which holds none of the user's names."""
+    """Text to set as a formula. It must hold none of the user's names, as it is not escaped."""
 
 
 def document(body: str) -> str:
@@ -38,7 +38,7 @@ def heading(title: str) -> str:
 
 
 def text(words: str, room: float = _LINE_EMS) -> str:
-    """`room` is the width of a line, in ems."""
+    """Escapes text for a line that is `room` ems wide."""
     if isinstance(words, Math):
         return _math(words)
     lines = (" ".join(_word(word, room) for word in line.split(" ") if word) for line in words.split("\n"))
@@ -89,12 +89,12 @@ def _letters(words: str) -> list[str]:
 
 
 def _width(words: str) -> float:
-    """With a margin, as the widths of letters are only estimates."""
+    """In ems, with a margin, as the widths of letters are only estimates."""
     return 0.3 + 1.08 * sum(map(width, _letters(words)))
 
 
 def _word(word: str, room: float) -> str:
-    """One that is too long for a line breaks after a sign if it can, and otherwise anywhere."""
+    """Escapes a word. One longer than the line may break: after a sign if possible, else anywhere."""
     is_long, letters = _width(word) > room, _letters(word)
     pieces = [escaped(letters[0])]
     for before, letter in pairwise(letters):

@@ -75,19 +75,19 @@ _DEFINITIONS = r"""
 
 
 def escaped(letter: str) -> str:
-    """A character with its combining marks. If it can, it stays as it is, and `declarations` explains it."""
+    """LaTeX for a character and its accents. One that `declarations` can define stays as it is."""
     return letter if _can_be_declared(letter) else _drawn(letter)
 
 
 def declarations(body: str) -> str:
-    """For the preamble of a document."""
+    """The preamble's definitions of the non-ASCII characters in `body`."""
     used = sorted(filter(_can_be_declared, set(body)))
     return "\n".join([_DEFINITIONS, *(rf"\character{{{ord(it):04X}}}{{{_drawn(it)}}}" for it in used)])
 
 
 @cache
 def width(letter: str) -> float:
-    """In ems: about right, and seldom too little."""
+    """A letter's estimated width in ems, on the generous side."""
     if numbers := _drawn(letter).count(r"\codepoint"):
         return 4.2 * numbers + len(letter) - 1
     if len(plain := unicodedata.normalize("NFKC", letter)) > len(letter):  # such as ½
@@ -124,7 +124,7 @@ def _drawn(letter: str) -> str:
 
 
 def _accented(letter: str) -> str:
-    """Nothing unless LaTeX has all of the letter's accents."""
+    """LaTeX for an accented letter, or "" if LaTeX lacks one of its accents."""
     base, *marks = list(unicodedata.normalize("NFD", letter))
     if not marks or not _ACCENTS.keys() >= set(marks):
         return ""

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from textwrap import indent
 from typing import NamedTuple
-
-from rich.cells import cell_len
 
 from mctui.formats.documents import latex
 from mctui.formats.documents.latex import Math as Math
-from mctui.formats.exports import as_markdown_text
+from mctui.text_tables import aligned, markdown_table, markdown_text
+
+_WIDEST_COLUMN = 48  # so that one long sum does not push the columns after it out of sight
 
 
 class Heading(NamedTuple):
@@ -24,7 +25,7 @@ Block = Heading | Table | str
 
 
 def as_text(blocks: Iterable[Block]) -> str:
-    return _joined(blocks, lambda text: text, lambda text: text, text_table)
+    return _joined(blocks, str, str, text_table)
 
 
 def as_markdown(blocks: Iterable[Block]) -> str:
@@ -51,21 +52,14 @@ def _joined(
 
 
 def text_table(table: Table) -> str:
-    rows = [table.headings, *table.rows]
-    # One long sum should not push the columns after it out of sight.
-    widths = [max(size for size in map(cell_len, column) if size <= 48) for column in zip(*rows, strict=True)]
-    padded = (
-        [cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
-        for row in rows
-    )
-    return "\n".join(f"  {'  '.join(row)}".rstrip() for row in padded)
+    return indent(aligned([table.headings, *table.rows], len(table.headings), _WIDEST_COLUMN), "  ")
 
 
 def _markdown(text: str) -> str:
-    escaped = text if isinstance(text, Math) else as_markdown_text(text)
+    escaped = text if isinstance(text, Math) else markdown_text(text)
     return re.sub(r"\n *", "  \n", escaped)
 
 
 def _markdown_table(table: Table) -> str:
-    rows = [table.headings, ["---"] * len(table.headings), *table.rows]
-    return "\n".join(f"| {' | '.join(map(_markdown, row))} |" for row in rows)
+    headings, *rows = (map(_markdown, row) for row in [table.headings, *table.rows])
+    return markdown_table(headings, rows, [False] * len(table.headings))

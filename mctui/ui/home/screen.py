@@ -11,7 +11,7 @@ from textual.binding import Binding
 from textual.containers import Horizontal
 
 from mctui.formats.disk import shown
-from mctui.formats.toml_files import Entry, catalogue
+from mctui.formats.toml_files import CatalogueEntry, catalogue
 from mctui.notation import counted
 from mctui.ui.background import in_background
 from mctui.ui.screen import BaseScreen
@@ -48,7 +48,7 @@ class _List(Canvas):
 
     def paint(self, page: Page) -> None:
         home, colours = self._home, page.colours
-        lines: list[Entry | str] = []
+        lines: list[CatalogueEntry | str] = []
         for group in dict.fromkeys(entry.group for entry in home.matches):
             lines += [""] * bool(lines and page.height > 24) + [
                 group,
@@ -119,7 +119,7 @@ class HomeScreen(BaseScreen):
     def __init__(self) -> None:
         super().__init__()
         self._entries = self.matches = catalogue()
-        self.chosen: Entry | None = self.matches[0]
+        self.chosen: CatalogueEntry | None = self.matches[0]
         self.previews: dict[str, Preview] = {}
         self._search: str | None = None
         self._list, self._showcase, self._key_bar = _List(self), _Showcase(self), KeyBar()
@@ -156,7 +156,7 @@ class HomeScreen(BaseScreen):
         self.previews[name] = preview
         self._showcase.redraw()
 
-    def clicked(self, entry: Entry, *_: int) -> None:
+    def clicked(self, entry: CatalogueEntry, *_: int) -> None:
         if entry == self.chosen:
             self.action_watch()
         self.chosen = entry

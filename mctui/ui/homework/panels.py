@@ -6,7 +6,7 @@ from rich.cells import cell_len
 from textual.binding import Binding
 
 from mctui.homework.estimate import Estimate
-from mctui.homework.paste_report import Line
+from mctui.homework.paste_report import ReportLine
 from mctui.notation import compact, fitted
 from mctui.ui.widgets.canvas import FRAME_CSS, Canvas, Page, clip, pad, wrapped
 
@@ -53,7 +53,7 @@ class Scroller(Canvas, can_focus=True):
 
 
 class LinesPanel(Scroller):
-    lines: Sequence[Line] = ()
+    lines: Sequence[ReportLine] = ()
 
     def paint(self, page: Page) -> None:
         last_top, room = len(self.lines), page.height
@@ -68,7 +68,7 @@ class LinesPanel(Scroller):
             page.put(page.width - 1, page.height - 1, "↓", page.colours.accent)
 
     @staticmethod
-    def folded(line: Line, width: int) -> list[str]:
+    def folded(line: ReportLine, width: int) -> list[str]:
         text = line.text.lstrip()
         indent = " " * min(len(line.text) - len(text), width // 2)
         if cell_len(line.text) <= width - 2:

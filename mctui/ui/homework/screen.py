@@ -15,7 +15,7 @@ from mctui.engine.method import options
 from mctui.engine.scenario import Scenario
 from mctui.episodes.typed.layouts import LAYOUTS
 from mctui.errors import InputError, printable
-from mctui.homework.paste_report import AUTOMATIC, Desk, Form, Report
+from mctui.homework.paste_report import AUTOMATIC, PasteForm, PasteReport, PasteReporter
 from mctui.lab.recorded_scenario import replay_scenario
 from mctui.notation import brief, counted
 from mctui.ui.homework.panels import LinesPanel, ValuesPanel
@@ -23,7 +23,7 @@ from mctui.ui.screen import BaseScreen
 from mctui.ui.widgets.bars import KeyBar, TitleBar
 from mctui.ui.widgets.canvas import FRAME_CSS
 
-EXAMPLE = Form(
+EXAMPLE = PasteForm(
     # The example states its own discount, which therefore goes when the example does.
     episodes="γ = 0.9\n(A, go, 2) → (B, go, 4) → end\n(A, wait, -1) → (A, wait, -1) → (A, go, 8)\n"
     "(B, go, 1) → end",
@@ -40,7 +40,7 @@ _FIELDS = {
 }
 _CHOICES = {it.name: it.examples for it in options()} | {"layout": (AUTOMATIC, *LAYOUTS)}
 _CHOICES["gamma"] += ("",)
-_left_with: WeakKeyDictionary[object, Form] = WeakKeyDictionary()
+_left_with: WeakKeyDictionary[object, PasteForm] = WeakKeyDictionary()
 
 
 class _Editor(TextArea):
@@ -69,7 +69,7 @@ class _Answers(Input):
 
 
 class _Worked(Message):
-    def __init__(self, form: Form, report: Report) -> None:
+    def __init__(self, form: PasteForm, report: PasteReport) -> None:
         super().__init__()
         self.form, self.report = form, report
 
@@ -127,11 +127,11 @@ class PasteScreen(BaseScreen):
 
     def __init__(self) -> None:
         super().__init__()
-        self.report: Report | None = None
-        self._desk = Desk()
+        self.report: PasteReport | None = None
+        self._reporter = PasteReporter()
         self._held: str | None = None  # a paste too long for the editor
-        self._asked: Form | None = None  # what a thread is working on
-        self._shown: Form | None = None
+        self._asked: PasteForm | None = None  # what a thread is working on
+        self._shown: PasteForm | None = None
         self._editor = _Editor(show_line_numbers=True, highlight_cursor_line=False)
         self._inputs: dict[str, Input] = {
             name: _Field(id=name, compact=True, max_length=40) for name in _FIELDS
@@ -163,9 +163,9 @@ class PasteScreen(BaseScreen):
         self._put(form.episodes)
 
     @property
-    def form(self) -> Form:
+    def form(self) -> PasteForm:
         episodes = self._editor.text if self._held is None else self._held
-        return Form(episodes, **{name: field.value for name, field in self._inputs.items()})
+        return PasteForm(episodes, **{name: field.value for name, field in self._inputs.items()})
 
     # Editing
 
@@ -249,7 +249,7 @@ class PasteScreen(BaseScreen):
         self.run_worker(self._replay_soon, thread=True, group="replay", exclusive=True)
 
     def _replay_soon(self) -> None:
-        report = self._desk.report(form := self.form)
+        report = self._reporter.report(form := self.form)
         try:
             if report.result is None:
                 raise InputError(report.remarks[0].text)
@@ -278,13 +278,13 @@ class PasteScreen(BaseScreen):
             threading.Thread(target=self._report_on, args=[form], name="compiler", daemon=True).start()
             self.set_timer(0.2, lambda: self._show_wait(form))
 
-    def _report_on(self, form: Form) -> None:
+    def _report_on(self, form: PasteForm) -> None:
         try:
-            self.post_message(_Worked(form, self._desk.report(form)))
+            self.post_message(_Worked(form, self._reporter.report(form)))
         except Exception as error:
             self.crash(error)
 
-    def _show_wait(self, form: Form) -> None:
+    def _show_wait(self, form: PasteForm) -> None:
         if self._asked is form:
             self._title_bar.show("Paste episodes", "working it out…")
             self._mark_stale(True)

@@ -56,7 +56,7 @@ _PRINTED_NAN = re.compile(r"(?<=[\s\[(,])(-?inf|nan)(?=\s*+[\]),}]|\s++[-\dni])"
 _REPORT_KEYS = {"q", "v", "n", "state_n", "policy", "episodes", "steps", "cut", "gamma", "reading", "check"}
 
 
-class Given(NamedTuple):
+class GivenValue(NamedTuple):
     name: str
     value: float
     text: str
@@ -65,7 +65,7 @@ class Given(NamedTuple):
     exact: bool = False
 
 
-def from_text(text: str, actions: Sequence[str]) -> tuple[list[Given], list[str]]:
+def from_text(text: str, actions: Sequence[str]) -> tuple[list[GivenValue], list[str]]:
     """The values, and what was assumed in reading them."""
     if _DOCUMENT.match(bare := without_remarks(text)):
         try:
@@ -89,7 +89,7 @@ def _has_header(text: str, names: Names, needed: list[str]) -> bool:
     return bool(header.places) and header.places.keys() >= set(needed) and not is_typed
 
 
-def _from_typed(text: str) -> Iterator[Given]:
+def _from_typed(text: str) -> Iterator[GivenValue]:
     for line in text.splitlines():
         line = plain_text(line).strip().removesuffix(".")
         if line.startswith("#") or (line.endswith(":") and not _VALUE.search(line)):
@@ -102,7 +102,7 @@ def _from_typed(text: str) -> Iterator[Given]:
             name = name.partition("=")[0].strip() if _WORKING.search(name) else name
             function = _FUNCTION.fullmatch(name)
             table, name = (function[1].lower().replace("u", "v"), function[2]) if function else ("", name)
-            yield Given(name, _number(number.translate(PLAIN_SIGNS), name), number, table, typed=True)
+            yield GivenValue(name, _number(number.translate(PLAIN_SIGNS), name), number, table, typed=True)
             begin = found.end()
         if rest := line[begin:].strip(" \t,;"):
             raise InputError(
@@ -111,19 +111,19 @@ def _from_typed(text: str) -> Iterator[Given]:
 
 
 def _number(value: object, name: str) -> float:
-    """NaN and infinity are answers too, and wrong ones."""
+    """NaN and infinity are accepted here, and marked wrong later."""
     found = math.nan if value is None else schema.parse_number(value)
     return schema.number(value, f"the answer for {quoted(name)}") if found is None else found
 
 
-def _from_long_sheet(sheet: Sheet) -> tuple[list[Given], list[str]]:
+def _from_long_sheet(sheet: Sheet) -> tuple[list[GivenValue], list[str]]:
     names = sheet.texts("state")
     if sheet.has("action"):
         names = [f"{state} {action}" for state, action in zip(names, sheet.texts("action"), strict=True)]
     return list(_given(sheet, "value", names)), _ignored(sheet)
 
 
-def _from_wide_sheet(text: str, actions: Sequence[str]) -> tuple[list[Given], list[str]] | None:
+def _from_wide_sheet(text: str, actions: Sequence[str]) -> tuple[list[GivenValue], list[str]] | None:
     """A column for each action. Without a column of states, rows count from 0."""
     are_numbered = bool(actions) and all(action.isdecimal() and len(action) < 4 for action in actions)
     every = dict.fromkeys([*actions, *map(str, range(_MOST_NUMBERED * are_numbered))])
@@ -157,13 +157,13 @@ def _from_wide_sheet(text: str, actions: Sequence[str]) -> tuple[list[Given], li
 
 
 def _clash(names: Names) -> bool:
-    """With the actions `1` and `a1`, the heading `a1` is that action's own."""
+    """Whether one heading could name two actions, as `a1` does with the actions `1` and `a1`."""
     spellings = [{spelling(heading) for heading in headings} for headings in names.values()]
     return len(set().union(*spellings)) < sum(map(len, spellings))
 
 
 def _action_words(text: str) -> list[str]:
-    """From a header such as `state,left,down,right,up`, where the episodes have only numbers for actions."""
+    """The words of a header such as `state,left,down,right,up`, for actions that are numbered."""
     first, *words = re.split(r"\s*+[,;\t|]\s*+", text.lstrip("\ufeff\r\n|").partition("\n")[0].strip(" \r|"))
     words = [word.strip('"') for word in words]
     is_header = spelling(first.strip('"')) in map(spelling, ["state", *_STATE, *_INDEX])
@@ -172,7 +172,7 @@ def _action_words(text: str) -> list[str]:
 
 
 def _is_header(headings: list[str], text: str) -> bool:
-    """`0,3,1` may be a row of values. `0,1,2` above decimals is what pandas writes."""
+    """Whether the first row is a header: words, or `0,1,2` above decimals, as pandas writes it."""
     if all(schema.parse_number(heading) is None for heading in headings):
         return True
     return [it for it in headings if it] == [str(it) for it in range(len(headings))] and "." in text
@@ -183,16 +183,16 @@ def _ignored(sheet: Sheet) -> list[str]:
     return [f"Columns of your answers that were not checked: {listed}."] if listed else []
 
 
-def _given(sheet: Sheet, column: str, names: list[str]) -> Iterator[Given]:
+def _given(sheet: Sheet, column: str, names: list[str]) -> Iterator[GivenValue]:
     cells = sheet.texts(column)
     is_odd = [is_no_value(cell) or bool(_NOT_FINITE.fullmatch(cell)) for cell in cells]
     plain = ["0" if odd else cell for cell, odd in zip(cells, is_odd, strict=True)]
     values = cell_numbers(plain, column, sheet.place, sheet.separator).tolist()
     for name, value, cell, odd in zip(names, values, cells, is_odd, strict=True):
-        yield Given(name, math.nan if odd else value, cell if any(map(str.isalnum, cell)) else "")
+        yield GivenValue(name, math.nan if odd else value, cell if any(map(str.isalnum, cell)) else "")
 
 
-def from_table(table: Any, by_program: bool) -> Iterator[Given]:
+def from_table(table: Any, by_program: bool) -> Iterator[GivenValue]:
     """`{state: value}`, `{(state, action): value}`, `{state: {action: value}}`, or lists by number."""
     if isinstance(table, Mapping) and table.keys() <= _REPORT_KEYS:
         parts = [table[key] for key in "qv" if isinstance(table.get(key), Mapping)]
@@ -203,11 +203,11 @@ def from_table(table: Any, by_program: bool) -> Iterator[Given]:
     return _leaves(table, "", by_program, 0)
 
 
-def _leaves(value: Any, name: str, by_program: bool, depth: int) -> Iterator[Given]:
+def _leaves(value: Any, name: str, by_program: bool, depth: int) -> Iterator[GivenValue]:
     value = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(value, Mapping | list | tuple) and depth < 10:
         for key, inner in value.items() if isinstance(value, Mapping) else enumerate(value):
             yield from _leaves(inner, f"{name} {schema.name_of(key)}".strip(), by_program, depth + 1)
     else:
         number, text = _number(value, name), "" if value is None else str(value).strip()
-        yield Given(name, number, text, exact=by_program and number.is_integer())
+        yield GivenValue(name, number, text, exact=by_program and number.is_integer())

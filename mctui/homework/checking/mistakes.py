@@ -11,15 +11,17 @@ from typing import NamedTuple
 
 from mctui import schema
 from mctui.engine.method import Method
-from mctui.homework.answers import NOISE, Answer, Key, label, rounding_slack
+from mctui.homework.answers.matching import NOISE, Answer, rounding_slack
 from mctui.homework.estimate import Estimate
-from mctui.homework.working import UNNAMED_END, Episodes, Number, Row, working, written
+from mctui.homework.keys import Key, label
+from mctui.homework.working.monte_carlo import UNNAMED_END, Episodes, MonteCarloRow, working
+from mctui.homework.working.numbers import Number, written
 from mctui.notation import counted
 
 USUAL, RARE = 1, 2  # only the first rank that fits is reported, so rare ones add no coincidences
 SEARCHED_STEPS = 200_000
 PAIRED_STEPS = 20_000
-_LOOPED_STEPS = 2_000_000  # that an update after every step goes through
+_LOOPED_STEPS = 2_000_000  # the most updates that trying update-in-loop may take
 _USUAL_OPTIONS = {"gamma": (0.99, 0.95, 0.9, 0.8, 0.5), "step_size": ("mean", 0.5, 0.2, 0.1, 0.05, 0.01)}
 _MOST_RETURNS = 5
 
@@ -30,7 +32,7 @@ class Mistake:
     part: str  # of the working. Two mistakes in one part are never made together.
     words: str
     is_possible: Callable[[Method], bool] = lambda method: True
-    variant: str = ""  # together with this other mistake, it is the same one made in another way
+    variant: str = ""  # another mistake that, added to this one, still goes by this name
 
     def __str__(self) -> str:
         return self.words
@@ -114,8 +116,8 @@ class Finding(NamedTuple):
         return f"{' + '.join(self.names)}: {what}.\n  {place}: {self.departure}"
 
 
-class Search:
-    """Tries each explanation on the answer with the fewest returns first, as nearly all fail there."""
+class MistakeSearch:
+    """Finds the mistakes that give the answers. Each is first tried on the answer with fewest visits."""
 
     def __init__(self, result: Estimate, answers: Sequence[Answer], wrong: Sequence[Answer] = ()) -> None:
         self._result, self._method, self._answers = result, result.method, answers
@@ -138,23 +140,25 @@ class Search:
         return self._result.recorded.last_states()
 
     @cached_property
-    def _its_places(self) -> list[int]:
-        """Of the episodes in which the simplest answer's state occurs."""
+    def _simplest_episodes(self) -> list[int]:
+        """The indices of the episodes in which the simplest answer's state occurs."""
         state, episodes = (
             self._simplest.key[0],
             enumerate(zip(self._episodes, self._last_states, strict=True)),
         )
         return [at for at, (steps, last) in episodes if last == state or any(it[0] == state for it in steps)]
 
-    def _its_rows(self, method: Method, mistakes: Collection[str] = (), exact: bool = False) -> Iterator[Row]:
-        """The working of that state alone. Its episodes are counted along `_its_places`."""
+    def _simplest_rows(
+        self, method: Method, mistakes: Collection[str] = (), exact: bool = False
+    ) -> Iterator[MonteCarloRow]:
+        """The working of that state alone. Its rows number the episodes along `_simplest_episodes`."""
         (state, action), episodes, lasts = self._simplest.key, self._episodes, self._last_states
         counted = self._result.recorded.counted
         if not any(MISTAKES[name].part == "ends" for name in mistakes):
-            counted = None if counted is None else counted[self._its_places]
+            counted = None if counted is None else counted[self._simplest_episodes]
             episodes, lasts = (
-                [episodes[at] for at in self._its_places],
-                [lasts[at] for at in self._its_places],
+                [episodes[at] for at in self._simplest_episodes],
+                [lasts[at] for at in self._simplest_episodes],
             )
         return working(
             episodes, method, action is None, mistakes, lasts, only=state, exact=exact, counted=counted
@@ -199,10 +203,10 @@ class Search:
         key, number = self._simplest.key, self._result.recorded.number
         if not self._simplest.occurs:
             return f"Begin with {label(key)}. No step of these episodes changes it."
-        rows = self._its_rows(self._method, exact=True)
+        rows = self._simplest_rows(self._method, exact=True)
         counted_rows = [row for row in rows if row.key == key and row.counts]
         returns = [
-            f"{written(row.g)} (episode {number(self._its_places[row.episode - 1])}, t = {row.t})"
+            f"{written(row.g)} (episode {number(self._simplest_episodes[row.episode - 1])}, t = {row.t})"
             for row in counted_rows[:_MOST_RETURNS]
         ]
         listed = ", ".join(returns) + ", …" * (len(counted_rows) > _MOST_RETURNS)
@@ -226,7 +230,7 @@ class Search:
 
     def _rows(
         self, mistakes: Collection[str] = (), method: Method | None = None, exact: bool = True
-    ) -> Iterator[Row]:
+    ) -> Iterator[MonteCarloRow]:
         """The working of Q, of V or of both, as the answers need."""
         return chain.from_iterable(
             working(
@@ -243,14 +247,14 @@ class Search:
 
     def _gives_all(self, mistakes: Collection[str], method: Method | None = None) -> bool:
         method, simplest = method or self._method, self._simplest
-        if simplest.occurs and not _gives(simplest, _updated(self._its_rows(method, mistakes)), method):
+        if simplest.occurs and not _gives(simplest, _updated(self._simplest_rows(method, mistakes)), method):
             return False
         values = _updated(self._rows(mistakes, method, exact=False))
         has_number = any(it.is_number and (it.occurs or it.key in values) for it in self._answers)
         return has_number and all(_gives(answer, values, method) for answer in self._answers)
 
 
-def _updated(rows: Iterable[Row]) -> dict[Key, Number]:
+def _updated(rows: Iterable[MonteCarloRow]) -> dict[Key, Number]:
     return {row.key: row.value for row in rows if row.n}
 
 
@@ -275,9 +279,12 @@ def likely_mistakes(episodes: Episodes, method: Method, answer: str, t: int, of_
 
 
 def _first_departure(
-    right: Iterable[Row], mistaken: Iterable[Row], wrong: set[Key], mistakes: Collection[str]
-) -> tuple[Row, str] | None:
-    """The first that lasts to its episode's end. Swapping two equal returns is none."""
+    right: Iterable[MonteCarloRow],
+    mistaken: Iterable[MonteCarloRow],
+    wrong: set[Key],
+    mistakes: Collection[str],
+) -> tuple[MonteCarloRow, str] | None:
+    """The first step at which a wrong answer's value goes wrong, and is still wrong after its episode."""
     if KEYED_BY_NEXT_STATE in mistakes:
         stored = {(row.episode, row.t, row.key[1]): row.key for row in mistaken}
         moved = ((row, stored[row.episode, row.t, row.key[1]]) for row in right if row.counts)
@@ -286,7 +293,7 @@ def _first_departure(
                 return row, f"its return, {written(row.g)}, belongs to {label(row.key)}, not to {label(key)}."
         return None
     # Side by side for each key, as forward order meets the keys in another order.
-    rows: dict[Key, list[Row]] = {key: [] for key in wrong}
+    rows: dict[Key, list[MonteCarloRow]] = {key: [] for key in wrong}
     for row in reversed([row for row in mistaken if row.key in wrong]):
         rows[row.key].append(row)
     beside = [(row, rows[row.key].pop()) for row in right if row.key in wrong]
@@ -301,7 +308,7 @@ def _differ(right: Number, yours: Number) -> bool:
     return bool(abs(right - yours) > NOISE * abs(right))
 
 
-def _departure(right: Row, yours: Row) -> str:
+def _departure(right: MonteCarloRow, yours: MonteCarloRow) -> str:
     name = label(right.key)
     if yours.t != right.t:
         return f"{name} should take this return, {written(right.g)}, before that of t = {yours.t}."

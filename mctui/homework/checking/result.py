@@ -5,10 +5,18 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from mctui.homework.answers import Answer, Answers, label
+from mctui.homework.answers.matching import Answer, AnswerSet
+from mctui.homework.checking.mistakes import (
+    KEYED_BY_NEXT_STATE,
+    RARE,
+    SEARCHED_STEPS,
+    USUAL,
+    Finding,
+    MistakeSearch,
+)
 from mctui.homework.estimate import Estimate
-from mctui.homework.mistakes import KEYED_BY_NEXT_STATE, RARE, SEARCHED_STEPS, USUAL, Finding, Search
-from mctui.homework.working import EXACT_STEPS, Number, equals
+from mctui.homework.keys import label
+from mctui.homework.working.numbers import EXACT_STEPS, Number, equals
 from mctui.notation import brief, counted
 
 BROKEN_CHAIN = "states-do-not-chain"
@@ -17,7 +25,7 @@ _MOST_PAIRS = 3
 _LONGEST_ANSWER = 10
 
 
-class Mark(NamedTuple):
+class MarkedAnswer(NamedTuple):
     answer: Answer
     right: Number  # None for what never occurred
 
@@ -41,22 +49,30 @@ class Mark(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Verdict:
-    """True where all the answers are right."""
+class CheckResult:
+    """The result of `mctui.check`. It is true if all the answers are right.
+
+    Attributes:
+        correct: The same as its truth value.
+        wrong: The wrong answers, each with the right value.
+        mistakes, pairs, cannot_tell: See these properties.
+        leads: Other explanations of wrong answers, and where to begin looking.
+        unanswered: How many values were not given.
+    """
 
     result: Estimate
-    answers: Answers
-    marks: Sequence[Mark]
+    answers: AnswerSet
+    marks: Sequence[MarkedAnswer]
     findings: Sequence[Finding] = ()
-    leads: Sequence[str] = ()  # other explanations, and where to look
+    leads: Sequence[str] = ()
 
     @cached_property
-    def wrong(self) -> list[Mark]:
+    def wrong(self) -> list[MarkedAnswer]:
         return [mark for mark in self.marks if not mark.correct]
 
     @property
     def correct(self) -> bool:
-        return not self.wrong and not self.result.recorded.gap
+        return not self.wrong and not self.result.recorded.chain_break
 
     @property
     def unanswered(self) -> int:
@@ -64,12 +80,12 @@ class Verdict:
 
     @property
     def mistakes(self) -> list[str]:
-        """Each of these alone gives all the answers."""
+        """The names of the mistakes that each give all the answers."""
         return [finding.names[0] for finding in self.findings if len(finding.names) == 1]
 
     @property
     def pairs(self) -> list[list[str]]:
-        """Each two of these give all the answers together."""
+        """The pairs of mistakes that together give all the answers."""
         return [list(finding.names) for finding in self.findings if len(finding.names) == 2]
 
     @cached_property
@@ -77,7 +93,7 @@ class Verdict:
         """The usual mistakes that would have passed too. None where there are too many steps to try them."""
         if not self.correct:
             return []
-        return Search(self.result, self.answers.given).passing() if self._is_searched else None
+        return MistakeSearch(self.result, self.answers.given).passing() if self._is_searched else None
 
     @property
     def _is_searched(self) -> bool:
@@ -87,6 +103,7 @@ class Verdict:
         return self.correct
 
     def as_dict(self) -> dict[str, Any]:
+        """What `mctui estimate --check --json` prints under `check`."""
         return {
             "correct": self.correct,
             "mistakes": self.mistakes,
@@ -104,7 +121,8 @@ class Verdict:
         }
 
     def headline(self) -> str:
-        if self.result.recorded.gap:
+        """One sentence on how many answers are wrong."""
+        if self.result.recorded.chain_break:
             return "The steps do not follow on from one another, so no values from them can be trusted."
         count, wrong = len(self.marks), len(self.wrong)
         lacking = sum(not mark.answer.text for mark in self.wrong)
@@ -118,7 +136,7 @@ class Verdict:
         return f"{text}." + f" {counted(self.unanswered, 'value')} not answered." * bool(self.unanswered)
 
     def listed_marks(self) -> list[str]:
-        """The wrong ones first, and of many answers only those."""
+        """A line for each answer, wrong ones first. Of many answers, only the wrong ones."""
         marks = (
             sorted(self.marks, key=lambda it: it.correct) if len(self.marks) <= _MOST_LISTED else self.wrong
         )
@@ -126,14 +144,14 @@ class Verdict:
         return [*map(str, marks[:_MOST_LISTED]), *[f"… and {rest:,} more"] * (rest > 0)]
 
     def diagnosis(self) -> list[str]:
-        """The findings, after a line that introduces them. For right answers, what else would have passed."""
-        if gap := self.result.recorded.gap:
-            return ["The episodes show this mistake:", f"{BROKEN_CHAIN}: {gap.problem}"]
+        """Lines that name the mistakes or, after a pass, the mistakes that would have passed too."""
+        if chain_break := self.result.recorded.chain_break:
+            return ["The episodes show this mistake:", f"{BROKEN_CHAIN}: {chain_break.problem}"]
         if not self._is_searched:
             aim = "learn which mistakes would pass too" if self.correct else "have the mistake named"
             return [f"To {aim}, check again on at most {SEARCHED_STEPS:,} steps."]
         if self.correct:
-            return self._limits()
+            return self._what_a_pass_misses()
         if not self.findings:
             return ["None of the usual mistakes gives all your answers.", *self.leads]
         count, shown = len(self.findings), self.findings[:_MOST_PAIRS] if self.pairs else self.findings
@@ -148,7 +166,7 @@ class Verdict:
         )
         return [f"{lead} all your answers:", *map(str, shown), *more, *self.leads]
 
-    def _limits(self) -> list[str]:
+    def _what_a_pass_misses(self) -> list[str]:
         if not self.cannot_tell:
             return []
         if not self.result.recorded.reward.any():
@@ -160,46 +178,49 @@ class Verdict:
         return [f"This check cannot tell the right working from {', '.join(self.cannot_tell)}.", advice]
 
     def text(self) -> str:
+        """The whole report."""
         return "\n".join([self.headline(), *self.listed_marks(), *self.diagnosis(), *self.answers.notes])
 
     def __repr__(self) -> str:
         return "\n".join([self.text(), *self.result.notes()])
 
 
-def check_answers(result: Estimate, answers: Answers) -> Verdict:
-    if gap := result.recorded.gap:
-        found = Finding((BROKEN_CHAIN,), result.recorded.number(gap.episode), gap.t, gap.problem)
-        return Verdict(result, answers, [], [found])
-    exact = Search(result, answers.given).right_values() if result.steps <= EXACT_STEPS else None
-    marks = [Mark(it, exact.get(it.key) if exact else _learned(result, it)) for it in answers.given]
-    verdict = Verdict(result, answers, marks)
-    if verdict.wrong and result.steps <= SEARCHED_STEPS:
-        verdict = _diagnosed(verdict)
-    if answers.typo and not any(KEYED_BY_NEXT_STATE in finding.names for finding in verdict.findings):
+def check_answers(result: Estimate, answers: AnswerSet) -> CheckResult:
+    if chain_break := result.recorded.chain_break:
+        found = Finding(
+            (BROKEN_CHAIN,), result.recorded.number(chain_break.episode), chain_break.t, chain_break.problem
+        )
+        return CheckResult(result, answers, [], [found])
+    exact = MistakeSearch(result, answers.given).right_values() if result.steps <= EXACT_STEPS else None
+    marks = [MarkedAnswer(it, exact.get(it.key) if exact else _learned(result, it)) for it in answers.given]
+    check = CheckResult(result, answers, marks)
+    if check.wrong and result.steps <= SEARCHED_STEPS:
+        check = _diagnosed(check)
+    if answers.typo and not any(KEYED_BY_NEXT_STATE in finding.names for finding in check.findings):
         raise answers.typo
-    return verdict
+    return check
 
 
-def _diagnosed(verdict: Verdict) -> Verdict:
-    wrong = [mark.answer for mark in verdict.wrong]
-    search = Search(verdict.result, verdict.answers.given, wrong)
+def _diagnosed(check: CheckResult) -> CheckResult:
+    wrong = [mark.answer for mark in check.wrong]
+    search = MistakeSearch(check.result, check.answers.given, wrong)
     if usual := search.singles(USUAL):
-        return replace(verdict, findings=usual)
+        return replace(check, findings=usual)
     findings, leads = search.singles(RARE) or search.pairs(), search.other_options()
     if not findings and not leads:
-        leads = _without_blanks(verdict) or [search.where_to_begin(), *search.untried()]
-    return replace(verdict, findings=findings, leads=leads)
+        leads = _without_blanks(check) or [search.where_to_begin(), *search.untried()]
+    return replace(check, findings=findings, leads=leads)
 
 
-def _without_blanks(verdict: Verdict) -> list[str]:
-    """What can be said of the numbers, in a table that lacks some."""
-    numbers = [mark.answer for mark in verdict.marks if mark.answer.is_number]
-    wrong = [mark.answer for mark in verdict.wrong if mark.answer.is_number]
-    if not numbers or len(numbers) == len(verdict.marks):
+def _without_blanks(check: CheckResult) -> list[str]:
+    """For a table with missing entries, a diagnosis of the numbers that it does have."""
+    numbers = [mark.answer for mark in check.marks if mark.answer.is_number]
+    wrong = [mark.answer for mark in check.wrong if mark.answer.is_number]
+    if not numbers or len(numbers) == len(check.marks):
         return []
     if not wrong:
         return ["The numbers that you gave are right. A table needs a number for all that was visited."]
-    search = Search(verdict.result, numbers, wrong)
+    search = MistakeSearch(check.result, numbers, wrong)
     findings = search.singles(USUAL) or search.singles(RARE)
     return [f"The numbers that you did give fit this one. {finding}" for finding in findings]
 

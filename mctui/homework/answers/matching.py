@@ -16,11 +16,11 @@ from mctui.errors import InputError, misspelled, printable, quoted, unknown_name
 from mctui.formats.cells import PLAIN_SIGNS
 from mctui.formats.code_fences import unfenced
 from mctui.formats.disk import decode, read_bytes
-from mctui.homework.answer_forms import Given, from_table, from_text
+from mctui.homework.answers.forms import GivenValue, from_table, from_text
 from mctui.homework.estimate import Estimate
+from mctui.homework.keys import Key, label, typed_name
 from mctui.worlds.blackjack import gymnasium_names
 
-Key = tuple[str, str | None]  # a pair, or a state and None
 Words = tuple[str, ...]
 
 _BETWEEN_WORDS = re.compile(r"""[\s,;()\[\]"]+|(?<![^\s,(\[])'|'(?=[\])]|,.*')""")
@@ -28,7 +28,7 @@ _SUMMARY = re.compile(r"(?:grand )?(?:total|sum|mean|average)\b", re.IGNORECASE)
 _NO_SUMMARY = "A row of totals or averages was not checked."
 _MACHINE_DIGITS = 10
 _SINGLE_PRECISION = 1e-6
-_STRAYS_COMPARED = 10
+_UNKNOWN_NAMES_COMPARED = 10
 NOISE = 1e-9
 
 
@@ -47,14 +47,14 @@ class Answer(NamedTuple):
         return self.is_number and abs(self.value - value) <= self.slack + NOISE * max(1, abs(self.value))
 
 
-class Answers(NamedTuple):
-    given: list[Answer]  # with what a table lacks, and without initial values for what never occurred
+class AnswerSet(NamedTuple):
+    given: list[Answer]  # a table's missing entries are included, as NaN
     unanswered: int
     notes: list[str]
     typo: InputError | None  # for a name that the episodes lack, unless a mistake explains it
 
 
-def read_answers(source: object, result: Estimate) -> Answers:
+def read_answers(source: object, result: Estimate) -> AnswerSet:
     """From text such as `A=1/2, s0 a1=4.75`, a CSV or JSON file's Path, a dictionary or an array."""
     if isinstance(source, Path):
         with within(str(source)):
@@ -66,10 +66,10 @@ def read_answers(source: object, result: Estimate) -> Answers:
         given, notes = from_text(schema.composed(unfenced(source)), result.recorded.actions)
     else:
         given, notes = list(from_table(source, by_program=True)), []
-    # One number at full length shows that none was rounded.
+    # If one number has all its digits, a program printed them, and none was rounded.
     unrounded = any(len(re.sub(r"\D", "", one.text).strip("0")) > _MACHINE_DIGITS for one in given)
     is_typed = any(one.typed for one in given)
-    keys, answers, unused = _Keys(result), dict[Key, Answer](), list[Given]()
+    keys, answers, unused = _KeyFinder(result), dict[Key, Answer](), list[GivenValue]()
     for one in given:
         key = keys.find(one.name, one.table)
         if key is None and (one.value in (0, result.method.initial_q) or not math.isfinite(one.value)):
@@ -78,7 +78,7 @@ def read_answers(source: object, result: Estimate) -> Answers:
         if key is None and not one.typed and _SUMMARY.match(one.name):
             notes += [_NO_SUMMARY] * (_NO_SUMMARY not in notes)
             continue
-        occurs, key = key is not None, key or keys.stray(one.name, one.table)
+        occurs, key = key is not None, key or keys.unvisited_key(one.name, one.table)
         if key in answers:
             raise InputError(f"{quoted(one.name)} is answered twice. Keep one.")
         slack = _SINGLE_PRECISION * abs(one.value) if unrounded or one.exact else rounding_slack(one.text)
@@ -88,7 +88,7 @@ def read_answers(source: object, result: Estimate) -> Answers:
     if not answers:
         raise InputError(f"there is no answer about these episodes. Give some, such as {keys.names[0]}=1.5.")
     if is_typed and unused:
-        listed = ", ".join(quoted(" ".join(_words(one.name))) for one in unused[:_STRAYS_COMPARED])
+        listed = ", ".join(quoted(" ".join(_words(one.name))) for one in unused[:_UNKNOWN_NAMES_COMPARED])
         notes.append(f"Not counted, as the episodes have no step from there: {listed}.")
 
     typo = keys.typo(list(answers.values()), is_typed)
@@ -99,7 +99,7 @@ def read_answers(source: object, result: Estimate) -> Answers:
     if not is_typed:
         answers |= {key: Answer(key, math.nan, 0, "") for key in missing}
     unanswered = len(missing) if is_typed else sum(not answer.text for answer in answers.values())
-    return Answers(list(answers.values()), unanswered, notes, typo)
+    return AnswerSet(list(answers.values()), unanswered, notes, typo)
 
 
 def _array(data: bytes) -> object:
@@ -110,7 +110,7 @@ def _array(data: bytes) -> object:
 
 
 def rounding_slack(text: str) -> float:
-    """Half of the last digit. A fraction is exact, and so is a single digit, or 1 would pass for 0.5."""
+    """The tolerance for a typed number: half of its last digit, but 0 for a fraction or one digit."""
     try:
         _, digits, exponent = Decimal(text.translate(PLAIN_SIGNS).replace(",", ".")).as_tuple()
     except InvalidOperation:
@@ -122,14 +122,14 @@ def rounding_slack(text: str) -> float:
     )
 
 
-class _Keys:
+class _KeyFinder:
     """Finds the state or pair that a name means, however it is bracketed and spaced."""
 
     def __init__(self, result: Estimate) -> None:
         model, recorded = result.by_pair and result.by_pair.model, result.recorded
         pairs = [model.pair_names(pair) for pair in range(model.pair_count)] if model else []
         self.all: list[Key] = [*pairs, *((state, None) for state in recorded.states)]
-        self.names = [spoken(key) for key in self.all]
+        self.names = [typed_name(key) for key in self.all]
         self._by_words: dict[Words, list[Key]] = {}
         for key, name in zip(self.all, self.names, strict=True):
             self._by_words.setdefault(_words(name), []).append(key)
@@ -140,13 +140,13 @@ class _Keys:
     def find(self, name: str, table: str) -> Key | None:
         found = self._by_words.get(self._own_words(name), [])
         found = [key for key in found if not table or (table == "v") == (key[1] is None)]
-        found = [key for key in found if spoken(key) == name] or found
+        found = [key for key in found if typed_name(key) == name] or found
         if len(found) > 1:
             raise InputError(f"{quoted(name)} could be {label(found[0])} or {label(found[1])}. Write it so.")
         return found[0] if found else None
 
-    def stray(self, name: str, table: str) -> Key:
-        """The key of a state or pair that never occurred, in the episodes' own names as far as they go."""
+    def unvisited_key(self, name: str, table: str) -> Key:
+        """The key for a name that the episodes lack, spelled with their names where possible."""
         words = self._own_words(name)
 
         def state(part: Words) -> str:
@@ -159,21 +159,23 @@ class _Keys:
         return state(first), self._actions.get(rest) or printable(" ".join(rest)) if rest or table else None
 
     def typo(self, answers: Sequence[Answer], is_typed: bool) -> InputError | None:
-        """A program makes no slips of the keys, so a table that shares our names is taken at its word."""
+        """The error for a name that looks mistyped. In a program's table only a near miss counts."""
         is_ours = not is_typed and any(answer.occurs and answer.is_number for answer in answers)
         strange = [
-            spoken(key)
+            typed_name(key)
             for key in (answer.key for answer in answers if not answer.occurs)
             if _words(key[0]) not in self._states or not (key[1] is None or _words(key[1]) in self._actions)
         ]
-        slips = (name for name in strange[:_STRAYS_COMPARED] if not is_ours or misspelled(name, self.names))
+        slips = (
+            name for name in strange[:_UNKNOWN_NAMES_COMPARED] if not is_ours or misspelled(name, self.names)
+        )
         return next(map(self.unknown, slips), None)
 
     def unknown(self, name: str) -> InputError:
         return unknown_name("state or pair", " ".join(_words(name)), self.names)
 
     def _own_words(self, name: str) -> Words:
-        """The bundled blackjack's hands go by Gymnasium's names too, and their actions then by 0 and 1."""
+        """The name's words, with Gymnasium's blackjack hands and actions translated to ours."""
         words = _words(name)
         if len(words) >= 3 and (hand := self._hands.get(",".join(words[:3]))):
             return (*_words(hand), *(self._hands.get(word, word) for word in words[3:]))
@@ -185,14 +187,6 @@ def _by_words(names: Iterable[str]) -> dict[Words, str]:
 
 
 def _words(name: str) -> Words:
-    """An array of steps holds the state 4 as 4.0, and a Q table holds it as 4."""
+    """A name split into words. `4.0` becomes `4`, as arrays of steps store states as floats."""
     words = _BETWEEN_WORDS.split(schema.composed(name[: 3 * limits.NAME_LENGTH]))
     return tuple(word.removesuffix(".0") for word in words if word)
-
-
-def spoken(key: Key) -> str:
-    return key[0] if key[1] is None else f"{key[0]} {key[1]}"
-
-
-def label(key: Key) -> str:
-    return f"V({key[0]})" if key[1] is None else f"Q({key[0]}, {key[1]})"

@@ -1,32 +1,22 @@
-"""Monte Carlo estimation as on paper, in fractions: rightly, or with the mistakes that are named.
-
-This is the only implementation beside the kernel, and is tested against it.
-"""
+"""Monte Carlo estimation step by step, in fractions, either correctly or with named mistakes."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
-from fractions import Fraction
-from functools import lru_cache
 from itertools import accumulate
 from typing import Any, NamedTuple
 
 from mctui.engine.method import Method
 from mctui.engine.model import Ints
 from mctui.episodes.recorded import NamedStep
-from mctui.homework.answers import Key
-from mctui.notation import brief
+from mctui.homework.keys import Key
+from mctui.homework.working.numbers import EXACT_STEPS, Number, as_fraction
 
-Number = Any  # a Fraction, or a float where the episodes are too long for fractions
 Episodes = Sequence[Sequence[NamedStep]]
 
-# Each step adds digits to a discounted return's fraction.
-EXACT_STEPS = 500
 UNNAMED_END = ""  # stands for a last state that the episodes do not name
-_LONGEST_DENOMINATOR = 10_000
-_MOST_DECIMALS = 8
 
 
-class Row(NamedTuple):
+class MonteCarloRow(NamedTuple):
     """What the backward pass does at one step."""
 
     episode: int  # from 1
@@ -43,17 +33,10 @@ class Row(NamedTuple):
     value: Number
 
 
-class _Tally:
+class _RunningValue:
     def __init__(self, value: Number) -> None:
         self.value, self.total = value, 0
         self.n = self.sign = self.sign_changes = 0
-
-
-@lru_cache(1024)
-def as_fraction(value: float) -> Fraction:
-    """The number that was typed: 1/10 for 0.1, and 1/3 for the float nearest to it."""
-    simple = Fraction(value).limit_denominator(_LONGEST_DENOMINATOR)
-    return simple if float(simple) == value and abs(value) < 1e6 else Fraction(repr(value))
 
 
 def working(
@@ -66,13 +49,13 @@ def working(
     only: str | None = None,
     exact: bool = True,
     counted: Ints | None = None,
-) -> Iterator[Row]:
+) -> Iterator[MonteCarloRow]:
     """A row for each step, each episode from its last step to its first. With `only`, that state's rows."""
     is_exact = exact and sum(map(len, episodes)) <= EXACT_STEPS
     number: Callable[[float], Number] = as_fraction if is_exact else float
-    paper = _Paper(method, frozenset(mistakes), number, only)
+    table = _MonteCarloTable(method, frozenset(mistakes), number, only)
     rewards = [[number(step[2]) for step in steps] for steps in episodes]
-    after = _returns_that_follow(rewards, paper.gamma) if "return-runs-on" in mistakes else None
+    after = _returns_that_follow(rewards, table.gamma) if "return-runs-on" in mistakes else None
     carried = 0
     for at, steps in enumerate(episodes):
         keys = [(state, None if by_state else action) for state, action, _ in steps]
@@ -81,16 +64,16 @@ def working(
             keys = [(state, action) for state, (_, action) in zip(led_to, keys, strict=True)]
         start = after[at] if after else carried
         for length in range(1, len(steps)) if "update-in-loop" in mistakes else ():
-            paper.learn(at + 1, keys[:length], rewards[at][:length], start)
-        rows, last_return = paper.learn(
+            table.learn(at + 1, keys[:length], rewards[at][:length], start)
+        rows, last_return = table.learn(
             at + 1, keys, rewards[at], start, None if counted is None else counted[at]
         )
         carried = last_return if "return-not-reset" in mistakes else 0
         yield from rows
 
 
-class _Paper:
-    """The tallies so far, and the way in which each episode adds to them."""
+class _MonteCarloTable:
+    """The values learned so far, and how an episode updates them."""
 
     def __init__(
         self, method: Method, mistakes: frozenset[str], number: Callable[[float], Number], only: str | None
@@ -100,13 +83,13 @@ class _Paper:
         self._initial = number(method.initial_q or 0.0)
         self._constant = None if isinstance(method.step_size, str) else number(method.step_size)
         self._is_forward = bool(mistakes & {"forward-order", "past-rewards"})
-        self._tallies: dict[Key, _Tally] = {}
+        self._entries: dict[Key, _RunningValue] = {}
         self._state_n: Counter[str] = Counter()
 
     def learn(
         self, episode: int, keys: list[Key], rewards: list[Number], start: Number, limit: int | None = None
-    ) -> tuple[list[Row], Number]:
-        """One pass, in which G begins at `start` and `limit` steps may count. Gives its rows and last G."""
+    ) -> tuple[list[MonteCarloRow], Number]:
+        """Learns one episode, and returns its rows and last G. Only the first `limit` steps count."""
         returns = _returns(rewards, self.gamma, start)
         used = _returns_used(returns, rewards, self.gamma, self._mistakes) if self._mistakes else returns
         steps = [t for t, key in enumerate(keys) if self._only is None or key[0] == self._only]
@@ -118,43 +101,43 @@ class _Paper:
         rows = []
         for t in steps if self._is_forward else reversed(steps):
             key = keys[t]
-            tally = self._tallies.get(key) or self._tallies.setdefault(key, _Tally(self._initial))
-            before, counts = tally.value, t in counted and (limit is None or t < limit)
-            rate = self._update(tally, key[0], used[t]) if counts else 0 * self._one
+            entry = self._entries.get(key) or self._entries.setdefault(key, _RunningValue(self._initial))
+            before, counts = entry.value, t in counted and (limit is None or t < limit)
+            rate = self._update(entry, key[0], used[t]) if counts else 0 * self._one
             visit = (episode, t, key, rewards[t], returns[t + 1], used[t], counts, first[key])
-            rows.append(Row(*visit, tally.n, before, rate, tally.value))
+            rows.append(MonteCarloRow(*visit, entry.n, before, rate, entry.value))
         return rows, last_return
 
-    def _update(self, tally: _Tally, state: str, g: Number) -> Number:
-        """Gives the step size that it took."""
-        mistakes, error = self._mistakes, g - tally.value
-        tally.n += 1
-        tally.total += g
-        n = tally.n
+    def _update(self, entry: _RunningValue, state: str, g: Number) -> Number:
+        """Moves the entry toward the return `g`, and returns the step size used."""
+        mistakes, error = self._mistakes, g - entry.value
+        entry.n += 1
+        entry.total += g
+        n = entry.n
         if "count-by-state" in mistakes:
             n = self._state_n[state] = self._state_n[state] + 1
         is_adaptive = self._method.step_size == "adaptive"
-        rate = self._constant or self._one / (1 + tally.sign_changes if is_adaptive else n)
-        if is_adaptive and tally.n > 1 and error != 0:
+        rate = self._constant or self._one / (1 + entry.sign_changes if is_adaptive else n)
+        if is_adaptive and entry.n > 1 and error != 0:
             sign = 1 if error > 0 else -1
-            tally.sign_changes += sign == -tally.sign
-            tally.sign = sign
+            entry.sign_changes += sign == -entry.sign
+            entry.sign = sign
         if "sum-not-mean" in mistakes:
-            tally.value = tally.total
+            entry.value = entry.total
         elif "count-from-one" in mistakes:
-            tally.value = tally.total / (tally.n + 1)
+            entry.value = entry.total / (entry.n + 1)
         else:
-            tally.value = g if rate == 1 or "latest-return" in mistakes else tally.value + rate * error
+            entry.value = g if rate == 1 or "latest-return" in mistakes else entry.value + rate * error
         return rate
 
 
-def values_of(rows: Iterator[Row]) -> dict[Key, Number]:
-    """Where the working ends. A key that never counted keeps its initial value."""
+def values_of(rows: Iterator[MonteCarloRow]) -> dict[Key, Number]:
+    """The final value of each key. A key that never counted keeps its initial value."""
     return {row.key: row.value for row in rows}
 
 
 def _returns(rewards: list[Number], gamma: Number, after: Number = 0) -> list[Number]:
-    """With the 0 that follows the last step's."""
+    """The return of each step, followed by `after`."""
     returns = [after]
     for reward in reversed(rewards):
         returns.append(reward + gamma * returns[-1])
@@ -172,7 +155,7 @@ def _returns_that_follow(rewards: list[list[Number]], gamma: Number) -> list[Num
 def _returns_used(
     returns: list[Number], rewards: list[Number], gamma: Number, mistakes: Collection[str]
 ) -> list[Number]:
-    """What stands in for each step's return, and then for that of the step after the last."""
+    """What the mistakes use in place of each step's return."""
     start, from_start = returns[-1], "discount-from-start" in mistakes
     if "discount-once" in mistakes:
         rewards, gamma = [gamma * reward for reward in rewards], 1
@@ -208,30 +191,3 @@ def _counted(
     if "every-visit" in mistakes or (visits == "every" and not by_state and "first-visit" not in mistakes):
         return range(len(keys))
     return set((_first_visits(tested, steps) if by_state else first).values())
-
-
-def written(value: Number) -> str:
-    """Exactly where that is short, as 4.75 or 17/3, and otherwise to six digits."""
-    if not is_written_exactly(value):
-        return brief(float(value), 6)
-    sign, size = "−" * (value < 0), abs(Fraction(value))
-    if 10**_MOST_DECIMALS % size.denominator:
-        return f"{sign}{size}"
-    whole, decimals = divmod(int(size * 10**_MOST_DECIMALS), 10**_MOST_DECIMALS)
-    return f"{sign}{whole}.{decimals:0{_MOST_DECIMALS}}".rstrip("0").removesuffix(".")
-
-
-def is_written_exactly(value: Number) -> bool:
-    if abs(value) >= 1e12:
-        return False
-    if isinstance(value, float):
-        return value.is_integer()
-    return bool(10**_MOST_DECIMALS % value.denominator == 0 or value.denominator <= _LONGEST_DENOMINATOR)
-
-
-def equals(value: Number) -> str:
-    """`= 4.75`, `= 17/3 ≈ 5.667` or `≈ 0.387420`."""
-    text = written(value)
-    if "/" in text:
-        return f"= {text} ≈ {brief(float(value))}"
-    return f"= {text}" if is_written_exactly(value) or float(text.replace("−", "-")) == value else f"≈ {text}"

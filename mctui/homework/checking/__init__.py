@@ -1,0 +1,1 @@
+"""Checks a user's values, and names the mistake behind wrong ones."""
