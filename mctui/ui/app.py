@@ -11,13 +11,14 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from textual.app import App, SystemCommand
+from textual.app import SystemCommand
 from textual.screen import Screen
 from textual.theme import Theme
 
 from mctui.errors import InputError, printable
-from mctui.storage.data_folder import read_preferences, remember
+from mctui.storage.data_folder import remember
 from mctui.ui.background import in_background
+from mctui.ui.base_app import BaseApp
 from mctui.ui.screen import BaseScreen
 from mctui.ui.widgets.bars import key_name
 
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 _SECONDS_TO_LEAVE = 3
 
 
-class MctuiApp(App[None]):
+class MctuiApp(BaseApp):
     TITLE = "mctui"
     ALLOW_SELECT = False  # Textual's selection fails on a widget that is just being removed
     CSS = "Toast { max-width: 90%; padding: 0 1; } ToastRack { margin-bottom: 2; }"
@@ -37,8 +38,6 @@ class MctuiApp(App[None]):
         """`begin` opens the first screen."""
         super().__init__()
         self._begin = begin
-        self.preferences = read_preferences()
-        self.parting_words: list[str] = []
         if self.preferences.theme in self.available_themes and "TEXTUAL_THEME" not in os.environ:
             self.theme = self.preferences.theme
         self._first_theme = self.theme
@@ -92,7 +91,6 @@ class MctuiApp(App[None]):
         goto: int | None = None,
         in_place: bool = False,
     ) -> None:
-        """Open the lab over the current screen, or in its place. With `goto` it stands at that episode."""
         from mctui.engine.agent import Agent
 
         try:
@@ -125,7 +123,6 @@ class MctuiApp(App[None]):
             self.push_screen(LabScreen(lab))
 
     def open_source(self, source: str, in_place: bool = False) -> None:
-        """Load whatever a SCENARIO may be without holding up keys, then open it in the lab."""
         asker = self.screen
 
         def loaded(scenario: "Scenario") -> None:
@@ -135,28 +132,12 @@ class MctuiApp(App[None]):
         in_background(self, "open", partial(_load, source), loaded, self.show_error)
 
     def go_back(self) -> None:
-        """To the screen beneath, or home if this one was opened from the command line."""
         from mctui.ui.home.screen import HomeScreen
 
         if len(self.screen_stack) > 2:
             self.pop_screen()
         elif not isinstance(self.screen, HomeScreen):
             self.switch_screen(HomeScreen())
-
-    # Telling the user
-
-    def show_error(self, error: InputError, title: str = "That did not work") -> None:
-        from mctui.ui.dialogs.basic import MessageDialog
-
-        self.push_screen(MessageDialog(title, str(error)))
-
-    def warn(self, problem: InputError | str) -> None:
-        self.clear_notifications()
-        self.notify(printable(str(problem)), severity="warning", markup=False)
-
-    def tell(self, news: str) -> None:
-        self.clear_notifications()
-        self.notify(printable(news), markup=False, timeout=4)
 
 
 def _load(source: str) -> "Scenario":
@@ -173,8 +154,8 @@ def launch(begin: Callable[[MctuiApp], object]) -> int:
     app = MctuiApp(begin)
     app.run()
     with suppress(OSError):
-        for words in app.parting_words:
-            print(f"mctui: {printable(words)}", file=sys.stderr, flush=True)
+        for message in app.exit_messages:
+            print(f"mctui: {printable(message)}", file=sys.stderr, flush=True)
     status = app.return_code or 0
     if any(thread.name == "compiler" for thread in threading.enumerate()):
         os._exit(status)  # a normal exit would pull LLVM's state from under that thread

@@ -1,18 +1,10 @@
 """What every full screen has: help from its own bindings, a way back, and a way out."""
 
-from typing import TYPE_CHECKING
-
 from textual.binding import Binding
 from textual.screen import Screen
 
-if TYPE_CHECKING:
-    from mctui.ui.app import MctuiApp
-
-
-class Unselectable:
-    def get_widget_and_offset_at(self, x: int, y: int) -> tuple[None, None]:
-        """Textual asks at each click, even with selection off, and fails on a toast that is just going."""
-        return None, None
+from mctui.ui.base_app import BaseApp
+from mctui.ui.widgets.unselectable import Unselectable
 
 
 class BaseScreen(Unselectable, Screen[None]):
@@ -25,7 +17,7 @@ class BaseScreen(Unselectable, Screen[None]):
     ]
     AUTO_FOCUS = ""
     LEGEND = ""  # what the screen's signs mean, for the help
-    app: "MctuiApp"
+    app: BaseApp
 
     def described_bindings(self) -> list[Binding]:
         """The bindings that work just now, in the order of their classes, with the common ones last."""

@@ -202,7 +202,7 @@ async def test_a_data_folder_that_cannot_be_written_does_not_stop_the_lab(write,
     monkeypatch.setenv("MCTUI_HOME", str(write("", "a-file") / "data"))
     async with using(app := lab_app("maze")) as user:
         await user.press("plus", "e")
-    assert "could not be kept" in app.parting_words[0]
+    assert "could not be kept" in app.exit_messages[0]
 
 
 async def test_theme_and_speed_are_remembered():

@@ -3,32 +3,21 @@
 import math
 from functools import partial
 from itertools import chain
-from typing import TYPE_CHECKING, cast
+from typing import Protocol
 
 import numpy as np
 from rich.cells import cell_len
 from rich.style import Style
 from textual.color import Color
 
+from mctui.comparisons.results import Measure
 from mctui.comparisons.summary import table_key
 from mctui.formats.charts.text_chart import AXIS, GOAL, INTERVAL, LETTERS, Series, chart
+from mctui.lab.race import RaceRunner, Standings
 from mctui.notation import brief
-from mctui.ui.widgets.canvas import (
-    FRAME_CSS,
-    Canvas,
-    Page,
-    bar,
-    centre,
-    clip,
-    pad,
-    scrolled,
-    spans_width,
-    wrapped,
-)
+from mctui.ui.widgets.canvas import FRAME_CSS, Canvas, Page, bar, centre, clip, pad, spans_width, wrapped
 from mctui.ui.widgets.palette import Palette
-
-if TYPE_CHECKING:
-    from mctui.ui.compare.screen import RaceScreen
+from mctui.ui.widgets.scroll import Scroll
 
 _GAP, _RETURN_COLUMN = 2, 3
 _ALWAYS_ON_SCALE = {"rms_error": [0.0], "optimal": [0.0, 1.0]}
@@ -38,17 +27,35 @@ def colour_of(variant: int, colours: Palette) -> str:
     return colours.lines[variant % len(colours.lines)]
 
 
+class RaceControls(Protocol):
+    """What the panels need of their screen."""
+
+    runner: RaceRunner
+    standings: Standings | None
+    picked: int  # the marked variant
+
+    def measure_at(self, place: int) -> Measure: ...
+
+    def worst_and_best(self) -> tuple[int, int] | None: ...
+
+    def action_move(self, by: int) -> None: ...
+
+    def action_next_curve(self) -> None: ...
+
+    def action_summary(self) -> None: ...
+
+
 class RacePart(Canvas):
-    @property
-    def race(self) -> "RaceScreen":
-        return cast("RaceScreen", self.screen)
+    def __init__(self, race: RaceControls) -> None:
+        super().__init__()
+        self.race = race
 
 
 class RaceCurve(RacePart):
     DEFAULT_CSS = f"RaceCurve {{ {FRAME_CSS} height: 100%; }}"
 
-    def __init__(self, place: int) -> None:
-        super().__init__()
+    def __init__(self, race: RaceControls, place: int) -> None:
+        super().__init__(race)
         self._place = place
 
     def paint(self, page: Page) -> None:
@@ -83,7 +90,11 @@ class RaceCurve(RacePart):
 
 class RaceTable(RacePart):
     DEFAULT_CSS = f"RaceTable {{ {FRAME_CSS} max-height: 35%; min-height: 4; }}"
-    _top = 0
+
+    def __init__(self, race: RaceControls) -> None:
+        super().__init__(race)
+        self._scroll = Scroll()
+        self.add_class("-active")
 
     def paint(self, page: Page) -> None:
         standings, picked, colours = self.race.standings, self.race.picked, page.colours
@@ -101,8 +112,7 @@ class RaceTable(RacePart):
             page.put(3, y, pad(cells[0], name_width) + numbers, style)
 
         write(0, header, colours.muted)
-        self._top = scrolled(self._top, picked, page.height - 1, len(rows))
-        for y, variant in enumerate(range(self._top, min(len(rows), self._top + page.height - 1)), 1):
+        for y, variant in enumerate(self._scroll.visible(page.height - 1, len(rows), picked), 1):
             if variant == picked:
                 page.bands[y] = colours.band
                 page.put(0, y, "▸", colours.accent)
@@ -113,11 +123,8 @@ class RaceTable(RacePart):
     def _click(self, variant: int, *_: int) -> None:
         self.race.action_move(variant - self.race.picked)
 
-    def on_mouse_scroll_down(self) -> None:
-        self.race.action_move(1)
-
-    def on_mouse_scroll_up(self) -> None:
-        self.race.action_move(-1)
+    def turn_wheel(self, notches: int) -> None:
+        self.race.action_move(notches)
 
 
 def _columns_that_fit(widths: list[int], room: int) -> list[int]:

@@ -73,9 +73,9 @@ class RaceScreen(BaseScreen):
         self.standings: Standings | None = None
         self.picked = 0
         self._turn = 0  # how far the curves have been cycled
-        self._curves = [RaceCurve(place) for place in range(4)]
+        self._curves = [RaceCurve(self, place) for place in range(4)]
         self._title_bar, self._grid = TitleBar(scenario.title, "race"), Grid(*self._curves)
-        self._table, self._verdict, self._status = RaceTable(classes="-active"), RaceVerdict(), RaceStatus()
+        self._table, self._verdict, self._status = RaceTable(self), RaceVerdict(self), RaceStatus(self)
 
     def compose(self) -> ComposeResult:
         yield from (self._title_bar, self._grid, self._table, self._verdict, self._status, KeyBar(_KEYS))

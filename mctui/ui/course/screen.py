@@ -14,10 +14,10 @@ from mctui.course.base import PlayLab
 from mctui.course.progress import Progress, record
 from mctui.ui.course.coach import Button, Coach, Speech
 from mctui.ui.course.stage import PlayStage
+from mctui.ui.lab.panel import Panel
 from mctui.ui.lab.stage_screen import Keys, StageScreen
 from mctui.ui.pictures.base import DOWN, RIGHT, UP
 from mctui.ui.view import Cursor, View
-from mctui.ui.widgets.panel import Panel
 
 L = TypeVar("L", bound=PlayLab)
 

@@ -7,12 +7,12 @@ from textual.geometry import Region, Size
 from textual.widget import Widget
 
 from mctui.ui.lab.episode_panel import EpisodePanel
+from mctui.ui.lab.panel import Panel
 from mctui.ui.lab.stage import Stage
 from mctui.ui.lab.table_panel import TablePanel
 from mctui.ui.pictures.base import Clicks
 from mctui.ui.view import View
 from mctui.ui.widgets.canvas import Page, wrapped
-from mctui.ui.widgets.panel import Panel
 
 _BORDERS, _BAR = 2, 24
 _EPISODE_LINES, _TICKER_LINES, _LEAST_TOP = 7, 3, 6

@@ -13,7 +13,8 @@ from mctui.ui.course.coach import Coach, Speech
 from mctui.ui.course.emblems import EMBLEMS
 from mctui.ui.screen import BaseScreen
 from mctui.ui.widgets.bars import KeyBar, TitleBar
-from mctui.ui.widgets.canvas import Canvas, Page, clip, scrolled, wrapped
+from mctui.ui.widgets.canvas import Canvas, Page, clip, wrapped
+from mctui.ui.widgets.scroll import Scroll
 
 _ACROSS = 3
 _SMALLEST_BOX = (20, 5)
@@ -89,8 +90,7 @@ class _Map(Canvas):
 
     def _paint_list(self, page: Page) -> None:
         stops, chosen = self._trail.stops, self._trail.chosen
-        top = scrolled(0, chosen, page.height, len(stops))
-        for y, index in enumerate(range(top, min(top + page.height, len(stops)))):
+        for y, index in enumerate(Scroll().visible(page.height, len(stops), chosen)):
             text = f"{'›' if index == chosen else ' '}{index + 1} {stops[index].title}  {stops[index].mark}"
             page.put(0, y, clip(text, page.width), page.colours.cursor if index == chosen else None)
             page.on_click(0, y, page.width, 1, partial(self._trail.clicked, index))

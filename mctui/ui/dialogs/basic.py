@@ -13,8 +13,8 @@ from textual.suggester import Suggester
 from textual.widgets import Input, OptionList, Static
 
 from mctui.errors import InputError, printable
-from mctui.ui.screen import Unselectable
 from mctui.ui.widgets.bars import KeyBar
+from mctui.ui.widgets.unselectable import Unselectable
 
 T = TypeVar("T")
 

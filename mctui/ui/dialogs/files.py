@@ -5,16 +5,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
+from textual.app import App
 from textual.suggester import Suggester
 
 from mctui.errors import InputError
 from mctui.formats.disk import refuse_to_replace
 from mctui.ui.dialogs.basic import MenuDialog, PromptDialog
-
-if TYPE_CHECKING:
-    from mctui.ui.app import MctuiApp
 
 _OPENABLE = (".toml", ".mctui", ".csv", ".json", ".txt")
 
@@ -42,21 +40,21 @@ def _typed_path(text: str) -> str:
     return path
 
 
-def ask_to_open(app: "MctuiApp", in_place: bool) -> None:
+def ask_to_open(app: App[Any], open_source: Callable[[str], None]) -> None:
     nearby = [name for name in _entries("") if not name.endswith(os.sep)]
     hint = "A scenario, a saved run, a model to import, or gym:ID. The right arrow completes a path."
     hint += f"\nHere: {', '.join(nearby[:8])}" * bool(nearby)
 
     def chosen(source: str | None) -> None:
         if source:
-            app.open_source(source, in_place)
+            open_source(source)
 
     suggester = _PathSuggester(use_cache=False, case_sensitive=True)
     app.push_screen(PromptDialog("Open", hint, _typed_path, suggester=suggester), chosen)
 
 
 def ask_to_write(
-    app: "MctuiApp", title: str, name: str, write: Callable[[Path], None], own: Path | None = None
+    app: App[Any], title: str, name: str, write: Callable[[Path], None], own: Path | None = None
 ) -> None:
     """Ask where to write, and again before replacing any file but the run's `own`."""
     suffix = Path(name).suffix

@@ -16,7 +16,8 @@ from mctui.notation import counted
 from mctui.ui.background import in_background
 from mctui.ui.screen import BaseScreen
 from mctui.ui.widgets.bars import KeyBar, TitleBar
-from mctui.ui.widgets.canvas import FRAME_CSS, Canvas, Page, clip, pad, scrolled, wrapped
+from mctui.ui.widgets.canvas import FRAME_CSS, Canvas, Page, clip, pad, wrapped
+from mctui.ui.widgets.scroll import Scroll
 
 if TYPE_CHECKING:
     from mctui.ui.home.preview import Preview
@@ -44,7 +45,7 @@ class _Doors(Canvas):
 class _List(Canvas):
     def __init__(self, home: "HomeScreen") -> None:
         super().__init__()
-        self._home, self._top = home, 0
+        self._home, self._scroll = home, Scroll()
 
     def paint(self, page: Page) -> None:
         home, colours = self._home, page.colours
@@ -57,8 +58,8 @@ class _List(Canvas):
         if not lines:
             page.put(1, 0, "Nothing matches.", colours.muted)
         wanted = lines.index(home.chosen) if home.chosen else None
-        self._top = scrolled(self._top, wanted, page.height, len(lines))
-        for y, line in enumerate(lines[self._top : self._top + page.height]):
+        for y, index in enumerate(self._scroll.visible(page.height, len(lines), wanted)):
+            line = lines[index]
             if isinstance(line, str):
                 page.put(1, y, clip(line, page.width - 1), colours.bar + colours.strong)
             else:
@@ -71,11 +72,8 @@ class _List(Canvas):
                 )
                 page.on_click(0, y, page.width, 1, partial(home.clicked, line))
 
-    def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
-        self._home.action_move(1)
-
-    def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
-        self._home.action_move(-1)
+    def turn_wheel(self, notches: int) -> None:
+        self._home.action_move(notches)
 
 
 class _Showcase(Canvas):
@@ -209,7 +207,7 @@ class HomeScreen(BaseScreen):
     def action_open(self) -> None:
         from mctui.ui.dialogs.files import ask_to_open
 
-        ask_to_open(self.app, in_place=False)
+        ask_to_open(self.app, self.app.open_source)
 
     def action_resume(self) -> None:
         from mctui.storage.data_folder import Effort, KeptRun, kept_runs

@@ -9,6 +9,7 @@ from mctui.homework.estimate import Estimate
 from mctui.homework.paste_report import ReportLine
 from mctui.notation import compact, fitted
 from mctui.ui.widgets.canvas import FRAME_CSS, Canvas, Page, clip, pad, wrapped
+from mctui.ui.widgets.scroll import Scroll
 
 _NUMBER_WIDTH, _COUNT_WIDTH = 8, 4
 _NAMES_MEASURED = 200
@@ -27,29 +28,26 @@ class Scroller(Canvas, can_focus=True):
 
     def __init__(self, title: str, id: str) -> None:
         super().__init__(id=id)
-        self._title, self._top = title, 0
+        self._title, self._scroll = title, Scroll()
         self.is_stale = False  # it shows what held before an edit that cannot be read
         self.entitle(title)
 
     def settle(self, last_top: int) -> int:
         """The first row to show. The frame says whether there is more."""
-        self._top = max(0, min(self._top, last_top))
-        arrows = "↑" * (self._top > 0) + "↓" * (self._top < last_top)
+        top = self._scroll.visible(1, last_top + 1).start
+        arrows = "↑" * (top > 0) + "↓" * (top < last_top)
         self.entitle(self._title, "out of date" if self.is_stale else arrows and f"{arrows} more")
-        return self._top
+        return top
 
     def action_by(self, rows: int) -> None:
-        self._top += rows
+        self._scroll.by(rows)
         self.redraw()
 
     def action_by_page(self, pages: int) -> None:
         self.action_by(pages * max(1, self.size.height - 1))
 
-    def on_mouse_scroll_down(self) -> None:
-        self.action_by(2)
-
-    def on_mouse_scroll_up(self) -> None:
-        self.action_by(-2)
+    def turn_wheel(self, notches: int) -> None:
+        self.action_by(2 * notches)
 
 
 class LinesPanel(Scroller):

@@ -3,14 +3,14 @@
 import re
 
 from rich.cells import cell_len
-from textual import events
 
 from mctui.lab.frame import Work
 from mctui.lab.playback.scene import Row
 from mctui.notation import brief, compact, counted, signed
+from mctui.ui.lab.panel import Panel
 from mctui.ui.view import View
-from mctui.ui.widgets.canvas import Page, clip, pad, scrolled, wrapped
-from mctui.ui.widgets.panel import Panel
+from mctui.ui.widgets.canvas import Page, clip, pad, wrapped
+from mctui.ui.widgets.scroll import Scroll
 
 _REWARD = 8
 
@@ -19,11 +19,11 @@ class EpisodePanel(Panel):
     DEFAULT_CSS = "EpisodePanel { border-subtitle-color: $text-warning; border-subtitle-align: left; }"
 
     def __init__(self, view: View) -> None:
-        self._top, self._is_scrolled = 0, False
+        self._scroll = Scroll()
         super().__init__(view)
 
     def show(self, view: View) -> None:
-        self._is_scrolled &= view.scene is self.view.scene
+        self._scroll.follows |= view.scene is not self.view.scene
         super().show(view)
 
     @property
@@ -41,14 +41,8 @@ class EpisodePanel(Panel):
         remarks += [scene.round] * bool(scene.round)
         return " · ".join([f"Episode {scene.number:,}", *remarks]), self.view.note
 
-    def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
-        self.scroll_rows(1)
-
-    def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
-        self.scroll_rows(-1)
-
-    def scroll_rows(self, rows: int) -> None:
-        self._top, self._is_scrolled = self._top + rows, True
+    def turn_wheel(self, notches: int) -> None:
+        self._scroll.by(notches)
         self.redraw()
 
     def paint(self, page: Page) -> None:
@@ -77,13 +71,11 @@ class EpisodePanel(Panel):
         story = story[: max(2, page.height - 3)]
         room = max(1, page.height - len(story) - (page.height > 8))
         header = int(room > 3)
-        wanted = None if self._is_scrolled else scene.current
-        self._top = scrolled(self._top, wanted, room - header, len(scene.rows))
-        self._paint_rows(page, header, room - header)
+        self._paint_rows(page, header, self._scroll.visible(room - header, len(scene.rows), scene.current))
         for y, (line, style) in enumerate(story, max(room, page.height - len(story))):
             page.put(1, y, line, style)
 
-    def _paint_rows(self, page: Page, header: int, room: int) -> None:
+    def _paint_rows(self, page: Page, header: int, shown: range) -> None:
         scene, colours, model = self.view.scene, page.colours, self.view.model
         names = [model.pair_names(row.pair) for row in scene.rows]
         longest = max(6, (page.width - 46) // 2)
@@ -99,7 +91,7 @@ class EpisodePanel(Panel):
             heads = f"{pad('state', state_width)}  {pad('action', action_width)}  {pad('why', why_width)}"
             page.put(1, 0, f"{'t':>{t_width}}  {heads}{'reward':>{_REWARD}}   return", colours.muted)
 
-        for y, index in enumerate(range(self._top, min(self._top + room, len(scene.rows))), header):
+        for y, index in enumerate(shown, header):
             row, (state, action), is_current = scene.rows[index], names[index], scene.rows[index] is scene.row
             if is_current:
                 page.bands[y] = colours.band

@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+from rich.text import Text
 
 from mctui.engine.scenario import Scenario
-from mctui.errors import InputError
+from mctui.errors import InputError, printable
 from mctui.formats.disk import stamp, write_text
 from mctui.formats.toml_files import BUNDLED
 from mctui.lab.autosave import Keeper
@@ -16,9 +17,7 @@ from mctui.storage import autosave, data_folder
 from mctui.storage.loading import load
 from mctui.storage.saved_runs import SAVED_SUFFIX, write_saved
 from mctui.ui.background import in_background
-
-if TYPE_CHECKING:
-    from mctui.ui.lab.screen import LabScreen
+from mctui.ui.lab.stage_screen import StageScreen
 
 _SECONDS_BETWEEN_LOOKS = 0.4
 _EXPORTS = {
@@ -30,7 +29,7 @@ _EXPORTS = {
 
 
 class LabFiles:
-    def __init__(self, screen: "LabScreen", lab: Lab) -> None:
+    def __init__(self, screen: StageScreen[Lab], lab: Lab) -> None:
         self._screen = screen
         scenario = screen.view.frame.scenario
         is_users = scenario.saved and scenario.path and not data_folder.is_kept(scenario.path)
@@ -65,7 +64,7 @@ class LabFiles:
     def open(self) -> None:
         from mctui.ui.dialogs.files import ask_to_open
 
-        ask_to_open(self._screen.app, in_place=True)
+        ask_to_open(self._screen.app, partial(self._screen.app.open_source, in_place=True))
 
     def save(self) -> None:
         from mctui.ui.dialogs.files import ask_to_write
@@ -116,7 +115,7 @@ class LabFiles:
         if not self._is_kept:
             self._is_kept = True
             for problem in self._keeper.close():
-                self._screen.app.parting_words.append(f"the run could not be kept for Continue: {problem}")
+                self._screen.app.exit_messages.append(f"the run could not be kept for Continue: {problem}")
 
     def watch(self) -> None:
         keep_if_due = partial(self._screen.runner.send_chore, self._keeper.keep_if_due)
@@ -141,12 +140,19 @@ class LabFiles:
         if self._source and (now := stamp(self._source)) not in (None, self._stamp):
             self._stamp = now
             reload = partial(self._reload, self._screen.view.frame.scenario)
-            in_background(
-                self._screen, "reload", partial(load, self._source), reload, self._screen.broken_file
-            )
+            in_background(self._screen, "reload", partial(load, self._source), reload, self._show_problem)
+
+    def _show_problem(self, problem: InputError | None) -> None:
+        """Show what is wrong with the edited file until it is mended. The last good world runs on."""
+        from textual.widgets import Static
+
+        self._screen.query(".broken").remove()
+        if problem:
+            text = Text(f"{printable(str(problem))}\nThe lab goes on with the last good version.")
+            self._screen.mount(Static(text, classes="broken"), after=self._screen.title_bar)
 
     def _reload(self, old: Scenario, new: Scenario) -> None:
-        self._screen.broken_file(None)
+        self._show_problem(None)
         if not self._screen.is_active:
             self._stamp = None  # look again later
         elif new.document != old.document:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 from rich.text import Text
-from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
@@ -21,8 +20,9 @@ from mctui.lab.history.tracing import AT_ONCE_STEPS, RETURN, Returns, Tracer
 from mctui.notation import brief, compact, counted, fitted
 from mctui.ui.screen import BaseScreen
 from mctui.ui.widgets.bars import KeyBar, TitleBar
-from mctui.ui.widgets.canvas import FRAME_CSS, Canvas, Page, scrolled
+from mctui.ui.widgets.canvas import FRAME_CSS, Canvas, Page
 from mctui.ui.widgets.plot import Line, Plot
+from mctui.ui.widgets.scroll import Scroll
 
 
 class Subject(NamedTuple):
@@ -97,7 +97,7 @@ class InspectorScreen(BaseScreen):
         self.call_after_refresh(self._draw)
 
     def _turn_to(self, pair: int) -> None:
-        self._pair, self._row, self._top = pair, 0, 0
+        self._pair, self._row, self._scroll = pair, 0, Scroll()
         self._reached: int | None = None  # the episode that a replay under way has come back to
         self._tracer = self._new_tracer()
         self.returns = Returns(np.zeros(0, RETURN), int(self._subject.tables.n_array[pair]), 0, False)
@@ -141,10 +141,10 @@ class InspectorScreen(BaseScreen):
         self._row = max(0, min(self._row + by, len(self.returns.rows) - 1))
         self._list.redraw()
 
-    def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
+    def on_mouse_scroll_down(self) -> None:
         self.action_move(3)
 
-    def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
+    def on_mouse_scroll_up(self) -> None:
         self.action_move(-3)
 
     def action_other(self, by: int) -> None:
@@ -212,9 +212,8 @@ class InspectorScreen(BaseScreen):
         rows, colours = self.returns.rows[::-1], page.colours
         third = "W" if self._subject.tables.method.off_policy else "t"
         page.put(1, 0, f"{'episode':>13}{third:>6}{'return':>9}{'Q after':>9}", colours.muted)
-        self._top = scrolled(self._top, self._row, page.height - 1, len(rows))
-        for y, row in enumerate(rows[self._top : self._top + page.height - 1], 1):
-            index = self._top + y - 1
+        for y, index in enumerate(self._scroll.visible(page.height - 1, len(rows), self._row), 1):
+            row = rows[index]
             detail = fitted(row["weight"], 5) if third == "W" else compact(row["t"])
             text = f"{row['episode']:>13,}{detail:>6}{fitted(row['g'], 8, 3):>9}{fitted(row['q'], 8, 3):>9}"
             if index == self._row:

@@ -3,12 +3,10 @@
 from dataclasses import replace
 from functools import partial
 
-from rich.text import Text
 from textual.binding import Binding
 
 from mctui import limits, schema
 from mctui.engine.agent import fresh_seed
-from mctui.errors import InputError, printable
 from mctui.formats.toml_files import BUNDLED
 from mctui.lab import goals
 from mctui.lab.advice import Advice, advice
@@ -137,15 +135,6 @@ class LabScreen(StageScreen[Lab]):
         if found := self._advice:
             note = f"{found.problem}. {'Press a for' if found.options else 'Try'} {found.cure}."
         return replace(view, verdict=verdict, note=note)
-
-    def broken_file(self, problem: InputError | None) -> None:
-        """Show what is wrong with the edited file until it is mended. The last good world runs on."""
-        from textual.widgets import Static
-
-        self.query(".broken").remove()
-        if problem:
-            text = Text(f"{printable(str(problem))}\nThe lab goes on with the last good version.")
-            self.mount(Static(text, classes="broken"), before=self.stage)
 
     def _judge(self, verdict: Verdict) -> None:
         if self.view.frame.work and self.view.verdict:  # the next frame is near: draw both at once

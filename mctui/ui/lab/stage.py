@@ -8,11 +8,11 @@ from textual.widget import Widget
 
 from mctui.ui.lab.curve_panel import CurvePanel
 from mctui.ui.lab.episode_panel import EpisodePanel
+from mctui.ui.lab.panel import Panel
 from mctui.ui.lab.table_panel import TablePanel
 from mctui.ui.lab.world_panel import WorldPanel
 from mctui.ui.pictures.base import Clicks
 from mctui.ui.view import View
-from mctui.ui.widgets.panel import Panel
 
 _BORDERS = 2
 _ROOM_FOR_CURVE = Size(120, 32)

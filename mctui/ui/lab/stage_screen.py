@@ -231,7 +231,7 @@ class StageScreen(BaseScreen, Generic[L]):
             pairs = model.pairs_of(state)
             self.look(cursor=replace(view.cursor, pair=pairs[(pairs.index(pair) + by) % len(pairs)]))
         elif self.stage.active is self.stage.episode and not view.is_manual:
-            self.stage.episode.scroll_rows(by)
+            self.stage.episode.turn_wheel(by)
         elif self.stage.active is self.stage.table and direction in (UP, DOWN):
             self.look(cursor=Cursor(max(0, min(pair + by * view.cursor.visible, model.pair_count - 1)), True))
         else:

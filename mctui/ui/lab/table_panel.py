@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 from rich.cells import cell_len
-from textual import events
 
 from mctui.notation import compact, fitted
+from mctui.ui.lab.panel import Panel
 from mctui.ui.pictures.base import Clicks
 from mctui.ui.view import View
-from mctui.ui.widgets.canvas import Page, Span, bar, clip, pad, scrolled
+from mctui.ui.widgets.canvas import Page, Span, bar, clip, pad
 from mctui.ui.widgets.palette import Palette
-from mctui.ui.widgets.panel import Panel
+from mctui.ui.widgets.scroll import Scroll
 
 _NUMBER, _COUNT, _MARKS = 7, 6, 4
 _LONGEST_NAME, _LONGEST_BESIDE = 24, 13
@@ -31,8 +31,7 @@ class _Columns(NamedTuple):
 
 class TablePanel(Panel):
     def __init__(self, view: View, clicks: Clicks) -> None:
-        self._clicks, self._top = clicks, 0
-        self._is_scrolled = False  # by the user, so that it no longer follows the action
+        self._clicks, self._scroll = clicks, Scroll(margin=0)
         self._names = _name_widths(view)
         super().__init__(view)
 
@@ -46,7 +45,7 @@ class TablePanel(Panel):
         if view.model is not self.view.model:
             self._names = _name_widths(view)
         if view.cursor != self.view.cursor or view.frame.playing > self.view.frame.playing:
-            self._is_scrolled = False
+            self._scroll.follows = True
         super().show(view)
 
     def titles(self) -> tuple[str, str]:
@@ -55,14 +54,8 @@ class TablePanel(Panel):
             return "Q and N", f"exact: {view.verdict.name}" if view.verdict else "solving…"
         return "Q and N", ""
 
-    def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
-        self._scroll_by(2)
-
-    def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
-        self._scroll_by(-2)
-
-    def _scroll_by(self, rows: int) -> None:
-        self._top, self._is_scrolled = self._top + rows, True
+    def turn_wheel(self, notches: int) -> None:
+        self._scroll.by(2 * notches)
         self.redraw()
 
     def paint(self, page: Page) -> None:
@@ -70,7 +63,7 @@ class TablePanel(Panel):
         columns = self._columns(page.width)
         stacked, room = int(not columns.state), page.height - 1
         total = model.pair_count + stacked * model.state_count
-        self._follow(stacked, room, total)
+        shown = self._visible_lines(stacked, room, total)
 
         heads = [
             f"{pad('state', columns.state)}   {pad('action', columns.action)}{'Q':>{_NUMBER}}",
@@ -79,7 +72,7 @@ class TablePanel(Panel):
         ]
         x = page.put(1, 0, "".join(heads), colours.muted)
         page.put(x, 0, "exact".rjust(_NUMBER) * view.reveal, colours.exact)
-        for y, line in enumerate(range(self._top, min(self._top + room, total)), 1):
+        for y, line in enumerate(shown, 1):
             state = bisect_right(range(model.state_count), line, key=partial(self._first_line, stacked)) - 1
             pair = line - stacked * (state + 1)
             if pair < model.first_pair[state]:
@@ -87,7 +80,7 @@ class TablePanel(Panel):
             else:
                 self._paint_pair(page, y, pair, state, columns)
         if total > room > 0 and page.width >= columns.bar_x - 1:
-            thumb = 1 + round(self._top / (total - room) * (room - 1))
+            thumb = 1 + round(shown.start / (total - room) * (room - 1))
             page.put(page.width - 1, thumb, "▐", colours.faint)
 
     def _columns(self, width: int) -> _Columns:
@@ -105,16 +98,14 @@ class TablePanel(Panel):
     def _first_line(self, stacked: int, state: int) -> int:
         return int(self.view.model.first_pair[state]) + stacked * state
 
-    def _follow(self, stacked: int, room: int, total: int) -> None:
+    def _visible_lines(self, stacked: int, room: int, total: int) -> range:
         """Keep the pair of interest in sight, with the rest of its state if that fits."""
-        pair = None if self._is_scrolled else self.view.focus_pair
-        wanted: list[int | None] = [None]
-        if pair is not None:
+        if (pair := self.view.focus_pair) is not None:
             state = int(self.view.model.pair_state[pair])
             first, after = self._first_line(stacked, state), self._first_line(stacked, state + 1)
-            wanted = [after - 1, first, pair + stacked * (state + 1)]
-        for line in wanted:
-            self._top = scrolled(self._top, line, room, total, margin=0)
+            for line in (after - 1, first, pair + stacked * (state + 1)):
+                self._scroll.visible(room, total, line)
+        return self._scroll.visible(room, total)
 
     def _paint_pair(self, page: Page, y: int, pair: int, state: int, columns: _Columns) -> None:
         view, colours, model, scene = self.view, page.colours, self.view.model, self.view.scene

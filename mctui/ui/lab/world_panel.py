@@ -2,11 +2,11 @@
 
 from mctui.engine.model import END
 from mctui.notation import brief, signed
+from mctui.ui.lab.panel import Panel
 from mctui.ui.pictures import picture_for
 from mctui.ui.pictures.base import Clicks
 from mctui.ui.view import Shading, View
 from mctui.ui.widgets.canvas import Page
-from mctui.ui.widgets.panel import Panel
 
 _SHADED_BY = {
     Shading.VALUE: "value",

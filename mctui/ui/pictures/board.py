@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from mctui.engine.model import Ints
 from mctui.ui.pictures.base import MOVES
-from mctui.ui.widgets.canvas import Page, scrolled
+from mctui.ui.widgets.canvas import Page
+from mctui.ui.widgets.scroll import Scroll
 
 
 class Window(NamedTuple):
@@ -34,7 +35,7 @@ class Window(NamedTuple):
 class Board:
     def __init__(self, shape: tuple[int, ...], largest: tuple[int, int]) -> None:
         (self.rows, self.columns), self._largest = shape, largest
-        self._top = self._left = 0
+        self._down, self._across = Scroll(margin=3), Scroll(margin=4)
 
     def window(self, width: int, height: int, focus: tuple[int, int] | None) -> Window:
         cell_width = max(2, min(width // self.columns, self._largest[0]))
@@ -45,11 +46,11 @@ class Board:
             min(self.columns, max(1, width // cell_width)),
         )
         row, column = focus or (None, None)
-        self._top = scrolled(self._top, row, rows, self.rows, margin=3)
-        self._left = scrolled(self._left, column, columns, self.columns, margin=4)
+        down = self._down.visible(rows, self.rows, row)
+        across = self._across.visible(columns, self.columns, column)
         return Window(
-            slice(self._top, self._top + rows),
-            slice(self._left, self._left + columns),
+            slice(down.start, down.stop),
+            slice(across.start, across.stop),
             cell_width,
             cell_height,
             x=max(0, (width - columns * cell_width) // 2),

@@ -13,8 +13,9 @@ from mctui.engine.model import END, Model
 from mctui.notation import brief, signed
 from mctui.ui.pictures.base import Clicks, Picture, emphasis
 from mctui.ui.view import View
-from mctui.ui.widgets.canvas import Page, clip, scrolled
+from mctui.ui.widgets.canvas import Page, clip
 from mctui.ui.widgets.palette import Palette
+from mctui.ui.widgets.scroll import Scroll
 
 _SMALL_PAIRS = 60
 _MOST_OUTCOMES = 4
@@ -47,7 +48,7 @@ class WorldPicture(Picture):
 
     def __init__(self, model: Model, layout: None) -> None:
         super().__init__(model)
-        self._top = 0
+        self._scroll = Scroll(margin=2)
 
     def wanted_size(self) -> tuple[int, int]:
         return 44, len(self.model.chance)
@@ -68,11 +69,11 @@ class WorldPicture(Picture):
             y for y, line in enumerate(lines) if any(it.state == focus and it.pair is None for it in line)
         )
         wanted = None if focus is None else next(home, None)
-        self._top = scrolled(self._top, wanted, page.height, len(lines), margin=2)
+        shown = self._scroll.visible(page.height, len(lines), wanted)
         left = max(0, (page.width - max(map(_width, lines))) // 2) if len(lines) <= page.height else 0
-        for y, line in enumerate(lines[self._top :][: page.height], max(0, (page.height - len(lines)) // 2)):
+        for y, index in enumerate(shown, max(0, (page.height - len(lines)) // 2)):
             x = left
-            for text, style, state, pair in line:
+            for text, style, state, pair in lines[index]:
                 end = page.write(x, y, [(text, style)])
                 if state is not None:
                     page.on_click(x, y, end - x, 1, partial(_click, clicks.clicked_state, state))

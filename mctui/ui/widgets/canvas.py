@@ -160,16 +160,17 @@ class Canvas(Widget):
                 react(place.x - area.x, place.y - area.y)
                 return
 
+    def turn_wheel(self, notches: int) -> None:
+        """React to the mouse wheel. Down is positive."""
+
+    def on_mouse_scroll_down(self) -> None:
+        self.turn_wheel(1)
+
+    def on_mouse_scroll_up(self) -> None:
+        self.turn_wheel(-1)
+
     def _paint(self, size: Size) -> Page:
         self._page = Page(size.width, size.height, self.colours)
         if size.area:
             self.paint(self._page)
         return self._page
-
-
-def scrolled(top: int, wanted: int | None, room: int, total: int, margin: int = 1) -> int:
-    """The first line to show so that the wanted one is in view, moving as little as that takes."""
-    if wanted is not None:
-        margin = min(margin, (room - 1) // 2)
-        top = max(min(top, wanted - margin), wanted + margin - room + 1)
-    return max(0, min(top, total - room))

@@ -10,7 +10,8 @@ from mctui.notation import brief, signed
 from mctui.ui.course.game.marks import action_mark
 from mctui.ui.pictures.base import Clicks, Picture, emphasis, holds_agent
 from mctui.ui.view import View
-from mctui.ui.widgets.canvas import Page, Span, centre, clip, scrolled, spans_width
+from mctui.ui.widgets.canvas import Page, Span, centre, clip, spans_width
+from mctui.ui.widgets.scroll import Scroll
 
 _NARROWEST, _WANTED, _WIDEST = 11, 13, 22
 _PASSAGE = 3  # columns between two rooms
@@ -22,7 +23,7 @@ class CorridorPicture(Picture):
 
     def __init__(self, model: Model, scenery: str) -> None:
         super().__init__(model)
-        self._marks, self._first = [mark for mark in scenery if cell_len(mark) == 1], 0
+        self._marks, self._scroll = [mark for mark in scenery if cell_len(mark) == 1], Scroll()
         self._scenery: dict[tuple[int, int], str] = {}
 
     def wanted_size(self) -> tuple[int, int]:
@@ -32,12 +33,10 @@ class CorridorPicture(Picture):
         count = self.model.state_count
         width = max(_NARROWEST, min(_WIDEST, page.width // count))
         shown = max(1, min(count, page.width // width))
-        self._first = scrolled(self._first, view.focus_state, shown, count)
         left, middle = max(0, (page.width - width * shown + _PASSAGE - 1) // 2), page.height // 2
         reach = 3 + (page.height >= 15)
-        for place in range(shown):
-            room = _Room(page, view, self._first + place, left + place * width, middle, width, reach)
-            room.paint(clicks)
+        for place, state in enumerate(self._scroll.visible(shown, count, view.focus_state)):
+            _Room(page, view, state, left + place * width, middle, width, reach).paint(clicks)
         for y in range(page.height):
             if abs(y - middle) > reach + 1 + (page.height >= 19):
                 page.put(0, y, self._scenery_line(y - middle, page.width), page.colours.faint)

@@ -9,7 +9,8 @@ from mctui.course.game.level import Level
 from mctui.course.game.level_lab import LevelFrame
 from mctui.ui.pictures.base import DOWN, LEFT, RIGHT, UP, Clicks, Picture
 from mctui.ui.view import View
-from mctui.ui.widgets.canvas import Page, Span, pad, scrolled
+from mctui.ui.widgets.canvas import Page, Span, pad
+from mctui.ui.widgets.scroll import Scroll
 
 _NUMBER = 4
 
@@ -22,7 +23,7 @@ class DiaryPicture(Picture):
         self._pages, self._open_page = [script.pairs for script in level.pages], open_page
         self._action_width = min(10, max(map(cell_len, self.model.actions)))
         self._page_width = _NUMBER + (self._action_width + 2) * max(map(len, self._pages))
-        self.picked, self._rows, self._top = 0, len(self._pages), 0
+        self.picked, self._rows, self._scroll = 0, len(self._pages), Scroll(margin=0)
 
     def wanted_size(self) -> tuple[int, int]:
         return 2 * self._page_width, len(self._pages) // 2 + 2
@@ -37,7 +38,7 @@ class DiaryPicture(Picture):
         columns = max(1, min(2, page.width // self._page_width))
         rows = self._rows = -(-count // columns)
         room, gap = max(1, page.height - 1), 1 + (page.height > 2 * rows)
-        self._top = scrolled(self._top, self.picked % rows, room, rows, margin=0)
+        shown = self._scroll.visible(room, rows, self.picked % rows)
         step = min(page.width // columns, self._page_width + 8)
         left, top = (page.width - step * columns) // 2, max(0, (room - rows * gap) // 2)
         route = "".join(f" {pad(state, self._action_width + 1)}" for state in self._route())
@@ -48,8 +49,8 @@ class DiaryPicture(Picture):
             page.write(left + _NUMBER, page.height - 1, legend)
         for index in range(count):
             column, row = divmod(index, rows)
-            if 0 <= row - self._top < room:
-                x, y = left + column * step, top + gap * (row - self._top + 1)
+            if row in shown:
+                x, y = left + column * step, top + gap * (row - shown.start + 1)
                 end = page.write(x, y, self._spans(page, view, index, index in opened))
                 page.on_click(x, y, end - x, 1, partial(self._click, index))
 

@@ -2,8 +2,8 @@
 
 from mctui.course.game.level_lab import LevelFrame
 from mctui.notation import brief
+from mctui.ui.lab.panel import Panel
 from mctui.ui.widgets.canvas import Page, pad
-from mctui.ui.widgets.panel import Panel
 
 _NUMBER, _RETURN = 5, 9
 

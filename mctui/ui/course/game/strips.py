@@ -14,7 +14,8 @@ from mctui.notation import brief, fitted
 from mctui.ui.course.game.marks import action_mark
 from mctui.ui.pictures.base import Clicks, Picture
 from mctui.ui.view import View
-from mctui.ui.widgets.canvas import Page, Span, pad, scrolled, spans_width
+from mctui.ui.widgets.canvas import Page, Span, pad, spans_width
+from mctui.ui.widgets.scroll import Scroll
 
 _LONGEST_NAME = 14
 _MARKS, _NUMBER, _COUNT = 5, 7, 4
@@ -42,7 +43,7 @@ class StripPicture(Picture):
 
     def __init__(self, level: Level) -> None:
         super().__init__(level.scenario.model)
-        self._pairs, self._batch, self._top = level.starts, level.game.batch, 0
+        self._pairs, self._batch, self._scroll = level.starts, level.game.batch, Scroll(margin=0)
         names = [self.model.pair_names(pair) for pair in level.starts]
         states, actions = (len(set(column)) for column in zip(*names, strict=True))
         self._names = [
@@ -66,8 +67,7 @@ class StripPicture(Picture):
         room = max(1, page.height - 1 - has_legend)
         gap = max(1, min(3, (room + 1) // len(pairs)))
         wanted = pairs.index(view.cursor.pair) if view.cursor.pair in pairs else None
-        self._top = scrolled(self._top, wanted, room, len(pairs), margin=0)
-        shown = range(self._top, min(self._top + room, len(pairs)))
+        shown = self._scroll.visible(room, len(pairs), wanted)
         top = (room - gap * (len(shown) - 1) - 1) // 2
 
         heads = "Q".rjust(_NUMBER) + "N".rjust(_COUNT)

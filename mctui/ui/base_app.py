@@ -1,0 +1,50 @@
+"""What a screen may ask of the app. The app imports the screens, so they know it only as this."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from textual.app import App
+
+from mctui.errors import InputError, printable
+from mctui.storage.data_folder import read_preferences
+
+if TYPE_CHECKING:
+    from mctui.engine.scenario import Scenario
+
+
+class BaseApp(App[None]):
+    def __init__(self) -> None:
+        super().__init__()
+        self.preferences = read_preferences()
+        self.exit_messages: list[str] = []  # printed once the terminal is back to normal
+
+    def open_lab(
+        self,
+        scenario: "Scenario",
+        seed: int | None = None,
+        options: Mapping[str, object] | None = None,
+        goto: int | None = None,
+    ) -> None:
+        """Open the lab over the current screen. With `goto` it stands at that episode."""
+        raise NotImplementedError
+
+    def open_source(self, source: str, in_place: bool = False) -> None:
+        """Load a SCENARIO in the background. The lab then opens over the current screen, or in its place."""
+        raise NotImplementedError
+
+    def go_back(self) -> None:
+        """To the screen beneath, or home if this one was opened from the command line."""
+        raise NotImplementedError
+
+    def show_error(self, error: InputError, title: str = "That did not work") -> None:
+        from mctui.ui.dialogs.basic import MessageDialog
+
+        self.push_screen(MessageDialog(title, str(error)))
+
+    def warn(self, problem: InputError | str) -> None:
+        self.clear_notifications()
+        self.notify(printable(str(problem)), severity="warning", markup=False)
+
+    def tell(self, message: str) -> None:
+        self.clear_notifications()
+        self.notify(printable(message), markup=False, timeout=4)
