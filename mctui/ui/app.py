@@ -156,7 +156,9 @@ def launch(begin: Callable[[MctuiApp], object]) -> int:
     with suppress(OSError):
         for message in app.exit_messages:
             print(f"mctui: {printable(message)}", file=sys.stderr, flush=True)
+    from mctui.engine.kernel.compiled import is_compiling
+
     status = app.return_code or 0
-    if any(thread.name == "compiler" for thread in threading.enumerate()):
-        os._exit(status)  # a normal exit would pull LLVM's state from under that thread
+    if is_compiling():
+        os._exit(status)  # a normal exit would free LLVM's memory while the compiling thread still uses it
     return status

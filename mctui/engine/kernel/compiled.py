@@ -27,6 +27,10 @@ def is_loaded(entry: Entry) -> bool:
     return entry in _compiled
 
 
+def is_compiling() -> bool:
+    return _lock.locked()
+
+
 def plain(function: Callable[..., Any], *arguments: Any) -> Any:
     """Call a kernel function as Python. Its integers are meant to wrap around."""
     with np.errstate(over="ignore"):

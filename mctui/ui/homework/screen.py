@@ -274,8 +274,7 @@ class PasteScreen(BaseScreen):
         self._editor.border_title, self._editor.border_subtitle = Text("Episodes"), Text(hint)
         if self._asked is None and form != self._shown:
             self._asked = form
-            # It may be inside Numba when the program ends, which `launch` tells by this name.
-            threading.Thread(target=self._report_on, args=[form], name="compiler", daemon=True).start()
+            threading.Thread(target=self._report_on, args=[form], daemon=True).start()
             self.set_timer(0.2, lambda: self._show_wait(form))
 
     def _report_on(self, form: PasteForm) -> None:
