@@ -10,7 +10,8 @@ import numpy as np
 from mctui.comparisons.plan import Variant
 from mctui.comparisons.ranking import Ranking, rankings
 from mctui.comparisons.results import VariantResult
-from mctui.comparisons.trials import SCORE, Trial
+from mctui.comparisons.scores import SCORE
+from mctui.comparisons.trials import Trial
 from mctui.engine.method import Method
 from mctui.engine.model import Floats
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from mctui.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from mctui.comparisons.experiment import compare as compare
+    from mctui.comparisons.runner import compare as compare
     from mctui.engine.agent import Agent as Agent
     from mctui.engine.solver.solution import solve as solve
     from mctui.errors import InputError as InputError
@@ -20,7 +20,7 @@ _HOMES = {
     "Agent": "mctui.engine.agent",
     "InputError": "mctui.errors",
     "check": "mctui.homework.api",
-    "compare": "mctui.comparisons.experiment",
+    "compare": "mctui.comparisons.runner",
     "estimate": "mctui.homework.api",
     "load": "mctui.storage.loading",
     "save": "mctui.storage.saved_runs",

@@ -12,7 +12,7 @@ from mctui.engine.scenario import Scenario
 from mctui.notation import fitted
 from mctui.text_tables import aligned
 from mctui.worlds.arrows import arrows
-from mctui.worlds.cards import HIT, CardsLayout, Chart
+from mctui.worlds.cards import HIT, CardsLayout, StrategyChart
 from mctui.worlds.grid import GridLayout
 
 MOST_ROWS = 500
@@ -56,7 +56,7 @@ def pictures(scenario: Scenario, chosen: Mask, v: Floats) -> list[str]:
     return []
 
 
-def _chart(chart: Chart, model: Model, chosen: Mask) -> str:
+def _chart(chart: StrategyChart, model: Model, chosen: Mask) -> str:
     def action(state: int) -> str:
         names = [model.action_name(pair) for pair in model.pairs_of(state) if chosen[pair]]
         return "=" if len(names) > 1 else "H" if names == [HIT] else "s"

@@ -10,8 +10,8 @@ from importlib.metadata import version
 from typing import Any
 
 from mctui.comparisons.local import one_blas_thread
-from mctui.comparisons.plan import Plan
-from mctui.comparisons.trials import Submit, Trial, Trials
+from mctui.comparisons.plan import ComparisonPlan
+from mctui.comparisons.trials import Submit, Trial, TrialRunner
 from mctui.errors import InputError, quoted
 
 CONNECT_SECONDS = 3.0
@@ -22,10 +22,10 @@ class ClusterError(InputError):
 
 
 @contextmanager
-def on_cluster(plan: Plan, address: str) -> Iterator[Submit]:
+def on_cluster(plan: ComparisonPlan, address: str) -> Iterator[Submit]:
     with ExitStack() as stack:
         client = _connect(address, stack)
-        # As a task, the plan is made again if the worker that holds it is lost. Scattered data would not be.
+        # Sent as a task, the plan survives the loss of a worker. Data sent with `scatter` would not.
         packed = client.submit(bytes, plan.packed(), pure=False)
         pool, wanted = client.get_executor(pure=False), _installed()
         try:
@@ -49,7 +49,7 @@ def _connect(address: str, stack: ExitStack) -> Any:
         ) from None
     if not isinstance(address, str) or not address.strip():  # Dask would start a cluster of its own
         raise InputError(f"the scheduler must be an address such as tcp://HOST:8786, not {quoted(address)}.")
-    # Dask logs a traceback for each fault that is put in plain words here.
+    # Dask logs a traceback for each fault, and mctui reports those faults itself.
     log = logging.getLogger("distributed.client")
     stack.callback(log.setLevel, log.level)
     log.setLevel(logging.CRITICAL)
@@ -93,6 +93,6 @@ def _installed() -> str:
 
 
 @lru_cache(maxsize=2)
-def _unpacked(packed: bytes) -> Trials:
+def _unpacked(packed: bytes) -> TrialRunner:
     one_blas_thread()
-    return Trials(pickle.loads(packed))
+    return TrialRunner(pickle.loads(packed))

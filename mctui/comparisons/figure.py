@@ -1,20 +1,19 @@
 """A comparison's curves as a Matplotlib figure."""
 
 import math
+from collections.abc import Sequence
 from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mctui.comparisons.results import Measure
+from mctui.comparisons.results import Measure, VariantResult
 from mctui.comparisons.summary import labels
 from mctui.errors import InputError
 from mctui.notation import brief, compact
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-    from mctui.comparisons.experiment import Comparison
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
@@ -33,41 +32,50 @@ def figure_class() -> "type[Figure]":
     return Figure
 
 
-def draw(comparison: "Comparison") -> "Figure":
-    rows, names = len(comparison.measures) // 2, labels(comparison.variants)
+def draw(
+    heading: str,
+    results: Sequence[VariantResult],
+    measures: Sequence[Measure],
+    seeds: int,
+    optimal_value: float,
+) -> "Figure":
+    """A panel for each measure, with a curve for each variant."""
+    rows, names = len(measures) // 2, labels(results)
     columns = max(1, min(len(names), 100 // (max(map(len, names)) + 8)))
     height = 1.0 + 2.9 * rows + 0.22 * math.ceil(len(names) / columns)
     figure = figure_class()(figsize=(9, height), layout="constrained")
     panels = figure.subplots(rows, 2, squeeze=False).ravel()
-    for panel, measure in zip(panels, comparison.measures, strict=True):
-        lines = _draw_panel(panel, comparison, measure)
+    for panel, measure in zip(panels, measures, strict=True):
+        lines = _draw_panel(panel, results, measure, seeds, optimal_value)
     for panel in panels[-2:]:
         panel.set_xlabel("episodes")
-    few = len(comparison.plan.seeds) <= _MOST_SINGLE_SEEDS
+    few = seeds <= _MOST_SINGLE_SEEDS
     key = "Means with 95% intervals" + "; thin lines are single seeds" * few
     legend = figure.legend(lines, names, loc="outside lower center", ncols=columns, frameon=False, title=key)
     # Between two dollar signs, a user's name would be read as mathematics.
-    for text in (figure.suptitle(comparison.heading), *legend.get_texts()):
+    for text in (figure.suptitle(heading), *legend.get_texts()):
         text.set_parse_math(False)
     return figure
 
 
-def _draw_panel(panel: Any, comparison: "Comparison", measure: Measure) -> list[Any]:
+def _draw_panel(
+    panel: Any, results: Sequence[VariantResult], measure: Measure, seeds: int, optimal_value: float
+) -> list[Any]:
     from matplotlib.ticker import LogLocator
 
-    lines, episodes = [], comparison.plan.checkpoints
+    lines, episodes = [], results[0].episodes
     # Dashes let a curve show through another that covers it.
-    for result, dash, colour in zip(comparison.variants, cycle(_DASHES), cycle(_COLOURS), strict=False):
+    for result, dash, colour in zip(results, cycle(_DASHES), cycle(_COLOURS), strict=False):
         shown = result.method.is_control or measure.key != "optimal"
         mean, low, high = np.where(np.isfinite(result.band(measure)) & shown, result.band(measure), np.nan)
         panel.fill_between(episodes, low, high, color=colour, alpha=0.18, linewidth=0)
         lines += panel.plot(episodes, mean, dash, color=colour, marker="." if len(episodes) < 10 else "")
-        if 1 < len(comparison.plan.seeds) <= _MOST_SINGLE_SEEDS and measure.key != "optimal":
+        if 1 < seeds <= _MOST_SINGLE_SEEDS and measure.key != "optimal":
             panel.plot(episodes, result.scores[measure.key].T, color=colour, alpha=0.4, linewidth=0.6)
 
     drawn = np.concatenate([line.get_ydata() for line in panel.lines])
-    if measure.key == "policy_value" and math.isfinite(comparison.optimal_value):
-        optimum = panel.axhline(comparison.optimal_value, color="0.4", linestyle=":", label="optimum")
+    if measure.key == "policy_value" and math.isfinite(optimal_value):
+        optimum = panel.axhline(optimal_value, color="0.4", linestyle=":", label="optimum")
         panel.legend(handles=[optimum], loc="lower right", frameon=False)
     elif measure.key == "optimal":
         panel.set_ylim(-0.03, 1.03)

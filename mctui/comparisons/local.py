@@ -19,8 +19,8 @@ from typing import IO, Any
 
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
-from mctui.comparisons.plan import Plan
-from mctui.comparisons.trials import Submit, Trial, Trials
+from mctui.comparisons.plan import ComparisonPlan
+from mctui.comparisons.trials import Submit, Trial, TrialRunner
 from mctui.engine.kernel import loop
 from mctui.engine.kernel.compiled import is_loaded
 
@@ -35,12 +35,12 @@ def cores() -> int:
 
 
 def one_blas_thread() -> Any:
-    """How many threads share a solve changes its last bits, and a comparison must not depend on that."""
+    """The number of BLAS threads changes a solve's last bits, and results must not depend on it."""
     return threadpool_limits(1, "blas")
 
 
 @contextmanager
-def on_this_machine(plan: Plan, jobs: int) -> Iterator[Submit]:
+def on_this_machine(plan: ComparisonPlan, jobs: int) -> Iterator[Submit]:
     pool = _Pool(plan)
     threads = [threading.Thread(target=pool.work_here, name="mctui-compare", daemon=True)]
     threads += [threading.Thread(target=pool.work_in_process, daemon=True) for _ in range(jobs - 1)]
@@ -52,13 +52,13 @@ def on_this_machine(plan: Plan, jobs: int) -> Iterator[Submit]:
         finally:
             pool.close(len(threads))
             for thread in threads:
-                # Nobody wants the result of a long solve, but Python may crash if it exits in mid-compile.
+                # A solve can be abandoned, but Python may crash if it exits while Numba compiles.
                 thread.join(1 if is_loaded(loop.run) else 10)
 
 
 class _Pool:
-    def __init__(self, plan: Plan) -> None:
-        self._trials = Trials(plan)
+    def __init__(self, plan: ComparisonPlan) -> None:
+        self._trials = TrialRunner(plan)
         self._tasks: SimpleQueue[tuple[Future[list[Trial]], int, range] | None] = SimpleQueue()
         self._closed, self._lock = threading.Event(), threading.Lock()
         self._processes: list[subprocess.Popen[bytes]] = []
@@ -80,7 +80,7 @@ class _Pool:
         self._work(self._run_here)
 
     def work_in_process(self) -> None:
-        """A process takes tasks only once it is ready, so none waits for it. If it is lost, none is."""
+        """Start a process and feed it tasks once it is ready. If it dies, its tasks are run here."""
         if self._closed.wait(_QUICK_SECONDS):
             return
         with suppress(*_LOST), self._start() as process:
@@ -137,7 +137,7 @@ def _send(message: object, pipe: IO[bytes]) -> None:
 
 
 def _serve(asks: IO[bytes], answers: IO[bytes]) -> None:
-    parent, trials = os.getppid(), Trials(pickle.loads(pickle.load(asks)))
+    parent, trials = os.getppid(), TrialRunner(pickle.loads(pickle.load(asks)))
     trials.load_kernel()
     one_blas_thread()
     _send("ready", answers)

@@ -23,7 +23,7 @@ _MANY_STATES = 5000
 @dataclass(frozen=True)
 class Variant:
     varied: Mapping[str, Any]
-    options: Mapping[str, Any]  # these and the fixed ones: with a seed, they repeat a run
+    options: Mapping[str, Any]  # the varied and the fixed ones; with a seed they repeat a run
     method: Method
 
     @property
@@ -32,7 +32,7 @@ class Variant:
 
 
 @dataclass(frozen=True)
-class Plan:
+class ComparisonPlan:
     scenario: Scenario
     variants: tuple[Variant, ...]
     seeds: range
@@ -43,8 +43,8 @@ class Plan:
         return len(self.variants) * len(self.seeds)
 
     def packed(self) -> bytes:
-        """For a worker, without what only screens and files need."""
-        # Another thread may be filling the model's caches, so the copy that travels has none.
+        """The plan pickled for a worker, without the parts that only screens and saved runs need."""
+        # Another thread may be filling the model's caches, so a copy without them is pickled.
         scenario = replace(
             self.scenario, model=replace(self.scenario.model), layout=None, document={}, path=None
         )
@@ -58,7 +58,7 @@ def make_plan(
     seed: object = None,
     episodes: object = None,
     options: Mapping[str, object] | None = None,
-) -> Plan:
+) -> ComparisonPlan:
     if not isinstance(scenario, Scenario):
         raise InputError(f"expected a scenario, not {quoted(scenario)}. Get one from mctui.load().")
     with within("vary"):
@@ -77,7 +77,7 @@ def make_plan(
     last = schema.whole_number(
         scenario.episodes if episodes is None else episodes, "episodes", 1, limits.EPISODES
     )
-    return Plan(
+    return ComparisonPlan(
         scenario, variants, range(first, first + count), checkpoints(last, scenario.model.state_count)
     )
 
@@ -100,8 +100,8 @@ def checkpoints(episodes: int, states: int) -> tuple[int, ...]:
     return (*sorted(count for count in counts if count < episodes), episodes)
 
 
-def goal_of(method: Method) -> Method:
-    """Only the options that decide what a method converges to."""
+def convergence_target(method: Method) -> Method:
+    """The method with only those options that decide which values it converges to."""
     soft: dict[str, Any] = {"epsilon": method.lasting_epsilon, "temperature": method.temperature}
     return Method(gamma=method.gamma, policy=method.policy, **(soft if method.learns_exploration else {}))
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mctui.comparisons.plan import goal_of
+from mctui.comparisons.plan import convergence_target
 from mctui.comparisons.results import VariantResult
 from mctui.comparisons.statistics import CONFIDENCE, chance_of_lead, fewest_seeds, leads, seeds_to_show
-from mctui.comparisons.summary import cleaned
+from mctui.comparisons.summary import without_rounding
 from mctui.engine.method import Method
 from mctui.engine.model import Floats
 
@@ -19,7 +19,7 @@ class Criterion(NamedTuple):
     title: str
     does_better: str  # completes "A … than B"
     score: Callable[[VariantResult], Floats]  # by seed; higher is better
-    group: Callable[[Method], Hashable]  # only variants of one group can be ranked; None is in none
+    group: Callable[[Method], Hashable]  # variants are ranked within a group; None means unranked
 
 
 # The most important first.
@@ -28,7 +28,7 @@ _CRITERIA = (
         "policy_value",
         "Policy value",
         "learns a better policy",
-        lambda result: cleaned(result.final_policy_values, result),
+        lambda result: without_rounding(result.final_policy_values, result),
         lambda method: method.gamma if method.is_control else None,
     ),
     Criterion(
@@ -36,14 +36,14 @@ _CRITERIA = (
         "Speed to the optimum",
         "reaches the optimum sooner",
         lambda result: -np.log(result.episodes_to_optimum),
-        lambda method: goal_of(method) if method.is_control else None,
+        lambda method: convergence_target(method) if method.is_control else None,
     ),
     Criterion(
         "rms_error",
         "Error of Q",
         "estimates Q more accurately",
-        lambda result: -cleaned(result.final_rms_errors, result),
-        goal_of,
+        lambda result: -without_rounding(result.final_rms_errors, result),
+        convergence_target,
     ),
     Criterion(
         "reward",
@@ -56,7 +56,7 @@ _CRITERIA = (
 
 
 class Ranking(NamedTuple):
-    """How the best variant of a group stands to its rivals. Variants go by their place in the list."""
+    """How the best variant of a group stands to its rivals. Variants are given by their index."""
 
     criterion: Criterion
     leader: int
@@ -64,8 +64,8 @@ class Ranking(NamedTuple):
     ahead_of: list[int]
     level_with: list[int]  # the lead over these may be chance
     seeds: int  # that all of the group have finished
-    fewest_seeds: int  # with which any lead could be shown
-    seeds_needed: int | None  # to show the leads over `level_with`; None if one is too faint to say
+    fewest_seeds: int  # below this, no lead can be significant
+    seeds_needed: int | None  # to confirm the leads over `level_with`; None if one is too small to say
 
     @property
     def has_too_few_seeds(self) -> bool:
@@ -77,7 +77,7 @@ class Ranking(NamedTuple):
 
 
 def rankings(results: Sequence[VariantResult]) -> list[Ranking]:
-    """All of them together show a false lead in at most 5% of comparisons (Bonferroni's rule)."""
+    """A ranking for each measure and group. Together they have at most a 5% chance of a false lead."""
     groups: dict[tuple[Criterion, Hashable], list[int]] = defaultdict(list)
     for criterion in _CRITERIA:
         for index, result in enumerate(results):
@@ -85,7 +85,7 @@ def rankings(results: Sequence[VariantResult]) -> list[Ranking]:
                 groups[criterion, group].append(index)
     ranked = [(criterion, members) for (criterion, _), members in groups.items() if len(members) > 1]
 
-    # Any variant might have come out ahead of any other in its group.
+    # Bonferroni's rule divides the 5% among all possible claims: any variant ahead of any in its group.
     claims = Counter[Criterion]()
     for criterion, members in ranked:
         claims[criterion] += len(members) * (len(members) - 1)
@@ -103,7 +103,7 @@ def _ranking(
 ) -> Ranking:
     seeds = sorted(set.intersection(*(set(results[index].seeds) for index in members)))
     scores = {at: criterion.score(results[at])[np.isin(results[at].seeds, seeds)] for at in members}
-    leader = max(members, key=lambda index: _standing(scores[index]))
+    leader = max(members, key=lambda index: _rank_key(scores[index]))
     best = scores.pop(leader)
     chances = {rival: chance_of_lead(best, theirs) for rival, theirs in scores.items()}
     fewest = fewest_seeds(level)
@@ -117,8 +117,8 @@ def _ranking(
     return Ranking(criterion, leader, by_rival, ahead_of, level_with, len(seeds), fewest, needed)
 
 
-def _standing(scores: Floats) -> tuple[int, float]:
-    """Fewer seeds without a score come first, and then the higher mean."""
+def _rank_key(scores: Floats) -> tuple[int, float]:
+    """The better variant has fewer seeds without a finite score, and then the higher mean."""
     finite = scores[np.isfinite(scores)]
     mean = float(finite.mean()) if len(finite) else 0.0
     return len(finite) + 2 * int(np.count_nonzero(scores == np.inf)), mean

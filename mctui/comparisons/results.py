@@ -9,16 +9,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mctui.comparisons.plan import Variant
+from mctui.comparisons.scores import SCORE, Scores
 from mctui.comparisons.statistics import Band, leads, mean_band, median_interval, share_band
-from mctui.comparisons.trials import SCORE, Scores, Trial
+from mctui.comparisons.trials import Trial
 from mctui.engine.method import Method
 from mctui.engine.model import Floats
 
 
 class Measure(NamedTuple):
-    key: str  # of the band
+    key: str  # the attribute of VariantResult that holds its curve
     title: str
-    for_prediction: bool  # a fixed policy's value never changes, and it has no optimum to reach
+    for_prediction: bool  # whether the curve says anything when the policy is fixed
 
 
 MEASURES = (
@@ -31,9 +32,19 @@ MEASURES = (
 
 @dataclass(frozen=True, eq=False, repr=False)
 class VariantResult:
+    """The runs of one variant. Each curve is a `Band` with a `mean`, `low` and `high` by checkpoint.
+
+    Attributes:
+        variant: Its options.
+        episodes: The checkpoints, as counts of episodes.
+        trials: The runs that finished, in the order of their seeds.
+        optimal_value: The best possible value from the start.
+        max_steps: The cap on an episode's length.
+    """
+
     variant: Variant
-    episodes: tuple[int, ...]  # the checkpoints
-    trials: Sequence[Trial]  # by seed
+    episodes: tuple[int, ...]
+    trials: Sequence[Trial]
     optimal_value: float
     max_steps: int
 
@@ -60,10 +71,12 @@ class VariantResult:
 
     @cached_property
     def policy_value(self) -> Band:
+        """The exact value from the start of the learned policy, without its exploration."""
         return mean_band(self.scores["policy_value"])
 
     @cached_property
     def rms_error(self) -> Band:
+        """The root mean square error of Q, against the values that the method converges to."""
         return mean_band(self.scores["rms_error"])
 
     @cached_property
@@ -82,10 +95,12 @@ class VariantResult:
 
     @property
     def final_policy_values(self) -> Floats:
+        """By seed, the policy's value at the last checkpoint."""
         return self.scores["policy_value"][:, -1]
 
     @property
     def final_rms_errors(self) -> Floats:
+        """By seed, the error of Q at the last checkpoint."""
         return self.scores["rms_error"][:, -1]
 
     @cached_property
@@ -106,7 +121,7 @@ class VariantResult:
         return sum(trial.cut for trial in self.trials)
 
     def worst_and_best(self) -> tuple[int, int]:
-        """Two seeds: by final policy value, then by episodes to the optimum, then by error."""
+        """The worst and the best seed: by final policy value, then episodes to the optimum, then error."""
         values = leads(self.final_policy_values, np.full(len(self.trials), self.optimal_value))
         order = np.lexsort((-self.final_rms_errors, -self.episodes_to_optimum, values))
         return self.seeds[order[0]], self.seeds[order[-1]]
@@ -120,21 +135,21 @@ class VariantResult:
             "seeds": self.seeds,
             "episodes": list(self.episodes),
             "cut": self.cut,
-            "optimal_value": _listed(self.optimal_value),
-            **{one.key: dict(zip(Band._fields, _listed(self.band(one)), strict=True)) for one in shown},
+            "optimal_value": _json_numbers(self.optimal_value),
+            **{one.key: dict(zip(Band._fields, _json_numbers(self.band(one)), strict=True)) for one in shown},
             "seeds_with_finite_value": np.isfinite(self.scores["policy_value"]).sum(axis=0).tolist(),
-            "final_policy_values": _listed(self.final_policy_values),
-            "final_rms_errors": _listed(self.final_rms_errors),
-            "mean_rewards": _listed(self.mean_rewards),
+            "final_policy_values": _json_numbers(self.final_policy_values),
+            "final_rms_errors": _json_numbers(self.final_rms_errors),
+            "mean_rewards": _json_numbers(self.mean_rewards),
         }
         if self.method.is_control:
             needed = self.episodes_to_optimum
-            median, low, high, *by_seed = _listed([*median_interval(needed), *needed], int)
+            median, low, high, *by_seed = _json_numbers([*median_interval(needed), *needed], int)
             report["episodes_to_optimum"] = {"median": median, "low": low, "high": high, "by_seed": by_seed}
         return report
 
 
-def _listed(values: Any, kind: type = float) -> Any:
+def _json_numbers(values: Any, kind: type = float) -> Any:
     """Plain numbers, with None for those that are not finite."""
     finite = np.isfinite(values)
     return np.where(finite, np.where(finite, values, 0).astype(kind).astype(object), np.array(None)).tolist()

@@ -1,4 +1,7 @@
-"""Intervals and tests over seeds. No seed is dropped for a value that is not finite: that would flatter."""
+"""Confidence intervals and significance tests over seeds.
+
+Seeds with infinite or missing values are kept, as dropping them would make a method look too good.
+"""
 
 import itertools
 import math
@@ -11,12 +14,12 @@ from mctui.engine.model import Floats, Mask
 
 CONFIDENCE = 0.95
 _MOST_EXACT_SEEDS = 50  # with more, the normal approximation is close, and exact tests are slow
-_POWER = 0.8  # the chance of showing a lead, for which seeds are counted
-_FAINTEST_LEAD = 0.2  # a lead with a larger p-value says nothing about its true size
+_POWER = 0.8  # `seeds_to_show` aims for this chance of detecting a real lead
+_LARGEST_USEFUL_P = 0.2  # a lead with a larger p-value says nothing about its true size
 
 
 class Band(NamedTuple):
-    """By checkpoint, the mean over seeds and its 95% interval. NaN is none."""
+    """By checkpoint, the mean over seeds and its 95% interval. NaN means that there is none."""
 
     mean: Floats
     low: Floats
@@ -41,7 +44,7 @@ def mean_band(values: Floats) -> Band:
 
 
 def share_band(flags: Mask) -> Band:
-    """Wilson's interval, which unlike Student's stays honest when all seeds or none have the flag."""
+    """Wilson's interval for the share of flagged seeds. Student's would have no width at 0% or 100%."""
     count = len(flags)
     if not count:
         return mean_band(flags.astype(float))
@@ -58,9 +61,9 @@ def _wilson(flagged: int, count: int) -> tuple[float, float]:
 
 
 def median_interval(values: Floats) -> tuple[float, float, float]:
-    """The lower median, and the order statistics that hold the true one with 95% or more. NaN is none.
+    """The lower median and its 95% interval, which is NaN if there are too few values.
 
-    It needs no more than the order of the values, so a seed that never got there can count as infinite.
+    It uses only the order of the values, so a seed that never reached the optimum can count as infinite.
     """
     from scipy.special import bdtr
 
@@ -80,12 +83,12 @@ def leads(ours: Floats, theirs: Floats) -> Floats:
 
 
 def _ordered(values: Floats) -> Floats:
-    """No value at all ranks above -inf and below any number."""
+    """Makes NaN sortable: it ranks above -inf and below every number."""
     return np.where(np.isnan(values), -1e300, values)
 
 
 def chance_of_lead(ours: Floats, theirs: Floats) -> float:
-    """The one-sided p-value of our lead: at most this often does a method lead its equal so clearly.
+    """The one-sided p-value of our lead: how often chance alone would give so clear a lead.
 
     Two tests look for a lead, so the smaller p-value counts double (Bonferroni's rule). Both use only ranks.
     A t test cannot take infinite scores, and finds false leads among a few tied ones.
@@ -122,7 +125,7 @@ def _rank_sum_test(ours: Floats, theirs: Floats) -> float:
 
 
 def fewest_seeds(level: float) -> int:
-    """With fewer, `chance_of_lead` stays above the level even if all our scores are above all theirs."""
+    """The fewest seeds with which `chance_of_lead` can fall to this significance level."""
     return next(seeds for seeds in itertools.count(1) if 2 / math.comb(2 * seeds, seeds) <= level)
 
 
@@ -133,7 +136,7 @@ def seeds_to_show(chance: float, seeds: int, level: float) -> int | None:
     """
     from scipy.special import ndtri
 
-    if chance > _FAINTEST_LEAD:
+    if chance > _LARGEST_USEFUL_P:
         return None
     needed = seeds * ((ndtri(_POWER) - ndtri(level / 2)) / ndtri(chance / 2)) ** 2
     step: int = 5 * 10 ** max(0, int(math.log10(needed / 25)))

@@ -5,21 +5,21 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from mctui.comparisons.plan import goal_of
+from mctui.comparisons.plan import convergence_target
 from mctui.comparisons.results import VariantResult
 from mctui.comparisons.statistics import mean_band, median_interval
 from mctui.engine.model import Floats
 from mctui.notation import NO_ESTIMATE, brief, compact, counted
 
 
-def cleaned(values: Floats, result: VariantResult) -> Floats:
-    """What is left of 0 after rounding is 0, or one method could beat another by 1e-16."""
+def without_rounding(values: Floats, result: VariantResult) -> Floats:
+    """Sets rounding noise to 0, so that no method beats another by 1e-16."""
     size = np.abs(result.scores["reward"]).max(initial=0)
     return np.where(np.abs(values) < 1e-12 * size, 0.0, values)
 
 
 def labels(results: Sequence[VariantResult]) -> list[str]:
-    """Short names: where only one option is varied, a word speaks for itself."""
+    """Short names for the variants: `adaptive` for `step_size=adaptive`, if nothing else is varied."""
     varied = [list(result.variant.varied.values()) for result in results]
     return [
         values[0] if len(values) == 1 and isinstance(values[0], str) else result.name
@@ -38,7 +38,7 @@ def caveats(results: Sequence[VariantResult]) -> Iterator[str]:
     methods = [result.method for result in results]
     if len({method.gamma for method in methods}) > 1:
         yield "Values at different gammas are on different scales, so they are not ranked."
-    if len({(goal.policy, goal.epsilon, goal.temperature) for goal in map(goal_of, methods)}) > 1:
+    if len({(goal.policy, goal.epsilon, goal.temperature) for goal in map(convergence_target, methods)}) > 1:
         yield "Variants that converge to different values are not ranked on error or speed."
     if len({method.starts for method in methods}) > 1:
         yield "Returns from different starts are not ranked."
@@ -59,7 +59,11 @@ def table(results: Sequence[VariantResult]) -> list[list[str]]:
     for name, result in zip(labels(results), results, strict=True):
         by_seed = result.final_policy_values, result.final_rms_errors, result.mean_rewards
         rows.append(
-            [name, *(_with_margin(cleaned(one, result)) for one in by_seed), *_arrival(result) * control]
+            [
+                name,
+                *(_with_margin(without_rounding(one, result)) for one in by_seed),
+                *_optimum_cells(result) * control,
+            ]
         )
     return rows
 
@@ -73,7 +77,7 @@ def table_key(results: Sequence[VariantResult]) -> list[str]:
 
 
 def _with_margin(values: Floats) -> str:
-    """As many digits as the margin leaves standing."""
+    """The mean ± its margin, rounded to the digits that the margin makes meaningful."""
     mean, _, high = (float(part[0]) for part in mean_band(values[:, None]))
     margin = high - mean
     if not math.isfinite(margin) or margin <= 1e-9 * abs(mean):
@@ -85,8 +89,8 @@ def _with_margin(values: Floats) -> str:
     return f"{mean:.{max(places, 0)}f} ± {margin:.{max(places, 0)}f}".replace("-", "−")
 
 
-def _arrival(result: VariantResult) -> list[str]:
-    """How many seeds end at the optimum, and the median of the episodes that they all need."""
+def _optimum_cells(result: VariantResult) -> list[str]:
+    """How many seeds end at the optimum, and the median number of episodes needed to get there."""
     if not result.method.is_control or not result.trials:
         return [NO_ESTIMATE] * 2
     needed = result.episodes_to_optimum

@@ -9,7 +9,7 @@ from queue import Empty, SimpleQueue
 from mctui import schema
 from mctui.comparisons.cluster import on_cluster
 from mctui.comparisons.local import cores, on_this_machine
-from mctui.comparisons.plan import Plan
+from mctui.comparisons.plan import ComparisonPlan
 from mctui.comparisons.trials import Trial
 from mctui.errors import InputError
 
@@ -20,7 +20,7 @@ _POLL_SECONDS = 0.1
 
 
 def run_trials(
-    plan: Plan, stop: threading.Event, jobs: object = None, scheduler: str | None = None
+    plan: ComparisonPlan, stop: threading.Event, jobs: object = None, scheduler: str | None = None
 ) -> Generator[list[Trial], None, None]:
     """Trials as they finish, and an empty list now and then while none does. Setting `stop` ends it early."""
     if scheduler is not None and jobs is not None:
@@ -47,14 +47,14 @@ def run_trials(
             else:
                 running -= 1
                 yield future.result()
-    while not finished.empty():  # the seeds that the last tasks got through
+    while not finished.empty():  # stopped tasks return the seeds that they had finished
         future = finished.get()
         if not future.cancelled() and not future.exception():
             yield future.result()
 
 
-def _tasks(plan: Plan) -> Iterator[tuple[int, range]]:
-    """Short seeds travel together. Variants take turns, so that a comparison stopped early is still fair."""
+def _tasks(plan: ComparisonPlan) -> Iterator[tuple[int, range]]:
+    """Short runs share a task. Variants take turns, so that a comparison stopped early is still fair."""
     size = max(1, min(_EPISODES_A_TASK // plan.checkpoints[-1], len(plan.seeds) // _FEWEST_TASKS))
     for first in range(0, len(plan.seeds), size):
         for variant in range(len(plan.variants)):

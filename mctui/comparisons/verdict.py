@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mctui.comparisons.plan import goal_of
+from mctui.comparisons.plan import convergence_target
 from mctui.comparisons.ranking import Ranking
 from mctui.comparisons.results import VariantResult
 from mctui.comparisons.summary import labels
@@ -14,7 +14,7 @@ _LONGEST_LISTING = 40
 
 
 def verdict(results: Sequence[VariantResult], rankings: Sequence[Ranking]) -> str:
-    """It rests on the most important measure that shows a difference. A single variant has none."""
+    """One sentence, on the most important measure that shows a difference. Empty for a single variant."""
     if len(results) == 1:
         return ""
     if not all(result.trials for result in results) and not rankings:
@@ -33,7 +33,7 @@ def verdict(results: Sequence[VariantResult], rankings: Sequence[Ranking]) -> st
             return f"{claim}, but is not clearly ahead of {_listing(first.level_with, names)}."
         return f"{claim}."
     if all(ranking.is_tie for ranking in rankings):
-        if len({goal_of(result.method) for result in results}) > 1:
+        if len({convergence_target(result.method) for result in results}) > 1:
             return (
                 "No winner: the numbers that can be ranked are equal, and the others mean different things."
             )

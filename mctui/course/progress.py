@@ -12,7 +12,7 @@ import msgspec
 
 from mctui.errors import InputError
 from mctui.formats.disk import plain_errors, write_text
-from mctui.storage.data_folder import data_folder, made
+from mctui.storage.data_folder import data_folder, ensure_folder
 
 FORMAT = 1
 _STALE_SECONDS = 3
@@ -63,7 +63,7 @@ def record(news: Progress) -> str:
     earned = _earned.setdefault(path, Progress())
     earned.absorb(news)
     try:
-        with plain_errors(f"write {path}"), _turn(made(path.parent)):
+        with plain_errors(f"write {path}"), _turn(ensure_folder(path.parent)):
             try:
                 progress = _read(path)
             except _DamagedError:

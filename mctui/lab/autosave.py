@@ -12,8 +12,8 @@ from mctui.formats.disk import stamp
 from mctui.formats.drafts import remove
 from mctui.lab.lab import Lab
 from mctui.storage import data_folder
-from mctui.storage.autosave import Schedule
-from mctui.storage.data_folder import Effort
+from mctui.storage.autosave import SaveTimer
+from mctui.storage.data_folder import RunKind
 from mctui.storage.saved_runs import write_saved
 
 LONG_RUN_STEPS = 1_000_000
@@ -34,7 +34,7 @@ class Keeper:
         self._opened = opened = lab.learner.scenario
         self._continued = opened.path if opened.path and data_folder.is_kept(opened.path) else None
         self._continued_stamp = self._continued and stamp(self._continued)
-        self._schedule = Schedule()
+        self._timer = SaveTimer()
         self._writer = ThreadPoolExecutor(1, "keeper")
         self._writing: Future[None] | None = None
         self._place: object = None  # where the lab stood at the last timed save
@@ -48,7 +48,7 @@ class Keeper:
         lab, is_idle = self._lab, self._writing is None or self._writing.done()
         place = lab.run_number, lab.learner.steps, tuple(lab.timeline.events)
         has_news = place != self._place or lab.run_number in self._problems
-        if has_news and is_idle and self._schedule.is_due and not lab.is_going_back:
+        if has_news and is_idle and self._timer.is_due and not lab.is_going_back:
             self._place = place
             self.keep()
 
@@ -78,8 +78,8 @@ class Keeper:
         sets_aside = latest is not None and number not in self._furthest and _loses_work(latest.run, run)
         own = None if sets_aside or latest is None else latest.path
         try:
-            with self._schedule.saving():
-                path = data_folder.kept_path(self._effort(run), own)
+            with self._timer.saving():
+                path = data_folder.kept_path(self._kind(run), own)
                 write_saved(path, scenario, run, source=self._source)
         except InputError as error:
             if not self._problems:
@@ -103,12 +103,12 @@ class Keeper:
         if self._continued and is_as_opened and run.goes_on_from(scenario.saved):
             remove(self._continued)
 
-    def _effort(self, run: SavedRun) -> Effort:
+    def _kind(self, run: SavedRun) -> RunKind:
         events, steps = _events(run), run.snapshot.counters.steps
         # What a user's own save holds already is safe there.
         if (saved := self._opened.saved) and not self._continued and saved.origin == run.origin:
             events, steps = events - _events(saved), steps - saved.snapshot.counters.steps
-        return Effort.MANUAL if events else Effort.LONG if steps >= LONG_RUN_STEPS else Effort.SHORT
+        return RunKind.MANUAL if events else RunKind.LONG if steps >= LONG_RUN_STEPS else RunKind.SHORT
 
 
 def _events(run: SavedRun) -> set[Event]:

@@ -7,8 +7,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from mctui.comparisons.experiment import Comparison, Race
-from mctui.comparisons.plan import Plan, Variant, make_plan, read_vary
+from mctui.comparisons.comparison import Comparison
+from mctui.comparisons.plan import ComparisonPlan, Variant, make_plan, read_vary
+from mctui.comparisons.runner import ComparisonRunner
 from mctui.comparisons.summary import table
 from mctui.engine.method import Method, options, spelled
 from mctui.engine.scenario import Scenario
@@ -26,7 +27,7 @@ class Entry(NamedTuple):
     seeds: str | None = None
     episodes: str | None = None
 
-    def plan(self) -> Plan:
+    def plan(self) -> ComparisonPlan:
         """The lab's method stands in for the scenario's, so that a varied option may displace one of its."""
         changed = self.method.differences(self.scenario.method).keys() - {"gamma"}
         opening = () if changed else self.scenario.opening
@@ -74,10 +75,10 @@ class Standings(NamedTuple):
 
 
 class RaceRunner:
-    def __init__(self, plan: Plan, crashed: Callable[[Exception], object]) -> None:
+    def __init__(self, plan: ComparisonPlan, crashed: Callable[[Exception], object]) -> None:
         self.plan, self.finished = plan, 0
         self.standings: Standings | None = None
-        self._race, self._stop, self._crashed = Race(plan), threading.Event(), crashed
+        self._race, self._stop, self._crashed = ComparisonRunner(plan), threading.Event(), crashed
         self._due = 0.0
         self.thread = threading.Thread(target=self._run, name="race", daemon=True)
         self.thread.start()

@@ -14,7 +14,9 @@ SECONDS_BETWEEN_SAVES = 5.0
 _WORK_PER_SAVE = 30  # a large world is saved less often, so that saving takes about 3% of the time
 
 
-class Schedule:
+class SaveTimer:
+    """Says when the next save is due."""
+
     def __init__(self) -> None:
         self._next = time.monotonic() + SECONDS_BETWEEN_SAVES
 
@@ -37,7 +39,7 @@ class Autosave:
 
     def __init__(self, learner: Learner, path: Path, over: Replaceable, warn: Callable[[str], None]) -> None:
         self._learner, self._path, self._over, self._warn = learner, path, over, warn
-        self._schedule = Schedule()
+        self._timer = SaveTimer()
         self._taken: TakenError | None = None
         self._has_warned = False
 
@@ -52,10 +54,10 @@ class Autosave:
                 raise self._taken
 
     def save_if_due(self) -> None:
-        if not self._schedule.is_due or is_stream(self._path):
+        if not self._timer.is_due or is_stream(self._path):
             return
         try:
-            with self._schedule.saving():
+            with self._timer.saving():
                 self._save()
         except InputError as error:
             if not self._has_warned:

@@ -1,4 +1,7 @@
-"""What is kept in the user's data folder: preferences, and the runs behind Continue. Needs no NumPy."""
+"""The user's data folder: preferences, and the "kept" runs that the home screen offers to continue.
+
+It imports no NumPy, as the home screen needs it before its first frame.
+"""
 
 import os
 import time
@@ -15,14 +18,14 @@ from mctui.errors import InputError
 from mctui.formats.disk import plain_errors, read_member, write_text
 from mctui.formats.drafts import remove
 
-KEPT_RUNS = 30  # of each effort
+KEPT_RUNS = 30  # of each kind
 HEAD_BYTES = 4 * limits.SCENARIO_BYTES  # the most that a saved run's run.json may hold
 
 
-class Effort(Enum):
-    """What went into a kept run. A run makes way only for newer ones of its own kind.
+class RunKind(Enum):
+    """How much work went into a kept run. Old runs are removed only for newer ones of the same kind.
 
-    The value ends the file's name, so that tidying opens no file.
+    Each value is the ending of the file's name, so that old runs can be found without opening them.
     """
 
     MANUAL = ".mctui"  # the user played episodes, or changed settings on the way
@@ -40,14 +43,14 @@ class KeptRun(NamedTuple):
     scenario: str
     episodes: int | None  # None if the file cannot be read
     time: float
-    effort: Effort
+    kind: RunKind
 
 
 class _Counters(msgspec.Struct):
     episodes: int
 
 
-class _Head(msgspec.Struct):
+class _RunSummary(msgspec.Struct):
     name: str
     counters: _Counters
 
@@ -60,7 +63,7 @@ def data_folder() -> Path:
     return user_data_path("mctui", appauthor=False)
 
 
-def made(folder: Path) -> Path:
+def ensure_folder(folder: Path) -> Path:
     with plain_errors(f"write to {folder}"):
         folder.mkdir(parents=True, exist_ok=True)
     return folder
@@ -73,32 +76,34 @@ def read_preferences() -> Preferences:
         return Preferences()
 
 
-def remember(**changes: object) -> None:
+def save_preferences(**changes: object) -> None:
     """Change some preferences. Where they cannot be written, they last until the program ends."""
     preferences = msgspec.structs.replace(read_preferences(), **changes)
     with suppress(InputError):
-        write_text(made(data_folder()) / "preferences.json", msgspec.json.encode(preferences).decode())
+        write_text(
+            ensure_folder(data_folder()) / "preferences.json", msgspec.json.encode(preferences).decode()
+        )
 
 
-def kept_path(effort: Effort, earlier: Path | None = None) -> Path:
-    """A name of its own for each run, so that two copies of the program never meet."""
+def kept_path(kind: RunKind, earlier: Path | None = None) -> Path:
+    """A unique name, so that two running copies of mctui never write the same file."""
     stem = (
         earlier.name.partition(".")[0]
         if earlier
         else f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(4).hex()}"
     )
-    return made(data_folder() / "runs") / (stem + effort.value)
+    return ensure_folder(data_folder() / "runs") / (stem + kind.value)
 
 
 def is_kept(path: Path) -> bool:
     return path.parent == data_folder() / "runs"
 
 
-def _kept_paths(effort: Effort) -> list[tuple[float, Path]]:
+def _kept_files(kind: RunKind) -> list[tuple[float, Path]]:
     """Newest first."""
     found = []
     with suppress(OSError):
-        for path in (data_folder() / "runs").glob(f"[0-9]*-*-{'[0-9a-f]' * 8}{effort.value}"):
+        for path in (data_folder() / "runs").glob(f"[0-9]*-*-{'[0-9a-f]' * 8}{kind.value}"):
             with suppress(OSError):  # another copy may be tidying up
                 found.append((path.stat().st_mtime, path))
     return sorted(found, reverse=True)
@@ -106,21 +111,21 @@ def _kept_paths(effort: Effort) -> list[tuple[float, Path]]:
 
 def tidy_kept() -> None:
     """Remove the oldest runs past the limit."""
-    for effort in Effort:
-        for _, path in _kept_paths(effort)[KEPT_RUNS:]:
+    for kind in RunKind:
+        for _, path in _kept_files(kind)[KEPT_RUNS:]:
             remove(path)
 
 
 def kept_runs() -> list[KeptRun]:
     """Newest first."""
-    runs = (_describe(path, modified, effort) for effort in Effort for modified, path in _kept_paths(effort))
+    runs = (_describe(path, modified, kind) for kind in RunKind for modified, path in _kept_files(kind))
     return sorted(runs, key=lambda run: run.time, reverse=True)
 
 
-def _describe(path: Path, modified: float, effort: Effort) -> KeptRun:
+def _describe(path: Path, modified: float, kind: RunKind) -> KeptRun:
     try:
         with zipfile.ZipFile(path) as archive:
-            head = msgspec.json.decode(read_member(archive, "run.json", HEAD_BYTES), type=_Head)
-    except Exception:  # opening it will say what is wrong
-        return KeptRun(path, path.name, None, modified, effort)
-    return KeptRun(path, head.name, head.counters.episodes, modified, effort)
+            head = msgspec.json.decode(read_member(archive, "run.json", HEAD_BYTES), type=_RunSummary)
+    except Exception:  # the user sees the reason on trying to open it
+        return KeptRun(path, path.name, None, modified, kind)
+    return KeptRun(path, head.name, head.counters.episodes, modified, kind)

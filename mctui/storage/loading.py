@@ -13,6 +13,7 @@ from mctui.errors import InputError, quoted, unknown, within
 from mctui.formats.disk import shown
 from mctui.formats.toml_files import BUNDLED, bundled_path
 from mctui.storage.saved_runs import SAVED_SUFFIX, read_saved
+from mctui.worlds.gymnasium import with_capture
 from mctui.worlds.importers.model_files import read_document
 from mctui.worlds.scenarios import compile_scenario
 
@@ -20,7 +21,18 @@ _GYM_PREFIXES = ("gym:", "gymnasium:")
 
 
 def load(source: str | os.PathLike[str]) -> Scenario:
-    """Open a bundled scenario by name, a Gymnasium environment as `gym:ID`, or a file."""
+    """Open a scenario: a world, and the method to learn it with.
+
+    Args:
+        source: The name of a bundled world, such as `"cliff"`; a Gymnasium environment, such as
+            `"gym:FrozenLake-v1"`; or the path of a scenario file, a model from another tool or a saved run.
+
+    Returns:
+        The scenario, for `Agent`, `solve` and `compare`.
+
+    Raises:
+        InputError: If it cannot be read. The message names the place and says what to do.
+    """
     if not isinstance(source, str | os.PathLike):
         raise InputError(
             f"expected a name, a path or text such as 'gym:FrozenLake-v1', not {quoted(source)}."
@@ -39,7 +51,7 @@ def load(source: str | os.PathLike[str]) -> Scenario:
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """A large table is millions of small objects and no cycle. Looking for one doubles the time."""
+    """A large table makes millions of small objects, and garbage collection would double its load time."""
     was_on = gc.isenabled()
     gc.disable()
     try:
@@ -59,8 +71,6 @@ def _compile(document: dict[str, Any], name: str, path: Path | None) -> Scenario
     if "world" in keys:
         raise InputError("this is a lesson or a level. Open it with `mctui learn` or `mctui play`.")
     if str(keys.get("kind")).strip().lower() == "gymnasium":
-        from mctui.worlds.gymnasium import with_capture
-
         keys = with_capture(keys)
     return compile_scenario(keys, name, path)
 

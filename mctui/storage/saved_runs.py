@@ -65,7 +65,7 @@ class _Version(msgspec.Struct):
     format: int
 
 
-class _Head(_Version):
+class _RunHeader(_Version):
     written_by: str
     name: str
     scenario: dict[str, Any]
@@ -78,7 +78,13 @@ class _Head(_Version):
 
 
 def save(agent: Learner, path: str | os.PathLike[str], force: bool = False) -> None:
-    """Write an agent's run to a `.mctui` file, from which `Agent(load(path))` goes on."""
+    """Save an agent's run with its scenario. `Agent(load(path))` goes on exactly where it stopped.
+
+    Args:
+        agent: The agent whose run to save.
+        path: The file to write. Its name must end in `.mctui`.
+        force: Whether to replace a file that exists.
+    """
     over = check_saved_path(Path(path), force)
     write_saved(Path(path), agent.scenario, agent.saved_run(), over)
 
@@ -92,13 +98,17 @@ def check_saved_path(path: Path, force: bool) -> Replaceable:
 def write_saved(
     path: Path, scenario: Scenario, run: SavedRun, over: Replaceable = "anything", source: Path | None = None
 ) -> None:
-    """A save may be shared, so it names no folder, unless the scenario's `source` is given for Continue."""
+    """Write the file whole or not at all.
+
+    A save may be shared, so it leaves out the folder of the scenario's file. Only the lab's own kept runs
+    give that file as `source`, so that they can watch it for edits again.
+    """
     if scenario.recorded or not scenario.document:
         raise InputError(
             "these episodes were read from a file, not learned here, so there is no run to save."
         )
     now = run.snapshot
-    head = _Head(
+    head = _RunHeader(
         format=FORMAT,
         written_by=f"mctui {__version__}",
         name=shown(str(source or _FOLDERS.sub("", scenario.name)))[-limits.NAME_LENGTH :],
@@ -122,7 +132,7 @@ def write_saved(
 
 
 def _encoded_in_pieces(value: object) -> object:
-    """Encoding a large table in one call would stop every other thread, the screen's too."""
+    """Encoding a large table in one call would hold the GIL for long, and freeze the screen."""
     if not isinstance(value, dict):
         return value
     return {key: msgspec.Raw(msgspec.json.encode(part)) for key, part in value.items()}
@@ -144,7 +154,7 @@ def _unpack(archive: zipfile.ZipFile, path: Path) -> Scenario:
     text = read_member(archive, _HEAD, HEAD_BYTES)
     if (version := msgspec.json.decode(text, type=_Version).format) > FORMAT:
         raise InputError(f"it has format {version}, and this mctui reads up to {FORMAT}. Upgrade mctui.")
-    head = msgspec.json.decode(text, type=_Head)
+    head = msgspec.json.decode(text, type=_RunHeader)
     document = _without_small_decay(head.scenario) if version == 1 else head.scenario
     scenario = compile_scenario(document, checked_name(head.name, "the scenario"), path)
     model = scenario.model
@@ -168,7 +178,7 @@ def _unpack(archive: zipfile.ZipFile, path: Path) -> Scenario:
     return dataclasses.replace(scenario, saved=run)
 
 
-def _with_fixed_caps(head: _Head, scenario: Scenario) -> _Head:
+def _with_fixed_caps(head: _RunHeader, scenario: Scenario) -> _RunHeader:
     """Format 1 cut every episode at the default cap, with nothing played on. Its runs keep that cap."""
 
     def fixed(method: Method) -> Method:
@@ -199,7 +209,7 @@ def _require(sound: object) -> None:
         raise ValueError
 
 
-def _check_indices(head: _Head, arrays: dict[str, NDArray[Any]], scenario: Scenario) -> None:
+def _check_indices(head: _RunHeader, arrays: dict[str, NDArray[Any]], scenario: Scenario) -> None:
     """The compiled kernel checks no index, so none may come from a file unchecked."""
     model, counters, chances = scenario.model, head.counters, arrays["start_chances"]
     counts = (counters.episodes, counters.steps, counters.cut, counters.refocus_at)
@@ -212,7 +222,7 @@ def _check_indices(head: _Head, arrays: dict[str, NDArray[Any]], scenario: Scena
         abs(chances.sum() - 1) < 1e-6 and chances.min() >= 0 if len(chances) else not counters.refocus_at
     )
     _require(counters.events == len(head.events))
-    settings: list[_Head | Origin | Change] = [head, head.origin or head]
+    settings: list[_RunHeader | Origin | Change] = [head, head.origin or head]
     for setting in settings + [event for event in head.events + head.ahead if isinstance(event, Change)]:
         scenario.base_policy(setting.method.replace({}))
         _require(0 <= (setting.seed or 0) <= limits.SEED)

@@ -16,7 +16,7 @@ from textual.screen import Screen
 from textual.theme import Theme
 
 from mctui.errors import InputError, printable
-from mctui.storage.data_folder import remember
+from mctui.storage.data_folder import save_preferences
 from mctui.ui.background import in_background
 from mctui.ui.base_app import BaseApp
 from mctui.ui.screen import BaseScreen
@@ -54,7 +54,7 @@ class MctuiApp(BaseApp):
     def _remember_theme(self, theme: Theme) -> None:
         if theme.name != self._first_theme:
             self._first_theme = theme.name
-            remember(theme=theme.name)
+            save_preferences(theme=theme.name)
 
     def _end_by_signal(self) -> None:
         for screen in self.screen_stack:

@@ -1,4 +1,4 @@
-"""A grid's actions as signs."""
+"""A grid's actions as arrows."""
 
 from mctui.engine.model import Mask, Model
 from mctui.worlds.grid import ARROWS, GridLayout
@@ -7,7 +7,7 @@ EXIT_SIGN = "■"
 
 
 def arrows(layout: GridLayout, model: Model, chosen: Mask, state: int) -> str:
-    """One for each of the state's pairs that the mask marks."""
+    """An arrow for each chosen action of the state."""
     directions = (
         layout.directions[model.pair_action[pair]] for pair in model.pairs_of(state) if chosen[pair]
     )

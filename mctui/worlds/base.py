@@ -1,4 +1,4 @@
-"""What every kind of world takes and gives."""
+"""What all kinds of world share: the common keys of a file, and the result of compiling one."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -13,7 +13,7 @@ from mctui.errors import InputError, quoted, within
 from mctui.worlds.builder import total_chance
 
 
-class Spec(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
+class ScenarioSpec(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     """The keys that every scenario may have. A kind adds its own in a subclass."""
 
     kind: str = "table"
@@ -29,14 +29,15 @@ class Spec(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
 
 
 @dataclass(frozen=True)
-class Compiled:
+class CompiledWorld:
     model: Model
-    layout: object = None  # what the kind's picture needs
-    policies: Mapping[str, Floats] = field(default_factory=dict)  # built in
-    read_drawing: Callable[[str], Floats] | None = None  # for a policy that is given as text
+    layout: object = None  # where the states lie in the world's picture
+    policies: Mapping[str, Floats] = field(default_factory=dict)  # those that come with the kind of world
+    read_drawing: Callable[[str], Floats] | None = None  # reads a policy drawn as a map of arrows
 
 
 def by_name(table: Mapping[Any, Any], what: str) -> dict[str, Any]:
+    """The same table, with its keys checked as names."""
     named: dict[str, Any] = {}
     for key, value in table.items():
         if (name := schema.name(key, what)) in named:

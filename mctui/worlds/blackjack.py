@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from mctui.worlds import cards
-from mctui.worlds.base import Compiled, Spec
+from mctui.worlds.base import CompiledWorld, ScenarioSpec
 from mctui.worlds.builder import Outcome, build_model
 from mctui.worlds.cards import BUST, DEALER_STICKS, HIT, LIMIT, STICK, Hand
 
@@ -19,11 +19,11 @@ NAMES = {card: "A" if card == ACE else str(card) for card in DECK}
 Holding = tuple[int, bool]  # a total, and whether an ace in it counts 11
 
 
-class Schema(Spec, kw_only=True):
+class BlackjackSpec(ScenarioSpec, kw_only=True):
     pass
 
 
-def compile_world(spec: Schema) -> Compiled:
+def compile_world(spec: BlackjackSpec) -> CompiledWorld:
     hands, states = [], {}
     for total in range(FIRST_CHOICE, LIMIT + 1):
         for shown in DECK:
@@ -39,7 +39,7 @@ def compile_world(spec: Schema) -> Compiled:
                 ]
                 states[_name(hands[-1])] = {HIT: hits, STICK: cards.showdown(total, dealer_totals)}
     sticks = np.array([hand.total >= 20 for hand in hands])
-    return Compiled(
+    return CompiledWorld(
         replace(build_model(states, _deals()), aliases=gymnasium_names()),
         cards.lay_out(hands, {False: "hard", True: "soft"}),
         policies={"stick-on-20": np.column_stack([~sticks, sticks]).ravel().astype(float)},
@@ -72,7 +72,7 @@ def _add(holding: Holding, card: int) -> Holding:
 
 @cache
 def _drawn_up_to(least: int, holding: Holding) -> dict[Holding, float]:
-    """The chance of each holding that comes of drawing until the total is at least so high."""
+    """The chance of each final holding, when cards are drawn until the total is at least `least`."""
     if holding[0] >= least:
         return {holding: 1.0}
     finals: dict[Holding, float] = defaultdict(float)
@@ -83,7 +83,7 @@ def _drawn_up_to(least: int, holding: Holding) -> dict[Holding, float]:
 
 
 def _deals() -> list[Outcome]:
-    """A natural holds no decision, so it ends the game at the deal."""
+    """The outcomes of the deal. A natural (an ace and a ten) needs no decision, so it ends the game."""
     natural = 2 * DECK[ACE] * DECK[10]
     deals = [
         Outcome(natural * (1 - natural), reward=1, label="natural"),

@@ -22,7 +22,7 @@ class Outcome(NamedTuple):
 
 
 def total_chance(chances: Iterable[float]) -> float:
-    """The sum to normalise by. Rounded chances pass; any other sum than 1 is refused."""
+    """The sum to normalise by. It must be 1, give or take what rounding the chances would explain."""
     total = math.fsum(chances)
     if not abs(total - 1) <= CHANCE_SLACK + 1e-12:
         raise InputError(f"the chances sum to {total:.6g}. Make them sum to 1.")

@@ -11,7 +11,7 @@ from mctui.worlds.builder import Outcome
 
 HIT, STICK = "hit", "stick"
 LIMIT, DEALER_STICKS = 21, 17
-BUST = 0  # in place of a total
+BUST = 0  # stands for any total that has gone bust
 
 
 class Hand(NamedTuple):
@@ -21,7 +21,7 @@ class Hand(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Chart:
+class StrategyChart:
     title: str
     rows: list[str]  # the player's totals, highest first
     columns: list[str]  # the dealer's cards
@@ -30,19 +30,19 @@ class Chart:
 
 @dataclass(frozen=True, eq=False)
 class CardsLayout:
-    charts: list[Chart]
+    charts: list[StrategyChart]
     hands: list[Hand]  # by state
 
 
 def lay_out(hands: list[Hand], titles: Mapping[bool, str]) -> CardsLayout:
-    """A chart of totals against the dealer's cards for each softness that has a title."""
+    """Charts of the player's total against the dealer's card. `titles` is keyed by `Hand.soft`."""
     state_of = {hand: state for state, hand in enumerate(hands)}
     totals = sorted({hand.total for hand in hands}, reverse=True)
     dealers = list(dict.fromkeys(hand.dealer for hand in hands))
     charts = []
     for soft, title in titles.items():
         states = [[state_of[Hand(total, dealer, soft)] for dealer in dealers] for total in totals]
-        charts.append(Chart(title, [str(total) for total in totals], dealers, np.array(states)))
+        charts.append(StrategyChart(title, [str(total) for total in totals], dealers, np.array(states)))
     return CardsLayout(charts, hands)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mctui.worlds import cards
-from mctui.worlds.base import Compiled, Spec
+from mctui.worlds.base import CompiledWorld, ScenarioSpec
 from mctui.worlds.builder import Outcome, build_model
 from mctui.worlds.cards import BUST, DEALER_STICKS, HIT, LIMIT, STICK, Hand
 
@@ -11,11 +11,11 @@ FACES = range(1, 11)
 DECK = dict.fromkeys(FACES, 2 / 30) | {-face: 1 / 30 for face in FACES}
 
 
-class Schema(Spec, kw_only=True):
+class Easy21Spec(ScenarioSpec, kw_only=True):
     pass
 
 
-def compile_world(spec: Schema) -> Compiled:
+def compile_world(spec: Easy21Spec) -> CompiledWorld:
     hands = [Hand(total, str(shown)) for total in range(1, LIMIT + 1) for shown in FACES]
     dealer_totals = _dealer_totals()
     states = {
@@ -23,7 +23,7 @@ def compile_world(spec: Schema) -> Compiled:
         for total, shown, _ in hands
     }
     deals = [Outcome(1 / len(FACES) ** 2, f"{total},{shown}") for total in FACES for shown in FACES]
-    return Compiled(build_model(states, deals), cards.lay_out(hands, {False: "sum"}))
+    return CompiledWorld(build_model(states, deals), cards.lay_out(hands, {False: "sum"}))
 
 
 def _add(total: int, card: int) -> int:
@@ -40,8 +40,8 @@ def _hits(total: int, shown: str) -> list[Outcome]:
 
 def _dealer_totals() -> dict[str, dict[int, float]]:
     """By first card, the chance of each final total."""
-    # Red cards can bring a total back, so chances are passed on until none is left. Plain sums give the
-    # same bits on every machine, which a linear solve would not.
+    # With red cards the dealer can draw for ever, so the matrix of one draw is raised to a high power.
+    # Plain sums give the same bits on every machine, which a linear solve or `@` would not.
     draws = np.zeros((LIMIT + 1, LIMIT + 1))
     for total in range(LIMIT + 1):
         if BUST < total < DEALER_STICKS:
@@ -49,7 +49,7 @@ def _dealer_totals() -> dict[str, dict[int, float]]:
                 draws[total, _add(total, card)] += chance
         else:
             draws[total, total] = 1
-    for _ in range(8):  # 256 draws
+    for _ in range(8):  # squaring 8 times gives 256 draws
         draws = (draws[:, :, None] * draws).sum(axis=1)
     finals = [BUST, *range(DEALER_STICKS, LIMIT + 1)]
     return {str(shown): {final: float(draws[shown, final]) for final in finals} for shown in FACES}

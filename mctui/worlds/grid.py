@@ -1,4 +1,4 @@
-"""A world drawn as a map. It compiles by whole arrays, so that a million cells take a moment."""
+"""A world drawn as a map. It is built with NumPy, not cell by cell, so that a million cells load quickly."""
 
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from mctui import limits, schema
 from mctui.engine.model import END, Floats, Ints, Model
 from mctui.errors import InputError, quoted, unknown, within
-from mctui.worlds.base import Compiled, Spec
+from mctui.worlds.base import CompiledWorld, ScenarioSpec
 from mctui.worlds.maps import read_map
 
 ACTIONS = ["up", "right", "down", "left", "exit"]
@@ -22,7 +22,7 @@ _DRAWN = {mark: action for marks in ("^>v<", ARROWS, "^>V<") for action, mark in
 _DOWN, _ACROSS = np.array([-1, 0, 1, 0]), np.array([0, 1, 0, -1])
 
 
-class Schema(Spec, kw_only=True):
+class GridSpec(ScenarioSpec, kw_only=True):
     map: Any
     step_reward: Any = 0.0
     slip: Any = 0.0
@@ -37,11 +37,11 @@ class Tile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 @dataclass(frozen=True, eq=False)
 class GridLayout:
-    """Where states lie on a map. Their names, and the actions', say nothing: imported ones are numbers."""
+    """Where states lie on the map. Their names cannot tell, as Gymnasium's are plain numbers."""
 
     marks: NDArray[np.str_]  # the map's characters, by row and column
     tiles: dict[str, Tile]
-    state_at: Ints  # by row and column, rising; -1 on a wall, an end or a restart
+    state_at: Ints  # by row and column, in reading order; -1 on a wall, an end or a restart
     label_cells: Ints  # by outcome label, the flat index of the end or restart tile that it names
     wind: list[int]  # by column, or empty
     directions: tuple[int, ...] = (0, 1, 2, 3, EXIT)  # by the model's action, its place in ACTIONS
@@ -57,7 +57,7 @@ class GridLayout:
         return divmod(int(self.label_cells[label]), len(self.marks[0]))
 
 
-def compile_world(spec: Schema) -> Compiled:
+def compile_world(spec: GridSpec) -> CompiledWorld:
     tiles = _read_tiles(spec.tiles)
     with within("map"):
         marks = read_map(spec.map)
@@ -67,7 +67,7 @@ def compile_world(spec: Schema) -> Compiled:
     if wind and len(wind) != width:
         raise InputError(f"wind has {len(wind)} numbers and the map {width} columns. Give one for each.")
 
-    leaving = _cells_that(marks, tiles, "end") | _cells_that(marks, tiles, "restart")
+    leaving = _cells_where(marks, tiles, "end") | _cells_where(marks, tiles, "restart")
     is_state = ~leaving & (marks.ravel() != WALL)
     if not is_state.any():
         raise InputError("map: there is no cell to stand on. Add a floor cell (.) or a start (S).")
@@ -75,7 +75,7 @@ def compile_world(spec: Schema) -> Compiled:
     layout = GridLayout(marks, tiles, state_at, np.append(0, np.flatnonzero(leaving)), wind)
     step_reward = schema.number(spec.step_reward, "step_reward")
     model = _build(layout, step_reward, schema.number(spec.slip, "slip", 0, 1))
-    return Compiled(model, layout, read_drawing=partial(read_drawing, layout, model))
+    return CompiledWorld(model, layout, read_drawing=partial(read_drawing, layout, model))
 
 
 def cell_label_text(marks: NDArray[np.str_], cell: int) -> str:
@@ -87,7 +87,7 @@ def cell_label_text(marks: NDArray[np.str_], cell: int) -> str:
 def _read_tiles(tables: dict[str, Any]) -> dict[str, Tile]:
     tiles = {}
     for mark, table in tables.items():
-        if mark.lower() in schema.fields(Schema):
+        if mark.lower() in schema.fields(GridSpec):
             raise InputError(
                 f"{mark} stands under [tiles]. Keys of the whole scenario go above the first [heading]."
             )
@@ -110,7 +110,7 @@ def _check_marks(marks: NDArray[np.str_], tiles: dict[str, Tile]) -> None:
         raise InputError(f"row {row}, column {column} (from 0): {error} A new tile goes under [tiles].")
 
 
-def _cells_that(marks: NDArray[np.str_], tiles: dict[str, Tile], then: str) -> NDArray[np.bool_]:
+def _cells_where(marks: NDArray[np.str_], tiles: dict[str, Tile], then: str) -> NDArray[np.bool_]:
     return np.isin(marks.ravel(), np.array([mark for mark, tile in tiles.items() if tile.then == then], str))
 
 
@@ -125,7 +125,10 @@ def _landings(layout: GridLayout) -> Ints:
 
 
 def _moves(landings: Ints, slip: float) -> tuple[Ints, Floats]:
-    """By state, action and way (ahead or to either side), the cell and its chance. Repeats are merged."""
+    """The landing cell and its chance, by state, action and slip (none, or to either side).
+
+    Where two slips land on the same cell, the first gets both chances.
+    """
     ways = {0: 1 - slip, 1: slip / 2, 3: slip / 2} if slip else {0: 1.0}
     cells = np.stack([np.roll(landings, -turn, axis=1) for turn in ways], axis=2)
     chances = np.tile(list(ways.values()), (*landings.shape, 1))
@@ -140,7 +143,7 @@ def _moves(landings: Ints, slip: float) -> tuple[Ints, Floats]:
 def _build(layout: GridLayout, step_reward: float, slip: float) -> Model:
     marks, tiles, state_at = layout.marks.ravel(), layout.tiles, layout.state_at.ravel()
     width, state_cells = layout.marks.shape[1], layout.state_cells
-    is_exit, restarts = _cells_that(marks, tiles, "exit"), _cells_that(marks, tiles, "restart")
+    is_exit, restarts = _cells_where(marks, tiles, "exit"), _cells_where(marks, tiles, "restart")
     tile_reward = np.full(len(marks), step_reward)
     for mark, tile in tiles.items():
         if tile.reward is not None or tile.then == "exit":

@@ -1,4 +1,4 @@
-"""A Gymnasium environment, compiled from a capture of its table. Only capturing needs Gymnasium."""
+"""A Gymnasium environment. Its table is copied on loading, so a saved run opens without Gymnasium."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -11,13 +11,13 @@ from mctui import schema
 from mctui.engine.model import Model
 from mctui.errors import InputError, within
 from mctui.worlds import table
-from mctui.worlds.base import Compiled, Spec
+from mctui.worlds.base import CompiledWorld, ScenarioSpec
 from mctui.worlds.grid import WALL, GridLayout, cell_label_text, read_drawing
-from mctui.worlds.importers.gymnasium_tables import Capture, Picture, capture
+from mctui.worlds.importers.gymnasium_tables import CapturedMap, CapturedTable, capture
 from mctui.worlds.maps import read_map
 
 
-class Schema(Spec, kw_only=True):
+class GymnasiumSpec(ScenarioSpec, kw_only=True):
     id: str
     options: dict[str, Any] = {}
     captured: dict[str, Any] | None = None  # added on loading, and kept by a saved run
@@ -25,24 +25,24 @@ class Schema(Spec, kw_only=True):
 
 def with_capture(document: Mapping[str, Any]) -> dict[str, Any]:
     """The document with the environment's table in it, so that it compiles to the same model anywhere."""
-    spec = schema.read(Schema, document)
+    spec = schema.read(GymnasiumSpec, document)
     return {**document, "captured": msgspec.to_builtins(capture(spec.id, spec.options))}
 
 
-def compile_world(spec: Schema) -> Compiled:
+def compile_world(spec: GymnasiumSpec) -> CompiledWorld:
     if spec.captured is None:
         found = capture(spec.id, spec.options)
     else:
-        found = schema.read(Capture, spec.captured, "captured")
-    model = table.compile_world(table.Schema(states=found.states, start=found.start)).model
+        found = schema.read(CapturedTable, spec.captured, "captured")
+    model = table.compile_world(table.TableSpec(states=found.states, start=found.start)).model
     if found.picture is None:
-        return Compiled(model)
+        return CompiledWorld(model)
     with within("captured"):
         layout = _lay_out(found.picture, model)
-    return Compiled(model, layout, read_drawing=partial(read_drawing, layout, model))
+    return CompiledWorld(model, layout, read_drawing=partial(read_drawing, layout, model))
 
 
-def _lay_out(picture: Picture, model: Model) -> GridLayout:
+def _lay_out(picture: CapturedMap, model: Model) -> GridLayout:
     """States are numbered by cell, row after row."""
     marks = read_map(picture.map)
     cells = np.arange(marks.size).reshape(marks.shape)

@@ -1,4 +1,4 @@
-"""A car that may change each of its two speeds by one a step. It compiles by whole arrays."""
+"""The textbook's racetrack: at each step, a car may change each of its two speeds by one."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from mctui import limits, schema
 from mctui.engine.model import END, Ints, Mask, Model
 from mctui.errors import InputError, unknown, within
-from mctui.worlds.base import Compiled, Spec
+from mctui.worlds.base import CompiledWorld, ScenarioSpec
 from mctui.worlds.maps import read_map
 
 MARKS = ROAD, WALL, START, FINISH = ".#SF"
@@ -18,11 +18,11 @@ SKID, CRASH, FINISHED = 1, 2, 3
 SPEEDS = 5
 PUSHES = np.array([(up, right) for up in (-1, 0, 1) for right in (-1, 0, 1)])
 _VELOCITIES = np.array([(up, right) for up in range(SPEEDS) for right in range(SPEEDS)])
-# A car is numbered by its road cell and velocity. Where it lands is such a number, or one of these.
+# A "car" is one number for a road cell and a velocity. A move lands on a car, or on one of these.
 _CRASHES, _FINISHES = -CRASH, -FINISHED
 
 
-class Schema(Spec, kw_only=True):
+class RacetrackSpec(ScenarioSpec, kw_only=True):
     map: Any
     noise: Any = 0.1
 
@@ -34,7 +34,7 @@ class TrackLayout:
     pushes: Ints  # by action: the changes to up and right
 
 
-def compile_world(spec: Schema) -> Compiled:
+def compile_world(spec: RacetrackSpec) -> CompiledWorld:
     noise = schema.number(spec.noise, "noise", 0, 1)
     with within("map"):
         marks = read_map(spec.map)
@@ -55,7 +55,7 @@ def compile_world(spec: Schema) -> Compiled:
     landings = np.column_stack([steered[offered], skidded[offered]])
     state_of = (np.cumsum(reached) - 1).astype(np.int32)
     model = _build(cars, offered[reached], landings, noise, state_of, starts)
-    return Compiled(model, TrackLayout(marks, cars, PUSHES))
+    return CompiledWorld(model, TrackLayout(marks, cars, PUSHES))
 
 
 def _check_marks(marks: NDArray[np.str_]) -> None:
@@ -84,7 +84,7 @@ def _landings(marks: NDArray[np.str_], road: Ints) -> Ints:
 
 
 def _choices(landings: Ints) -> tuple[Mask, Ints, Ints]:
-    """By car and push: is it on offer, where does it lead, and where if it is ignored?"""
+    """By car and action: whether it is allowed, where it leads, and where a skid leads instead."""
     speeds = _VELOCITIES[:, None] + PUSHES
     offered = ((speeds >= 0) & (speeds < SPEEDS)).all(axis=2) & speeds.any(axis=2)
     steered = landings[:, (speeds[..., 0] * SPEEDS + speeds[..., 1]) * offered].reshape(-1, len(PUSHES))
@@ -103,7 +103,7 @@ def _reachable(starts: Ints, offered: Mask, steered: Ints, skidded: Ints) -> Mas
 
 
 def _build(cars: Ints, offered: Mask, landings: Ints, noise: float, state_of: Ints, starts: Ints) -> Model:
-    """`landings` has two ways for each pair: as steered, and after a skid."""
+    """`landings` has two columns for each pair: where it leads as steered, and after a skid."""
     differ = landings[:, 0] != landings[:, 1]
     chances = np.column_stack([1 - noise * differ, noise * differ])
     labels = np.where(landings < 0, -landings, np.array([0, SKID], np.int32))

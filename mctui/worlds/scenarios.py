@@ -1,7 +1,6 @@
 """Compiles a scenario document of any kind, with the keys that all kinds share."""
 
-from collections.abc import Mapping
-from importlib import import_module
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,20 +10,29 @@ from mctui.engine.model import Floats, Model
 from mctui.engine.scenario import DEFAULT_EPISODES, Scenario, Script
 from mctui.engine.scripts import placed_in_world, read_script
 from mctui.errors import InputError, quoted, unknown, within
-from mctui.worlds.base import Compiled, Spec, by_name, read_shares
+from mctui.worlds import blackjack, easy21, grid, gymnasium, racetrack, table
+from mctui.worlds.base import CompiledWorld, ScenarioSpec, by_name, read_shares
 
-# Each is a module here, with a subclass of Spec named `Schema` and a function `compile_world(schema)`.
-KINDS = ("table", "grid", "blackjack", "easy21", "racetrack", "gymnasium")
+# For each kind of world: the keys of its file, and the function that turns them into a model.
+KINDS: dict[str, tuple[type[ScenarioSpec], Callable[[Any], CompiledWorld]]] = {
+    "table": (table.TableSpec, table.compile_world),
+    "grid": (grid.GridSpec, grid.compile_world),
+    "blackjack": (blackjack.BlackjackSpec, blackjack.compile_world),
+    "easy21": (easy21.Easy21Spec, easy21.compile_world),
+    "racetrack": (racetrack.RacetrackSpec, racetrack.compile_world),
+    "gymnasium": (gymnasium.GymnasiumSpec, gymnasium.compile_world),
+}
 
 
 def compile_scenario(document: Mapping[str, Any], name: str, path: Path | None = None) -> Scenario:
+    """Build a scenario from its document: the keys of its file, as a dictionary."""
     keys = schema.keyed(document)
     kind = str(keys.get("kind", "grid" if "map" in keys else "table")).strip().lower()
     if kind not in KINDS:
         raise unknown("kind", keys["kind"], KINDS)
-    module = import_module(f"mctui.worlds.{kind}")
-    spec: Spec = schema.read(module.Schema, keys)
-    world: Compiled = module.compile_world(spec)
+    spec_class, compile_world = KINDS[kind]
+    spec = schema.read(spec_class, keys)
+    world = compile_world(spec)
 
     episodes = DEFAULT_EPISODES if spec.episodes is None else spec.episodes
     method = _read_method(spec)
@@ -50,7 +58,7 @@ def compile_scenario(document: Mapping[str, Any], name: str, path: Path | None =
     return scenario
 
 
-def _read_method(spec: Spec) -> Method:
+def _read_method(spec: ScenarioSpec) -> Method:
     method = Method().replace({} if spec.gamma is None else {"gamma": spec.gamma})
     with within("[method]"):
         if spec.gamma is not None and "gamma" in schema.keyed(spec.method):
@@ -58,29 +66,29 @@ def _read_method(spec: Spec) -> Method:
         return method.replace(spec.method)
 
 
-def _read_policies(tables: Mapping[str, Any], world: Compiled) -> dict[str, Floats]:
+def _read_policies(tables: Mapping[str, Any], world: CompiledWorld) -> dict[str, Floats]:
     limits.at_most(
         len(tables), limits.OUTCOMES // world.model.pair_count, "policies for a world of this size"
     )
     policies = {}
-    for name, table in by_name(tables, "the policy").items():
+    for name, given in by_name(tables, "the policy").items():
         if name.lower() in ("greedy", "random"):
             raise InputError(f"the policy name {quoted(name)} has a meaning of its own. Choose another.")
         with within(f"policy {name}"):
-            if isinstance(table, dict) and table.keys() == {"map"} and world.read_drawing:
-                table = table["map"]
-            if isinstance(table, str) and world.read_drawing:
-                policies[name] = world.read_drawing(table)
-            elif isinstance(table, dict):
-                policies[name] = _read_policy(table, world.model)
+            if isinstance(given, dict) and given.keys() == {"map"} and world.read_drawing:
+                given = given["map"]
+            if isinstance(given, str) and world.read_drawing:
+                policies[name] = world.read_drawing(given)
+            elif isinstance(given, dict):
+                policies[name] = _read_policy(given, world.model)
             else:
                 raise InputError('expected a table of lines such as state = "action".')
     return policies
 
 
-def _read_policy(table: Mapping[str, Any], model: Model) -> Floats:
+def _read_policy(given: Mapping[str, Any], model: Model) -> Floats:
     policy = model.uniform_policy.copy()
-    for state, choice in table.items():
+    for state, choice in given.items():
         policy[model.pairs_of(model.find_state(state))] = 0
         shares = read_shares(choice, f"state {state}")
         for action, share in shares.items():

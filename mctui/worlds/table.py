@@ -6,13 +6,13 @@ import msgspec
 
 from mctui import schema
 from mctui.errors import InputError, misspelled, quoted, unknown_name, within
-from mctui.worlds.base import Compiled, Spec, by_name, read_chance, read_shares
+from mctui.worlds.base import CompiledWorld, ScenarioSpec, by_name, read_chance, read_shares
 from mctui.worlds.builder import Outcome, build_model
 
 USUAL_ENDS = ("end", "terminal")
 
 
-class Schema(Spec, kw_only=True):
+class TableSpec(ScenarioSpec, kw_only=True):
     states: dict[str, Any]
     start: Any = None
     terminal: Any = msgspec.field(default_factory=list)
@@ -26,7 +26,7 @@ class _OutcomeSchema(msgspec.Struct, forbid_unknown_fields=True):
     label: str = ""
 
 
-def compile_world(spec: Schema) -> Compiled:
+def compile_world(spec: TableSpec) -> CompiledWorld:
     listed = by_name(spec.states, "the state")
     for state, actions in listed.items():
         if not isinstance(actions, dict):
@@ -50,7 +50,7 @@ def compile_world(spec: Schema) -> Compiled:
     first = dict.fromkeys(list(live)[:1], 1.0) if spec.start is None else read_shares(spec.start, "start")
     with within("start"):
         start = [Outcome(chance, _destination(state, live, ends)[0]) for state, chance in first.items()]
-    return Compiled(build_model(states, start))
+    return CompiledWorld(build_model(states, start))
 
 
 def _read_outcomes(given: object, live: dict[str, Any], ends: set[str]) -> list[Outcome]:
@@ -88,7 +88,7 @@ def _destination(to: object, live: dict[str, Any], ends: set[str]) -> tuple[str 
         return None, name
     if name in live:
         return name, ""
-    # Beside a state named End, `to = "end"` may be a slip of the shift key.
+    # If there is a state named End, `to = "end"` may be a typo for it, so it is refused below.
     if name.lower() in USUAL_ENDS and not live.keys() & {name.lower(), name.title(), name.upper()}:
         return None, ""
     error = unknown_name("state", name, [*live, *ends, *USUAL_ENDS])

@@ -14,8 +14,8 @@ import pytest
 
 import mctui
 from mctui.comparisons import local
-from mctui.comparisons.experiment import Race
 from mctui.comparisons.plan import checkpoints, make_plan
+from mctui.comparisons.runner import ComparisonRunner
 from mctui.engine.solver.assessment import Truth
 
 # Half of all first episodes leave `stay` as the only tried action, which never ends.
@@ -238,7 +238,7 @@ def test_a_missing_extra_is_named_before_any_work(cli, monkeypatch):
 
 
 def test_ctrl_c_keeps_the_seeds_that_finished(cli, monkeypatch):
-    run = local.Trials.run
+    run = local.TrialRunner.run
 
     def run_until_seed_3(self, variant, seeds, stopped):
         if seeds[0] == 3:
@@ -247,7 +247,7 @@ def test_ctrl_c_keeps_the_seeds_that_finished(cli, monkeypatch):
                 threading.Event().wait(0.01)
         return run(self, variant, seeds, stopped)
 
-    monkeypatch.setattr(local.Trials, "run", run_until_seed_3)
+    monkeypatch.setattr(local.TrialRunner, "run", run_until_seed_3)
     status, printed, said = cli("compare", *shlex.split("maze --seed 0 --episodes 9 --jobs 1 --json"))
     partial = json.loads(printed)
     assert (status, partial["complete"], partial["variants"][0]["seeds"]) == (130, False, [0, 1, 2])
@@ -257,7 +257,7 @@ def test_ctrl_c_keeps_the_seeds_that_finished(cli, monkeypatch):
 
 def test_a_process_gives_the_same_bits_and_losing_it_loses_nothing(monkeypatch):
     plan = make_plan(mctui.load("blackjack"), {"starts": ["random", "focused"]}, 10, 0, 300)
-    expected = Race(plan).run(threading.Event(), jobs=1).as_dict()
+    expected = ComparisonRunner(plan).run(threading.Event(), jobs=1).as_dict()
     send, asked, processes = local._send, [], []
 
     def kill_at_the_fifth_task(message, pipe):
@@ -272,7 +272,7 @@ def test_a_process_gives_the_same_bits_and_losing_it_loses_nothing(monkeypatch):
     start = local._Pool._start
     monkeypatch.setattr(local._Pool, "_start", lambda pool: processes.append(start(pool)) or processes[0])
     monkeypatch.setattr(local, "_send", kill_at_the_fifth_task)
-    assert Race(plan).run(threading.Event(), jobs=2).as_dict() == expected
+    assert ComparisonRunner(plan).run(threading.Event(), jobs=2).as_dict() == expected
     assert processes[0].returncode == -signal.SIGTERM
 
 

@@ -10,8 +10,8 @@ from distributed import LocalCluster
 
 import mctui
 from mctui.comparisons import cluster as dask_side
-from mctui.comparisons.experiment import Race
 from mctui.comparisons.plan import make_plan
+from mctui.comparisons.runner import ComparisonRunner
 
 pytestmark = pytest.mark.xdist_group("cluster")
 
@@ -70,7 +70,7 @@ def test_stopping_frees_the_workers(cluster):
         if all(worker.processing for worker in list(workers.values())) and cluster.scheduler.total_occupancy:
             threading.Timer(0.3, stop.set).start()
 
-    endless = Race(make_plan(mctui.load("blackjack"), seeds=8, episodes=1e15))
+    endless = ComparisonRunner(make_plan(mctui.load("blackjack"), seeds=8, episodes=1e15))
     assert endless.run(stop, stop_once_busy, scheduler=cluster.scheduler_address).finished == 0
     assert mctui.compare(mctui.load("maze"), episodes=2, scheduler=cluster.scheduler_address).complete
 
@@ -84,9 +84,9 @@ def test_a_worker_killed_midway_loses_no_result(cluster):
             os.kill(victim, signal.SIGKILL)
             killed_at.append(finished)
 
-    comparison = Race(plan).run(threading.Event(), kill_once, scheduler=cluster.scheduler_address)
+    comparison = ComparisonRunner(plan).run(threading.Event(), kill_once, scheduler=cluster.scheduler_address)
     assert killed_at[0] < plan.runs
-    assert comparison.as_dict() == Race(plan).run(threading.Event(), jobs=1).as_dict()
+    assert comparison.as_dict() == ComparisonRunner(plan).run(threading.Event(), jobs=1).as_dict()
     assert until(lambda: cluster.workers[0].pid not in (victim, None))
 
 
@@ -99,7 +99,7 @@ def test_workers_with_another_version_are_refused(cluster, monkeypatch):
 def test_losing_the_scheduler_keeps_the_seeds_that_finished(monkeypatch):
     monkeypatch.setattr(dask_side, "CONNECT_SECONDS", 1)
     with local_cluster(1, processes=False) as cluster:
-        race = Race(make_plan(mctui.load("frozen-lake"), seeds=100, seed=0, episodes=100_000))
+        race = ComparisonRunner(make_plan(mctui.load("frozen-lake"), seeds=100, seed=0, episodes=100_000))
         comparison = race.run(
             threading.Event(), lambda done: done and cluster.close(), scheduler=cluster.scheduler_address
         )

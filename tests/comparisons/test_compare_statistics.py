@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from mctui.comparisons.plan import Variant
 from mctui.comparisons.ranking import rankings
 from mctui.comparisons.results import VariantResult
+from mctui.comparisons.scores import SCORE
 from mctui.comparisons.statistics import (
     chance_of_lead,
     leads,
@@ -17,7 +18,7 @@ from mctui.comparisons.statistics import (
     share_band,
 )
 from mctui.comparisons.summary import table
-from mctui.comparisons.trials import SCORE, Trial
+from mctui.comparisons.trials import Trial
 from mctui.comparisons.verdict import detail, verdict
 from mctui.engine.method import Method
 

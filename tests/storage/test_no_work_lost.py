@@ -22,7 +22,7 @@ from mctui.lab import autosave as lab_autosave
 from mctui.lab.autosave import Keeper
 from mctui.lab.lab import Lab
 from mctui.storage import autosave
-from mctui.storage.data_folder import Effort, data_folder, kept_runs
+from mctui.storage.data_folder import RunKind, data_folder, kept_runs
 from tests.support.piloting import lab_app, using
 from tests.support.worlds import fingerprint
 
@@ -98,8 +98,8 @@ def test_runs_with_work_in_them_outlast_those_only_looked_at(monkeypatch):
         with kept_lab(source) as lab:
             lab.end_episode()
     runs = kept_runs()
-    worked_on = {run.effort: run.episodes for run in runs if run.effort != Effort.SHORT}
-    assert (len(runs), worked_on) == (32, {Effort.MANUAL: 1, Effort.LONG: 300})
+    worked_on = {run.kind: run.episodes for run in runs if run.kind != RunKind.SHORT}
+    assert (len(runs), worked_on) == (32, {RunKind.MANUAL: 1, RunKind.LONG: 300})
 
 
 @pytest.mark.parametrize(("last", "kept"), [(10, [10, 300]), (400, [400])])

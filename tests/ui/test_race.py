@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from textual.widgets import Input
 
 import mctui
-from mctui.comparisons.experiment import Race
+from mctui.comparisons.runner import ComparisonRunner
 from mctui.engine.solver.assessment import Truth
 from mctui.lab.race import Entry, suggestions
 from mctui.ui.app import MctuiApp
@@ -138,7 +138,7 @@ def test_every_suggestion_can_be_raced_and_then_repeated_in_the_lab(first, secon
     method = scenario.method.replace(first).replace(second)
     offered = suggestions(method)
     entry = Entry(scenario, method, 3, offered[choice % len(offered)], "1", "4")
-    results = Race(entry.plan()).run(threading.Event(), jobs=1).variants
+    results = ComparisonRunner(entry.plan()).run(threading.Event(), jobs=1).variants
     assert method in [result.method for result in results]
     for result in results:
         agent = mctui.Agent(scenario, 3, **entry.options_of(result.variant)).run(4)

@@ -16,7 +16,7 @@ from mctui.interrupts import interruption
 from mctui.notation import brief
 
 if TYPE_CHECKING:
-    from mctui.comparisons.experiment import Comparison
+    from mctui.comparisons.comparison import Comparison
     from mctui.formats.disk import Replaceable
 
 _COLOURS = ("blue", "red", "green", "magenta", "yellow", "cyan")
@@ -48,15 +48,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from mctui.comparisons.experiment import Race
     from mctui.comparisons.plan import make_plan, read_vary
+    from mctui.comparisons.runner import ComparisonRunner
     from mctui.storage.loading import load
 
     vary, fixed = read_vary(args.vary), options.method_options(args)
     plan = make_plan(load(args.scenario), vary, args.seeds, args.seed, args.episodes, fixed)
     over = _check_plot(args.plot, args.force) if args.plot else None
     with interruption() as stop, progress(plan.runs, "runs") as report:
-        comparison = Race(plan).run(stop, report, args.jobs, args.scheduler)
+        comparison = ComparisonRunner(plan).run(stop, report, args.jobs, args.scheduler)
     if not comparison.complete:
         say(f"Stopped after {comparison.finished:,} of {plan.runs:,} runs. {comparison.failure}".strip())
     if comparison.finished:

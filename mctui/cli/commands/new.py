@@ -27,7 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from mctui.storage.loading import load
-    from mctui.worlds.authoring import as_toml, template
+    from mctui.worlds.exporters.scenario_file import as_toml, template
 
     path = args.file if args.file.suffix or args.file.is_dir() else Path(f"{args.file}.toml")
     over = refuse_to_replace(path, args.force)

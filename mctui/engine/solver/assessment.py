@@ -83,7 +83,7 @@ class Truth:
             values=values,
             policy_value=self.policy_value(estimates),
             optimal_value=self.optimal.start_value,
-            rms_error=_rms_error(estimates.q_array, values.q_array),
+            rms_error=float(rms_error(estimates.q_array, values.q_array)),
             right=self._right(estimates, goal),
             judged=np.isfinite(goal.v_array),
         )
@@ -115,8 +115,11 @@ def values_name(method: Method) -> str:
     return "best ε-soft" if method.temperature is None else "current softmax policy"
 
 
-def _rms_error(estimated: Floats, exact: Floats) -> float:
+def rms_error(estimated: Floats, exact: Floats) -> Floats:
+    """Along the last axis, over the pairs where both values are finite. NaN if there are none."""
     errors = estimated - exact
-    errors[np.abs(errors) < ROUNDING * np.abs(exact)] = 0
-    errors = errors[np.isfinite(errors)]
-    return math.sqrt(np.square(errors).mean()) if len(errors) else math.nan
+    is_known = np.isfinite(errors)
+    errors[~is_known | (np.abs(errors) < ROUNDING * np.abs(exact))] = 0
+    with np.errstate(invalid="ignore"):
+        rms: Floats = np.sqrt(np.square(errors).sum(axis=-1) / is_known.sum(axis=-1))
+    return rms

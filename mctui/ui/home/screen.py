@@ -210,13 +210,13 @@ class HomeScreen(BaseScreen):
         ask_to_open(self.app, self.app.open_source)
 
     def action_resume(self) -> None:
-        from mctui.storage.data_folder import Effort, KeptRun, kept_runs
+        from mctui.storage.data_folder import KeptRun, RunKind, kept_runs
         from mctui.ui.dialogs.basic import MenuDialog
 
         def label(run: KeptRun) -> str:
             episodes = "unreadable" if run.episodes is None else counted(run.episodes, "episode")
             when = time.strftime("%d %b %H:%M", time.localtime(run.time))
-            name, mark = shown(Path(run.scenario).name), "manual" * (run.effort == Effort.MANUAL)
+            name, mark = shown(Path(run.scenario).name), "manual" * (run.kind == RunKind.MANUAL)
             return f"{pad(name, 20)}{episodes:>23}  {mark:6}  {when}"
 
         def chosen(path: Any) -> None:

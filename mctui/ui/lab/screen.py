@@ -14,7 +14,7 @@ from mctui.lab.exact_solver import Oracle, Verdict
 from mctui.lab.frame import Frame, Mode
 from mctui.lab.history.timeline import History
 from mctui.lab.lab import Lab
-from mctui.storage.data_folder import remember
+from mctui.storage.data_folder import save_preferences
 from mctui.ui.lab.files import LabFiles
 from mctui.ui.lab.stage_screen import Keys, StageScreen
 from mctui.ui.view import Shading, View
@@ -153,7 +153,7 @@ class LabScreen(StageScreen[Lab]):
 
     def _remember_speed(self, level: int) -> None:
         self.app.preferences.speed = level
-        self.run_worker(partial(remember, speed=self.app.preferences.speed), thread=True)
+        self.run_worker(partial(save_preferences, speed=self.app.preferences.speed), thread=True)
 
     def leave(self) -> None:
         if self.view.frame.work:

@@ -1,4 +1,4 @@
-"""Captures the table of a Gymnasium environment, where that table is all there is to it."""
+"""Copies the table `P` of a Gymnasium environment, if the environment really follows that table."""
 
 import inspect
 import re
@@ -22,22 +22,22 @@ _TRIAL_STEPS = 3000
 Chance = Annotated[float, Meta(ge=0, le=1, title="a number from 0 to 1")]
 
 
-class Picture(msgspec.Struct, forbid_unknown_fields=True):
+class CapturedMap(msgspec.Struct, forbid_unknown_fields=True):
     map: list[str]
     tiles: dict[str, Tile]
     directions: tuple[int, int, int, int]
 
 
-class Capture(msgspec.Struct, forbid_unknown_fields=True):
+class CapturedTable(msgspec.Struct, forbid_unknown_fields=True):
     """A table scenario's `states` and `start`, and the map if the states are its cells."""
 
     states: dict[str, Any]
     start: dict[str, Any]
-    picture: Picture | None = None
+    picture: CapturedMap | None = None
 
 
 class _Options(msgspec.Struct, forbid_unknown_fields=True):
-    """Only options that were checked, in Gymnasium's source, to act through `P`. The defaults go unused."""
+    """The options of `gymnasium.make` whose whole effect shows in `P`. Only given ones are passed on."""
 
     render_mode: str | None = None
 
@@ -97,14 +97,14 @@ def _read_lake(desc: object) -> list[list[str]]:
     return rows
 
 
-def _draw_lake(env: Any, states: States, options: Mapping[str, Any]) -> Picture:
+def _draw_lake(env: Any, states: States, options: Mapping[str, Any]) -> CapturedMap:
     goal, hole, _ = options.get("reward_schedule", _LakeOptions().reward_schedule)
     marks = np.where(env.desc == b"F", FLOOR, env.desc.astype(str))
     tiles = {"G": Tile(float(goal), "end"), "H": Tile(float(hole), "end")}
     return _draw(marks, tiles, (3, 2, 1, 0), states)
 
 
-def _draw_cliff(env: Any, states: States, _: Mapping[str, Any]) -> Picture:
+def _draw_cliff(env: Any, states: States, _: Mapping[str, Any]) -> CapturedMap:
     marks, fall = np.where(env._cliff, "C", FLOOR), -100.0
     marks.flat[env.start_state_index], marks[-1, -1] = START, "G"
     # `P` does not say where a fall happened, but no cell has more than one piece of cliff beside it.
@@ -117,36 +117,36 @@ def _draw_cliff(env: Any, states: States, _: Mapping[str, Any]) -> Picture:
 
 def _draw(
     marks: Any, tiles: dict[str, Tile], directions: tuple[int, int, int, int], states: States
-) -> Picture:
+) -> CapturedMap:
     """Also names the outcomes after the tiles that they land on. Floor out of reach is drawn as wall."""
     for _, outcome in _outcomes(states):
         if "label" in outcome:
             outcome["label"] = cell_label_text(marks, int(outcome["label"]))
     reached = np.isin(np.arange(marks.size), [int(state) for state in states]).reshape(marks.shape)
     rows = np.where(~reached & (marks == FLOOR), WALL, marks)
-    return Picture(["".join(row) for row in rows], tiles, directions)
+    return CapturedMap(["".join(row) for row in rows], tiles, directions)
 
 
 def _outcomes(states: States) -> list[tuple[str, dict[str, Any]]]:
     return [(state, one) for state, actions in states.items() for row in actions.values() for one in row]
 
 
-class _Known(NamedTuple):
+class _KnownEnv(NamedTuple):
     options: type[_Options]
-    draw: Callable[[Any, States, Mapping[str, Any]], Picture] | None = None
+    draw: Callable[[Any, States, Mapping[str, Any]], CapturedMap] | None = None
 
 
 _TOY_TEXT = "gymnasium.envs.toy_text"
 _KNOWN = {
-    "FrozenLakeEnv": _Known(_LakeOptions, _draw_lake),
-    "CliffWalkingEnv": _Known(_CliffOptions, _draw_cliff),
-    "TaxiEnv": _Known(_TaxiOptions),
+    "FrozenLakeEnv": _KnownEnv(_LakeOptions, _draw_lake),
+    "CliffWalkingEnv": _KnownEnv(_CliffOptions, _draw_cliff),
+    "TaxiEnv": _KnownEnv(_TaxiOptions),
 }
 _OLDEST_GYMNASIUM = (0, 28)
 _UPGRADE = "Upgrade it with `pip install --upgrade gymnasium`."
 
 
-def capture(name: str, options: Mapping[str, Any]) -> Capture:
+def capture(name: str, options: Mapping[str, Any]) -> CapturedTable:
     try:
         import gymnasium
     except ImportError:
@@ -169,8 +169,8 @@ def capture(name: str, options: Mapping[str, Any]) -> Capture:
         start = {str(state): float(p) for state, p in enumerate(inner.initial_state_distrib) if p > 0}
         states = _reachable(read_transitions(_as_python(inner.P)), start)
         if known is None or registered.additional_wrappers:
-            _try_out(env, states, start)
-    return Capture(states, start, known.draw(inner, states, keywords) if known and known.draw else None)
+            _check_by_playing(env, states, start)
+    return CapturedTable(states, start, known.draw(inner, states, keywords) if known and known.draw else None)
 
 
 def _find(name: str, registry: Mapping[str, Any]) -> Any:
@@ -190,8 +190,8 @@ def _find(name: str, registry: Mapping[str, Any]) -> Any:
     raise InputError(f"{spelled} has no table `P` of its outcomes. Choose from {', '.join(usable)}.{bundled}")
 
 
-def _maker(entry: Any) -> tuple[str, str]:
-    """The module and the name of what makes an environment, whether it is registered as text or itself."""
+def _entry_point(entry: Any) -> tuple[str, str]:
+    """The module and name of an environment's class, whether it was registered as text or as a class."""
     maker = entry.entry_point
     if isinstance(maker, str):
         module, _, name = maker.partition(":")
@@ -199,20 +199,20 @@ def _maker(entry: Any) -> tuple[str, str]:
     return str(getattr(maker, "__module__", "")), str(getattr(maker, "__qualname__", ""))
 
 
-def _known(entry: Any) -> _Known | None:
-    module, name = _maker(entry)
+def _known(entry: Any) -> _KnownEnv | None:
+    module, name = _entry_point(entry)
     return _KNOWN.get(name) if _TOY_TEXT in (module, module.rpartition(".")[0]) else None
 
 
 def _ships_with_gymnasium(entry: Any) -> bool:
-    return _maker(entry)[0].startswith("gymnasium.")
+    return _entry_point(entry)[0].startswith("gymnasium.")
 
 
 def _check_version_has(keywords: Mapping[str, Any], entry: Any) -> None:
     import gymnasium
     from gymnasium.envs import toy_text
 
-    accepted = inspect.signature(getattr(toy_text, _maker(entry)[1])).parameters
+    accepted = inspect.signature(getattr(toy_text, _entry_point(entry)[1])).parameters
     if newer := sorted(keywords.keys() - accepted.keys()):
         raise InputError(f"Gymnasium {gymnasium.__version__} does not have {newer[0]} yet. {_UPGRADE}")
 
@@ -230,7 +230,7 @@ def _make(entry: Any, keywords: Mapping[str, Any]) -> Any:
 
 
 def _read_options(
-    known: _Known | None, preset: Mapping[str, Any], options: Mapping[str, Any]
+    known: _KnownEnv | None, preset: Mapping[str, Any], options: Mapping[str, Any]
 ) -> dict[str, Any]:
     given = schema.keyed(options)
     if "max_episode_steps" in given:
@@ -249,7 +249,7 @@ def _read_options(
 
 
 def _as_python(table: Any) -> Any:
-    """Without NumPy's scalars, which `P` is full of, or its arrays of bytes, such as a lake's `desc`."""
+    """The same data with plain Python values in place of NumPy's numbers and arrays."""
     return msgspec.to_builtins(table, enc_hook=_from_numpy)
 
 
@@ -269,8 +269,8 @@ def _reachable(states: States, start: Mapping[str, float]) -> States:
     return {state: actions for state, actions in states.items() if state in seen}
 
 
-def _try_out(env: Any, states: States, start: Mapping[str, float]) -> None:
-    """Play an environment whose source nobody here has read, and refuse it if it departs from its table."""
+def _check_by_playing(env: Any, states: States, start: Mapping[str, float]) -> None:
+    """Play a user's environment at random, and refuse it if a step is impossible under its table."""
     env.action_space.seed(0)
     state = None
     for step in range(_TRIAL_STEPS):

@@ -80,7 +80,7 @@ def _chances(sheet: Sheet, origins: list[str], actions: list[str]) -> list[float
 
 
 def _refuse_near_misses(sheet: Sheet, origins: list[str], targets: list[str], ends: dict[str, int]) -> None:
-    """A slip in a name would otherwise make a new end, or take rows from a state, and nobody would know."""
+    """Refuse a state that differs from another only in case or spacing. Such a typo changes the world."""
     alike: dict[str, list[str]] = {}
     for state in dict.fromkeys(origins):
         alike.setdefault(loosely(state), []).append(state)

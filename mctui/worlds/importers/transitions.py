@@ -14,7 +14,7 @@ _FALSE = ("false", "0", "no", "n", "f", "", "falsch", "faux", "falso")
 
 
 def read_transitions(table: object) -> States:
-    """An outcome that is done ends the episode, whatever rows its next state has; that state is its label."""
+    """An outcome marked done ends the episode, even if its next state has rows. That state is its label."""
     given = _numbered(table, "state")
     states: States = {}
     for state, actions in given.items():

@@ -24,7 +24,7 @@ _OUTCOMES = (
 
 
 def template(kind: str) -> str:
-    """It ends in its [method], under which every other option is explained."""
+    """An example file of this kind. It ends with a comment on each method option that it leaves out."""
     if kind not in KINDS:
         raise unknown("kind", kind, KINDS)
     text = files("mctui.worlds").joinpath("templates", f"{kind}.toml").read_text("utf-8")

@@ -1,26 +1,18 @@
-"""Many seeds of several methods: the honest experiment."""
+"""The result of a comparison."""
 
 import math
-import threading
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mctui.comparisons.cluster import ClusterError
-from mctui.comparisons.plan import Plan, make_plan
+from mctui.comparisons.figure import draw
+from mctui.comparisons.plan import ComparisonPlan
 from mctui.comparisons.ranking import Ranking, rankings
 from mctui.comparisons.results import MEASURES, Measure, VariantResult
 from mctui.comparisons.summary import caveats
-from mctui.comparisons.tasks import run_trials
-from mctui.comparisons.trials import Trial
 from mctui.comparisons.verdict import detail, verdict
-from mctui.engine.cap import cap_for
-from mctui.engine.scenario import Scenario
-from mctui.interrupts import interruption
 from mctui.notation import counted
 
 if TYPE_CHECKING:
@@ -29,19 +21,29 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
-    plan: Plan
+    """What `mctui.compare` found. Printing it gives the verdict.
+
+    Attributes:
+        plan: The scenario, variants, seeds and checkpoints that were asked for.
+        variants: The results of each variant, in the order of `vary`.
+        failure: Why a cluster stopped before the end, if it did.
+    """
+
+    plan: ComparisonPlan
     variants: list[VariantResult]
-    failure: str = ""  # why a cluster stopped before the end
+    failure: str = ""
 
     def __repr__(self) -> str:
         return "\n".join([self.heading, *self.summary])
 
     @property
     def finished(self) -> int:
+        """How many runs finished, in all variants together."""
         return sum(len(result.trials) for result in self.variants)
 
     @property
     def complete(self) -> bool:
+        """False if Ctrl+C or a failed cluster stopped it early."""
         return self.finished == self.plan.runs
 
     @property
@@ -58,7 +60,7 @@ class Comparison:
 
     @property
     def verdict(self) -> str:
-        """One sentence, or none for a single variant."""
+        """Which variant did best, in one sentence. It is empty if there is only one variant."""
         return verdict(self.variants, self.rankings)
 
     @property
@@ -72,6 +74,7 @@ class Comparison:
 
     @property
     def summary(self) -> list[str]:
+        """The verdict, the details and the caveats, line by line."""
         return [line for line in (self.verdict, *self.details, *self.caveats) if line]
 
     @property
@@ -82,13 +85,13 @@ class Comparison:
 
     @property
     def main_measure(self) -> Measure:
-        """The policy's value, unless it is fixed or some variant's mean has none."""
+        """The curve to show first: the policy's value, or the error of Q if that is fixed or not finite."""
         ends = [result.policy_value.mean[-1] for result in self.variants if result.trials]
         return self.measures[0] if np.isfinite(ends).all() else MEASURES[1]
 
     @property
     def optimal_value(self) -> float:
-        """NaN unless all variants share it."""
+        """The best possible value from the start. NaN if the variants differ in it."""
         values = {result.optimal_value for result in self.variants if result.trials}
         return values.pop() if len(values) == 1 else math.nan
 
@@ -132,74 +135,4 @@ class Comparison:
 
     def figure(self) -> "Figure":
         """The curves as a Matplotlib figure."""
-        from mctui.comparisons.figure import draw
-
-        return draw(self)
-
-
-class Race:
-    """A comparison under way. One thread runs it, and any other may stop it."""
-
-    def __init__(self, plan: Plan) -> None:
-        self.plan = plan
-        self.finished: list[Trial] = []
-        self._failure = ""
-
-    def run(
-        self,
-        stop: threading.Event,
-        report: Callable[[int], object] = int,
-        jobs: object = None,
-        scheduler: str | None = None,
-    ) -> Comparison:
-        """`report` hears how many runs have finished, at least ten times a second."""
-        try:
-            with closing(run_trials(self.plan, stop, jobs, scheduler)) as batches:
-                for batch in batches:
-                    self.finished += batch
-                    report(len(self.finished))
-        except ClusterError as error:
-            if not self.finished:
-                raise
-            self._failure = str(error)
-        return self.so_far()
-
-    @cached_property
-    def _caps(self) -> list[int]:
-        scenario, methods = self.plan.scenario, [variant.method for variant in self.plan.variants]
-        return [cap_for(scenario.model, method, scenario.base_policy(method)).max_steps for method in methods]
-
-    def so_far(self) -> Comparison:
-        by_variant: list[list[Trial]] = [[] for _ in self.plan.variants]
-        for trial in sorted(self.finished, key=lambda trial: trial.seed):
-            by_variant[trial.variant].append(trial)
-        results = []
-        for variant, trials, cap in zip(self.plan.variants, by_variant, self._caps, strict=True):
-            best = trials[0].optimal_value if trials else math.nan
-            results.append(VariantResult(variant, self.plan.checkpoints, trials, best, cap))
-        return Comparison(self.plan, results, self._failure)
-
-
-def compare(
-    scenario: Scenario,
-    *,
-    vary: Mapping[str, Iterable[object]] | None = None,
-    seeds: int | str | None = None,
-    seed: int | str | None = None,
-    episodes: float | str | None = None,
-    jobs: int | str | None = None,
-    scheduler: str | None = None,
-    **options: object,
-) -> Comparison:
-    """Learn with every combination of the values in `vary`, for `seeds` seeds from `seed` upward.
-
-    Other keywords are method options that all variants share. The work goes to `jobs` cores, by default all,
-    or to the Dask cluster at `scheduler`. After Ctrl+C, or if the cluster fails, the result
-    holds the seeds that finished and is not `complete`.
-    """
-    race = Race(make_plan(scenario, vary, seeds, seed, episodes, options))
-    with interruption() as stop:
-        comparison = race.run(stop, jobs=jobs, scheduler=scheduler)
-    if stop.is_set() and not comparison.finished:
-        raise KeyboardInterrupt
-    return comparison
+        return draw(self.heading, self.variants, self.measures, len(self.plan.seeds), self.optimal_value)

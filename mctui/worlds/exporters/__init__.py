@@ -1,0 +1,1 @@
+"""Worlds in the forms that editors and other tools take."""
