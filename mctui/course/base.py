@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from mctui import limits
-from mctui.course.files import Chapter
+from mctui.course.files import CourseFile
 from mctui.engine.history.snapshot import Origin
 from mctui.engine.learner import Learner
 from mctui.engine.method import Method
@@ -22,11 +22,11 @@ MOST_PAIRS = 20_000
 _MOST_REMEMBERED_STEPS = 10_000
 
 
-def compile_world(chapter: Chapter, document: Mapping[str, Any]) -> Scenario:
+def compile_world(file: CourseFile, document: Mapping[str, Any]) -> Scenario:
     with within("world"):
-        scenario = compile_scenario(document, chapter.name)
+        scenario = compile_scenario(document, file.name)
         limits.at_most(scenario.model.pair_count, MOST_PAIRS, "pairs of a state and an action")
-    return replace(scenario, title=chapter.title, about=chapter.about, opening=(), pause_on_flip=False)
+    return replace(scenario, title=file.title, about=file.about, opening=(), pause_on_flip=False)
 
 
 def read_pair(model: Model, names: object) -> int:
@@ -35,20 +35,20 @@ def read_pair(model: Model, names: object) -> int:
     return model.find_pair(*names)
 
 
-def read_history(chapter: Chapter, model: Model, secret: Set[int] = frozenset()) -> list[Script]:
+def read_history(file: CourseFile, model: Model, secret: Set[int] = frozenset()) -> list[Script]:
     """The world may have changed since, so these episodes need not be possible in it.
 
     One that takes a `secret` pair is never matched to the world, as a match would show what the pair does.
     """
-    steps = sum(len(memory.episode) * memory.times for memory in chapter.history)
+    steps = sum(len(past.episode) * past.times for past in file.history)
     limits.at_most(steps, _MOST_REMEMBERED_STEPS, "steps of history")
     scripts = []
-    for number, memory in enumerate(chapter.history, 1):
+    for number, past in enumerate(file.history, 1):
         with within(f"history {number}"):
-            script = read_script(model, memory.episode)
+            script = read_script(model, past.episode)
         with suppress(InputError):
             script = placed_in_world(model, script) if secret.isdisjoint(script.pairs) else script
-        scripts += [script] * memory.times
+        scripts += [script] * past.times
     return scripts
 
 

@@ -42,20 +42,20 @@ def _count(low: int, high: int) -> Meta:
     return Meta(ge=low, le=high, title=f"a whole number from {low:,} to {high:,}")
 
 
-class Memory(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class PastEpisode(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """An episode that the agent has learned from before the user arrives."""
 
     episode: list[Any]
     times: Annotated[int, _count(1, 1000)] = 1
 
 
-class Choice(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class AnswerChoice(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     text: str
     reply: str = ""
     right: bool = False
 
 
-class Step(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class LessonStep(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     say: str
     then: str = ""
     hint: str = ""
@@ -92,7 +92,7 @@ class Game(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     rounds: Annotated[int, _count(1, 9)] = 1
 
 
-class _File(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
+class _Document(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     world: Any
     title: str = ""
     about: str = ""
@@ -103,7 +103,7 @@ class _File(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
 
 
 @dataclass(frozen=True, eq=False)
-class Chapter:
+class CourseFile:
     """A lesson has steps, and a level a game."""
 
     name: str  # what the user typed to open it
@@ -112,8 +112,8 @@ class Chapter:
     about: str
     world: dict[str, Any]  # a scenario document
     seed: int = 1
-    history: tuple[Memory, ...] = ()
-    steps: tuple[Step, ...] = ()
+    history: tuple[PastEpisode, ...] = ()
+    steps: tuple[LessonStep, ...] = ()
     game: Game | None = None
 
 
@@ -121,7 +121,7 @@ def bundled_names(kind: Kind) -> tuple[str, ...]:
     return LESSONS if kind == "lesson" else LEVELS
 
 
-def open_chapter(kind: Kind, name: str) -> Chapter:
+def open_course_file(kind: Kind, name: str) -> CourseFile:
     """A bundled lesson or level by its name or number, or anyone's from a file."""
     names = bundled_names(kind)
     name = {str(number): it for number, it in enumerate(names, 1)}.get(name, name)
@@ -137,24 +137,24 @@ def open_chapter(kind: Kind, name: str) -> Chapter:
         return _read(kind, read_toml(path), name, key)
 
 
-def _read(kind: Kind, document: dict[str, Any], name: str, key: str) -> Chapter:
+def _read(kind: Kind, document: dict[str, Any], name: str, key: str) -> CourseFile:
     if "world" not in schema.keyed(document):
         raise InputError(f"a {kind} needs a world. Put the scenario's keys under [world].")
-    file = schema.read(_File, document)
+    file = schema.read(_Document, document)
     if bool(file.steps) == (file.game is not None):
         raise InputError("give either [[steps]], for a lesson, or [game], for a level.")
     if bool(file.steps) != (kind == "lesson"):
         other, command = ("lesson", "learn") if file.steps else ("level", "play")
         raise InputError(f"this is a {other}. Open it with `mctui {command}`.")
     limits.at_most(len(file.steps), MOST_STEPS, "steps")
-    return Chapter(
+    return CourseFile(
         name=name,
         key=key,
         title=schema.prose(file.title, "the title") or schema.name(Path(name).stem, "the file's name"),
         about=schema.prose(file.about, "about"),
         world=_read_world(file.world),
         seed=file.seed,
-        history=tuple(schema.read(Memory, it, f"history {n}") for n, it in enumerate(file.history, 1)),
+        history=tuple(schema.read(PastEpisode, it, f"history {n}") for n, it in enumerate(file.history, 1)),
         steps=tuple(_read_step(step, f"step {number}") for number, step in enumerate(file.steps, 1)),
         game=None if file.game is None else _read_game(file.game),
     )
@@ -174,16 +174,18 @@ def _with_prose(table: schema.S, *keys: str) -> schema.S:
     return msgspec.structs.replace(table, **{key: schema.prose(getattr(table, key), key) for key in keys})
 
 
-def _read_step(table: object, place: str) -> Step:
+def _read_step(table: object, place: str) -> LessonStep:
     with within(place):
-        step = _with_prose(schema.read(Step, table), "say", "then", "hint", "ask")
+        step = _with_prose(schema.read(LessonStep, table), "say", "then", "hint", "ask")
         tasks = [key for key in ("ask", "choices", "start", "until") if getattr(step, key)]
         if len(tasks) > 1:
             raise InputError(f"{tasks[0]} and {tasks[1]} are two tasks. Give each a step of its own.")
         if step.episode and step.run:
             raise InputError("episode and run both play. Give each a step of its own.")
         limits.at_most(len(step.choices), MOST_CHOICES, "choices")
-        choices = [_with_prose(schema.read(Choice, it, "choices"), "text", "reply") for it in step.choices]
+        choices = [
+            _with_prose(schema.read(AnswerChoice, it, "choices"), "text", "reply") for it in step.choices
+        ]
         return msgspec.structs.replace(step, choices=choices)
 
 

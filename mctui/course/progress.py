@@ -26,12 +26,12 @@ class Score(msgspec.Struct, frozen=True, order=True):
     unspent: int
 
 
-class Progress(msgspec.Struct):
+class CourseProgress(msgspec.Struct):
     format: int = FORMAT
     lessons: list[str] = []
     levels: dict[str, Score] = {}
 
-    def absorb(self, other: "Progress") -> None:
+    def absorb(self, other: "CourseProgress") -> None:
         self.lessons = list(dict.fromkeys([*self.lessons, *other.lessons]))
         for key, score in other.levels.items():
             self.levels[key] = max(score, self.levels.get(key, score))
@@ -46,34 +46,34 @@ class _DamagedError(Exception):
 
 
 # By file, what this program has earned. It lasts where the file cannot be written.
-_earned: dict[Path, Progress] = {}
+_earned: dict[Path, CourseProgress] = {}
 
 
-def read_progress() -> Progress:
-    path, progress = _path(), Progress()
+def read_progress() -> CourseProgress:
+    path, progress = _path(), CourseProgress()
     with suppress(InputError, _DamagedError):
         progress = _read(path)
-    progress.absorb(_earned.get(path, Progress()))
+    progress.absorb(_earned.get(path, CourseProgress()))
     return progress
 
 
-def record(news: Progress) -> str:
+def record(added: CourseProgress) -> str:
     """Add to the kept progress. Gives a warning for the user, or nothing if all went well."""
     path, warning = _path(), ""
-    earned = _earned.setdefault(path, Progress())
-    earned.absorb(news)
+    earned = _earned.setdefault(path, CourseProgress())
+    earned.absorb(added)
     try:
-        with plain_errors(f"write {path}"), _turn(ensure_folder(path.parent)):
+        with plain_errors(f"write {path}"), _locked(ensure_folder(path.parent)):
             try:
                 progress = _read(path)
             except _DamagedError:
                 aside = path.rename(path.with_name(f"progress.damaged-{os.urandom(4).hex()}.json"))
-                progress, warning = Progress(), f"The progress file was damaged. It is now {aside}."
+                progress, warning = CourseProgress(), f"The progress file was damaged. It is now {aside}."
             progress.absorb(earned)
             # A key may be a path that is not UTF-8, which msgspec's JSON cannot hold.
             write_text(path, json.dumps(msgspec.to_builtins(progress), indent=2) + "\n")
     except InputError as error:
-        return f"Progress lasts only until you quit: {error}"
+        return f"CourseProgress lasts only until you quit: {error}"
     return warning
 
 
@@ -81,22 +81,22 @@ def _path() -> Path:
     return data_folder() / "progress.json"
 
 
-def _read(path: Path) -> Progress:
+def _read(path: Path) -> CourseProgress:
     with plain_errors(f"read {path}"):
         if not path.exists():
-            return Progress()
+            return CourseProgress()
         data = path.read_bytes()
     try:
         document = json.loads(data)
         if msgspec.convert(document, _Head).format <= FORMAT:
-            return msgspec.convert(document, Progress)
+            return msgspec.convert(document, CourseProgress)
     except (msgspec.MsgspecError, ValueError, RecursionError):
         raise _DamagedError from None
     raise InputError(f"{path} is from a newer mctui. Upgrade to add to it.")
 
 
 @contextmanager
-def _turn(folder: Path) -> Iterator[None]:
+def _locked(folder: Path) -> Iterator[None]:
     """Let one copy at a time read and write. A lock that stays too long was left by one that died."""
     lock, holder, since = folder / "progress.lock", 0, time.monotonic()
     while True:

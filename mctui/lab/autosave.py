@@ -25,7 +25,7 @@ class _Kept:
     run: SavedRun  # without its tables, which may be large
 
 
-class Keeper:
+class Autosaver:
     """The lab's thread only copies the tables. Another thread writes them, so no key waits for the disk."""
 
     def __init__(self, lab: Lab, source: Path | None, warn: Callable[[str], object]) -> None:
@@ -35,7 +35,7 @@ class Keeper:
         self._continued = opened.path if opened.path and data_folder.is_kept(opened.path) else None
         self._continued_stamp = self._continued and stamp(self._continued)
         self._timer = SaveTimer()
-        self._writer = ThreadPoolExecutor(1, "keeper")
+        self._writer = ThreadPoolExecutor(1, "autosaver")
         self._writing: Future[None] | None = None
         self._place: object = None  # where the lab stood at the last timed save
         # By run number: the latest file, and one from before the user went back over work.
@@ -47,8 +47,8 @@ class Keeper:
     def keep_if_due(self) -> None:
         lab, is_idle = self._lab, self._writing is None or self._writing.done()
         place = lab.run_number, lab.learner.steps, tuple(lab.timeline.events)
-        has_news = place != self._place or lab.run_number in self._problems
-        if has_news and is_idle and self._timer.is_due and not lab.is_going_back:
+        has_moved = place != self._place or lab.run_number in self._problems
+        if has_moved and is_idle and self._timer.is_due and not lab.is_going_back:
             self._place = place
             self.keep()
 

@@ -19,7 +19,7 @@ _RESTS_A_SOLVE, _LONGEST_REST = 3, 5.0
 
 
 @dataclass(frozen=True, eq=False)
-class Verdict:
+class ExactAnswer:
     tables: Estimates  # what was assessed, which may be a frame or two behind the screen
     episodes: int
     name: str  # what the exact values are
@@ -35,18 +35,18 @@ def _truth(scenario: Scenario, method: Method) -> "Truth":
     return Truth(scenario, method)
 
 
-class Oracle:
+class ExactSolver:
     """Assesses the latest frame that it was asked about, and fills in that frame's curve points."""
 
     def __init__(
-        self, on_verdict: Callable[[Verdict], object], on_crash: Callable[[Exception], None]
+        self, on_answer: Callable[[ExactAnswer], object], on_crash: Callable[[Exception], None]
     ) -> None:
-        self._on_verdict, self._on_crash = on_verdict, on_crash
+        self._on_answer, self._on_crash = on_answer, on_crash
         self._truth = lru_cache(2)(_truth)
         self._frame: Frame | None = None
         self._asked = threading.Event()
         self._stopped = False
-        self._thread = threading.Thread(target=self._loop, name="oracle", daemon=True)
+        self._thread = threading.Thread(target=self._loop, name="solver", daemon=True)
 
     def ask(self, frame: Frame) -> None:
         if self._frame is None:
@@ -59,19 +59,19 @@ class Oracle:
         self._asked.set()
 
     def _loop(self) -> None:
-        verdict: Verdict | None = None
+        exact_answer: ExactAnswer | None = None
         try:
             while self._asked.wait() and not self._stopped:
                 self._asked.clear()
                 frame, began = self._frame, time.monotonic()
                 assert frame is not None
                 tables, episodes = frame.scene.tables, frame.scene.finished
-                if verdict is None or (verdict.tables, verdict.episodes) != (tables, episodes):
+                if exact_answer is None or (exact_answer.tables, exact_answer.episodes) != (tables, episodes):
                     truth = self._truth(frame.scenario, tables.method)
-                    verdict = Verdict(tables, episodes, truth.name, truth.assess(tables))
-                    self._on_verdict(verdict)
+                    exact_answer = ExactAnswer(tables, episodes, truth.name, truth.assess(tables))
+                    self._on_answer(exact_answer)
                 if self._solve_points(frame):
-                    self._on_verdict(verdict)
+                    self._on_answer(exact_answer)
                 self._rest(_RESTS_A_SOLVE * (time.monotonic() - began))
         except Exception as error:
             self._on_crash(error)

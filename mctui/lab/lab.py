@@ -12,7 +12,7 @@ from mctui.engine.scenario import Scenario
 from mctui.errors import InputError
 from mctui.lab.frame import Frame, Mode, Work
 from mctui.lab.goals import Goal
-from mctui.lab.history.earlier_runs import Shelf
+from mctui.lab.history.earlier_runs import EarlierRuns
 from mctui.lab.history.timeline import Timeline
 from mctui.lab.pace import Pace
 from mctui.lab.playback.player import Player
@@ -44,7 +44,7 @@ class Lab:
         self.last_episode = len(scenario.opening) if scenario.recorded else limits.EPISODES
         self.run_number = self._restarts = 0  # each restart begins a run with a new number
         self.before_leaving_run: Callable[[], None] = lambda: None
-        self._shelf = Shelf()
+        self._earlier_runs = EarlierRuns()
         self._job: _Job | None = None
         self._message, self._offer = "", False
         self._awaits_flip = scenario.pause_on_flip and learner.episodes == 0
@@ -189,9 +189,9 @@ class Lab:
             self.player.driven.clear()
         elif shown > self.timeline.earliest:
             self.go_to(shown - 1)
-        elif self._shelf:
+        elif self._earlier_runs:
             self.before_leaving_run()
-            timeline, episode, beat, self.run_number = self._shelf.take()
+            timeline, episode, beat, self.run_number = self._earlier_runs.take()
             self.player = Player(timeline)
             self._leave_drive_if_barred()
             self.go_to(episode, beat)
@@ -265,7 +265,9 @@ class Lab:
         learner = Learner(scenario, Origin(method, old.seed if seed is None else seed, opening))
         self.pause()
         self.before_leaving_run()
-        self._shelf.put(self.timeline, self.player.beat if self.player.playback else None, self.run_number)
+        self._earlier_runs.put(
+            self.timeline, self.player.beat if self.player.playback else None, self.run_number
+        )
         self.run_number = self._restarts = self._restarts + 1
         self.player = Player(Timeline(learner))
         self.pace = Pace(scenario.episodes, self.pace.level if self.pace.is_set else None)

@@ -17,7 +17,7 @@ from mctui.engine.scenario import Scenario
 _SECONDS_BETWEEN_STANDINGS = 0.4
 
 
-class Entry(NamedTuple):
+class RaceRequest(NamedTuple):
     """What to race, as the user would type it."""
 
     scenario: Scenario

@@ -9,7 +9,7 @@ import numpy as np
 
 from mctui.engine.estimates import Estimates
 from mctui.engine.model import Floats, Ints, Model
-from mctui.lab.exact_solver import Verdict
+from mctui.lab.exact_solver import ExactAnswer
 from mctui.lab.frame import Frame, Mode
 from mctui.lab.playback.scene import Phase, Scene
 from mctui.notation import compact, fitted
@@ -33,9 +33,9 @@ class Cursor:
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class LabView:
     frame: Frame
-    verdict: Verdict | None = None
+    exact_answer: ExactAnswer | None = None
     reveal: bool = False
     shading: Shading = Shading.VALUE
     cursor: Cursor = Cursor()
@@ -57,7 +57,7 @@ class View:
     @property
     def exact(self) -> "Solution | None":
         """The exact values, where they are solved and the user has asked to see them."""
-        return self.verdict.assessment.values if self.reveal and self.verdict else None
+        return self.exact_answer.assessment.values if self.reveal and self.exact_answer else None
 
     @property
     def is_manual(self) -> bool:
@@ -114,7 +114,7 @@ class View:
             return self.tables.q_array
         if self.shading == Shading.VISITS:
             return self.tables.n_array.astype(float)
-        exact = self.verdict.assessment.values.q_array if self.verdict else np.nan
+        exact = self.exact_answer.assessment.values.q_array if self.exact_answer else np.nan
         return np.abs(self.tables.q_array - exact)
 
     @cached_property

@@ -4,10 +4,10 @@ import random
 import pytest
 
 import mctui
-from mctui.course.files import LEVELS, open_chapter
+from mctui.course.files import LEVELS, open_course_file
 from mctui.course.game import wilds
 from mctui.course.game.level import deal
-from mctui.course.game.level_lab import LevelLab
+from mctui.course.game.running_level import RunningLevel
 from mctui.errors import InputError
 from tests.support.game_strategies import (
     STRATEGIES,
@@ -121,7 +121,7 @@ def codes(depths):
 
 def test_the_plan_behind_a_generated_worlds_budget_wins_it():
     for code in codes([*range(1, 13), 20, wilds.DEEPEST]):
-        lab = LevelLab(deal(wilds.wild_world(code), 1))
+        lab = RunningLevel(deal(wilds.wild_world(code), 1))
         for (row, column), onward in wilds.moor(code).scouting(wilds.TASTES[0]):
             Seat(lab, 1).start(f"{row},{column}", MOVES[onward[0] - row, onward[1] - column])
         assert lab.hand_in().score.stars == 3, code
@@ -137,14 +137,14 @@ def test_a_code_gives_the_same_world_in_every_release():
     world = wilds.wild_world(" 3-k7qf ")
     assert world.world["map"].split() == ["...~...", "###..##", "~.~...G", "~#.#.~.", "S...~~."]
     # Eight steps to G, one of them into a bog, and the last pays the prize.
-    assert LevelLab(deal(world, 7)).hand_in().par == 30 - 6 - 6
+    assert RunningLevel(deal(world, 7)).hand_in().par == 30 - 6 - 6
     worlds = [wilds.wild_world(code) for code in codes(range(1, 11))]
     digest = hashlib.sha256(repr([(it.world, it.game.budget) for it in worlds]).encode()).hexdigest()
     assert digest[:16] == "3cdac0b4c31b2e82"
 
 
 def test_a_bog_shows_only_once_it_has_been_stepped_in():
-    seat = Seat(LevelLab(deal(wilds.wild_world("3-K7QF"), 1)), 1)
+    seat = Seat(RunningLevel(deal(wilds.wild_world("3-K7QF"), 1)), 1)
     seat.start("3,6", "up")
     assert "~" not in seat.marks
     steps = seat.start("4,6", "left")
@@ -155,4 +155,8 @@ def test_a_bog_shows_only_once_it_has_been_stepped_in():
 
 
 def test_a_level_opens_by_name_or_number():
-    assert open_chapter("level", "3").title == open_chapter("level", "Breadcrumbs").title == "Breadcrumbs"
+    assert (
+        open_course_file("level", "3").title
+        == open_course_file("level", "Breadcrumbs").title
+        == "Breadcrumbs"
+    )

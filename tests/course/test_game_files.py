@@ -2,9 +2,9 @@
 
 import pytest
 
-from mctui.course.files import open_chapter
+from mctui.course.files import open_course_file
 from mctui.course.game.level import deal
-from mctui.course.game.level_lab import LevelLab
+from mctui.course.game.running_level import RunningLevel
 from tests.support.game_strategies import Seat
 
 WORLD = """
@@ -38,7 +38,7 @@ def test_a_teachers_level_is_described(cli, write):
 def test_a_history_does_not_show_what_a_shuffled_action_does(write):
     path = write('history = [{ episode = [["hall", "blue", 2]] }]' + GAME + 'shuffle = ["hall"]')
     for seed in range(6):
-        lab = LevelLab(deal(open_chapter("level", str(path)), seed))
+        lab = RunningLevel(deal(open_course_file("level", str(path)), seed))
         assert Seat(lab, seed).tables.q["hall"] == {"red": None, "blue": 2}
         assert not lab.frame().scene.met.any()
 

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from mctui.course.files import LESSONS, open_chapter
+from mctui.course.files import LESSONS, open_course_file
 from mctui.course.lessons.lesson import prepare
-from mctui.course.lessons.lesson_lab import LessonLab, Task
+from mctui.course.lessons.running_lesson import RunningLesson, Task
 
 # What a student answers, step by step: a number, a choice by its text, starts, or nothing.
 ANSWERS = {
@@ -41,7 +41,7 @@ def respond(lab, answer):
 
 def lesson_at(name, step, seed=1):
     """The lab as a step, counted from 1, is posed."""
-    lab = LessonLab(prepare(replace(open_chapter("lesson", name), seed=seed)))
+    lab = RunningLesson(prepare(replace(open_course_file("lesson", name), seed=seed)))
     for answer in ANSWERS[name][: step - 1]:
         respond(lab, answer)
         lab.go_on()
@@ -70,7 +70,7 @@ def played(name, seed=1):
 @pytest.mark.parametrize("name", LESSONS)
 def test_answers_worked_out_by_hand_finish_the_lesson_a_few_lines_at_a_time(name):
     assert not any("{" in text for text, _ in played(name))
-    for step in open_chapter("lesson", name).steps:
+    for step in open_course_file("lesson", name).steps:
         assert all(len(re.sub("{.*?}", "0.000", it)) <= 3 * 76 for it in (step.say, step.then))
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from mctui.course import progress
-from mctui.course.progress import Progress, Score, read_progress, record
+from mctui.course.progress import CourseProgress, Score, read_progress, record
 
 FORMAT_1 = Path(__file__).parents[1] / "data" / "progress-1.json"
 PAR = Score(3, 0.0, 0)
@@ -27,7 +27,7 @@ def next_day():
 
 def test_a_file_of_format_1_opens_and_is_added_to(path):
     path.write_bytes(FORMAT_1.read_bytes())
-    assert record(Progress(lessons=["visits"])) == ""
+    assert record(CourseProgress(lessons=["visits"])) == ""
     kept = next_day()
     assert kept.lessons == ["returns", "averages", "visits"]
     assert kept.levels == {
@@ -44,7 +44,7 @@ def test_a_file_of_format_1_opens_and_is_added_to(path):
 )
 def test_stars_come_first_then_value_and_unspent_episodes_only_break_ties(better, worse):
     for score in (worse, better, worse):
-        record(Progress(levels={"maze": score}))
+        record(CourseProgress(levels={"maze": score}))
     assert next_day().levels == {"maze": better}
 
 
@@ -62,8 +62,8 @@ def test_stars_come_first_then_value_and_unspent_episodes_only_break_ties(better
 def test_a_damaged_file_is_set_aside_each_time_and_never_overwritten(path, damage):
     for times in (1, 2):
         path.write_bytes(damage)
-        assert next_day() == Progress()
-        assert "progress.damaged-" in record(Progress(lessons=["returns"]))
+        assert next_day() == CourseProgress()
+        assert "progress.damaged-" in record(CourseProgress(lessons=["returns"]))
         assert [it.read_bytes() for it in path.parent.glob("*damaged*")] == [damage] * times
         assert next_day().lessons == ["returns"]
 
@@ -71,7 +71,7 @@ def test_a_damaged_file_is_set_aside_each_time_and_never_overwritten(path, damag
 def test_a_newer_format_is_left_untouched(path):
     newer = '{"format": 2, "levels": ["of another shape"]}'
     path.write_text(newer)
-    assert "newer mctui" in record(Progress(lessons=["returns"]))
+    assert "newer mctui" in record(CourseProgress(lessons=["returns"]))
     assert read_progress().lessons == ["returns"]
     assert [it.read_text() for it in path.parent.iterdir()] == [newer]
 
@@ -83,9 +83,9 @@ def test_a_write_that_fails_halfway_leaves_the_old_file(path, monkeypatch):
     path.write_bytes(FORMAT_1.read_bytes())
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", full_disk)
-        assert "no space left" in record(Progress(lessons=["visits"]))
+        assert "no space left" in record(CourseProgress(lessons=["visits"]))
     assert [it.read_bytes() for it in path.parent.iterdir()] == [FORMAT_1.read_bytes()]
-    record(Progress(lessons=["improve"]))
+    record(CourseProgress(lessons=["improve"]))
     assert next_day().lessons == ["returns", "averages", "visits", "improve"]
 
 
@@ -95,7 +95,7 @@ def test_a_read_only_folder_keeps_progress_until_the_program_ends(path, monkeypa
 
     # Permission bits do not stop root, whom some CI runs as.
     monkeypatch.setattr(Path, "touch", refuse)
-    assert "only until you quit" in record(Progress(levels={"maze": PAR}))
+    assert "only until you quit" in record(CourseProgress(levels={"maze": PAR}))
     assert read_progress().levels == {"maze": PAR}
     assert not path.exists()
 
@@ -104,7 +104,7 @@ def test_the_lock_of_a_copy_that_died_is_broken(path):
     lock = path.with_name("progress.lock")
     lock.touch()
     os.utime(lock, (0, 0))
-    assert record(Progress(lessons=["returns"])) == ""
+    assert record(CourseProgress(lessons=["returns"])) == ""
     assert list(path.parent.iterdir()) == [path]
 
 
@@ -114,7 +114,7 @@ def test_copies_that_write_at_once_lose_nothing():
         "print(flush=True); input()\n"
         "for number in range(25):\n"
         "    progress._earned.clear()\n"  # or a later write would mend a lost one
-        "    assert not progress.record(progress.Progress(lessons=[f'{sys.argv[1]}{number}']))"
+        "    assert not progress.record(progress.CourseProgress(lessons=[f'{sys.argv[1]}{number}']))"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     copies = [subprocess.Popen([sys.executable, "-c", script, name], **pipes) for name in "ab"]

@@ -19,7 +19,7 @@ from mctui.engine.history.replay import Replay
 from mctui.formats import disk, drafts
 from mctui.interrupts import interruption
 from mctui.lab import autosave as lab_autosave
-from mctui.lab.autosave import Keeper
+from mctui.lab.autosave import Autosaver
 from mctui.lab.lab import Lab
 from mctui.storage import autosave
 from mctui.storage.data_folder import RunKind, data_folder, kept_runs
@@ -33,9 +33,9 @@ FORMAT_1 = Path(__file__).parents[1] / "data" / "format-1.mctui"
 @contextlib.contextmanager
 def kept_lab(source="safe-risky"):
     lab = Lab(mctui.Agent(mctui.load(source), None if isinstance(source, Path) else 1))
-    lab.keeper = Keeper(lab, None, pytest.fail)
+    lab.autosaver = Autosaver(lab, None, pytest.fail)
     yield lab
-    assert lab.keeper.close() == []
+    assert lab.autosaver.close() == []
 
 
 def go_to(lab, episode):
@@ -108,18 +108,18 @@ def test_going_back_does_not_write_over_a_long_run(monkeypatch, last, kept):
     with kept_lab() as lab:
         for episode in (2, 300, 20, 15, last):
             go_to(lab, episode)
-            lab.keeper.keep()
+            lab.autosaver.keep()
     assert kept_episodes() == kept
 
 
 def test_continuing_a_run_that_another_lab_still_adds_to_loses_neither():
     with kept_lab() as first:
         go_to(first, 3)
-        first.keeper.keep()
+        first.autosaver.keep()
         wait_for(kept_runs)
         with kept_lab(kept_runs()[0].path) as second:
             go_to(first, 9)
-            first.keeper.keep()
+            first.autosaver.keep()
             wait_for(lambda: kept_episodes() == [9])
             go_to(second, 4)
         assert kept_episodes() == [4, 9]

@@ -10,9 +10,9 @@ from collections import deque
 
 import numpy as np
 
-from mctui.course.files import open_chapter
+from mctui.course.files import open_course_file
 from mctui.course.game.level import deal
-from mctui.course.game.level_lab import LevelLab
+from mctui.course.game.running_level import RunningLevel
 
 MOVES = {"up": (-1, 0), "right": (0, 1), "down": (1, 0), "left": (0, -1)}
 
@@ -60,15 +60,15 @@ class Seat:
 
 
 def seated(name, seed=1):
-    lab = LevelLab(deal(open_chapter("level", name), seed))
+    lab = RunningLevel(deal(open_course_file("level", name), seed))
     return lab, Seat(lab, seed)
 
 
-def play(chapter, strategy, seed):
+def play(file, strategy, seed):
     """The stars of a whole game: those of its worst round."""
     stars = 3
-    for number in range(chapter.game.rounds):
-        lab = LevelLab(deal(chapter, 10 * seed + number))
+    for number in range(file.game.rounds):
+        lab = RunningLevel(deal(file, 10 * seed + number))
         strategy(Seat(lab, 10 * seed + number))
         stars = min(stars, lab.hand_in().score.stars)
     return stars
@@ -201,8 +201,8 @@ STRATEGIES = {
 
 
 def share_won(name, strategy, games):
-    chapter = open_chapter("level", name)
-    return sum(play(chapter, strategy, seed) == 3 for seed in range(games)) / games
+    file = open_course_file("level", name)
+    return sum(play(file, strategy, seed) == 3 for seed in range(games)) / games
 
 
 if __name__ == "__main__":

@@ -6,28 +6,28 @@ import pytest
 from msgspec import structs
 
 import mctui
-from mctui.course.files import LEVELS, open_chapter
+from mctui.course.files import LEVELS, open_course_file
 from mctui.course.game import wilds
 from mctui.course.game.level import deal
-from mctui.course.progress import Progress, Score, read_progress, record
+from mctui.course.progress import CourseProgress, Score, read_progress, record
 from mctui.ui.app import MctuiApp
 from mctui.ui.course.game.screen import LevelScreen
 from mctui.ui.course.lessons.screen import LessonScreen
 from tests.support.piloting import using
 
 
-def level_app(chapter, seed=1):
-    return MctuiApp(lambda app: app.push_screen(LevelScreen(deal(chapter, seed))))
+def level_app(file, seed=1):
+    return MctuiApp(lambda app: app.push_screen(LevelScreen(deal(file, seed))))
 
 
 def worlds_that_differ_in_secret(name):
     if name == "wilds":
-        chapter = wilds.wild_world("3-K7QF")
-        drained = replace(chapter, world=chapter.world | {"map": chapter.world["map"].replace("~.~", "...")})
-        return (chapter, 1), (drained, 1)
-    chapter = open_chapter("level", name)
-    first, *others = (mctui.solve(deal(chapter, seed).scenario).policy for seed in range(6))
-    return (chapter, 0), (chapter, next(seed for seed, policy in enumerate(others, 1) if policy != first))
+        file = wilds.wild_world("3-K7QF")
+        drained = replace(file, world=file.world | {"map": file.world["map"].replace("~.~", "...")})
+        return (file, 1), (drained, 1)
+    file = open_course_file("level", name)
+    first, *others = (mctui.solve(deal(file, seed).scenario).policy for seed in range(6))
+    return (file, 0), (file, next(seed for seed, policy in enumerate(others, 1) if policy != first))
 
 
 async def test_a_newcomer_finishes_the_first_lesson_from_the_home_screen():
@@ -57,8 +57,8 @@ async def test_a_level_is_won_from_the_map_kept_and_retried_with_one_key():
 
 
 async def test_the_worst_of_three_rounds_counts():
-    chapter = open_chapter("level", "first-course")
-    async with using(level_app(replace(chapter, game=structs.replace(chapter.game, rounds=3)))) as user:
+    file = open_course_file("level", "first-course")
+    async with using(level_app(replace(file, game=structs.replace(file.game, rounds=3)))) as user:
         await user.press("1", "2", "3", "h", "enter", "h", "enter")
         assert read_progress().levels == {}
         await user.press("1", "2", "3", "h")
@@ -68,15 +68,15 @@ async def test_the_worst_of_three_rounds_counts():
 
 async def test_play_goes_on_where_progress_cannot_be_written(write, monkeypatch):
     monkeypatch.setenv("MCTUI_HOME", str(write("a file") / "data"))
-    async with using(level_app(open_chapter("level", "first-course"))) as user:
+    async with using(level_app(open_course_file("level", "first-course"))) as user:
         await user.press("1", "2", "3", "h")
-        await user.see("Progress lasts only until you quit")
+        await user.see("CourseProgress lasts only until you quit")
         await user.press("enter")
         await user.see("level 2 of 8")
 
 
 async def test_the_wilds_go_deeper_and_open_by_code():
-    record(Progress(levels={wilds.wild_key(1): Score(1, -9, 0)}))
+    record(CourseProgress(levels={wilds.wild_key(1): Score(1, -9, 0)}))
     async with using(MctuiApp(MctuiApp.open_home)) as user:
         await user.press("g")
         await user.see("depth 2")
@@ -99,8 +99,8 @@ async def test_nothing_on_screen_tells_two_hidden_worlds_apart_before_the_debrie
         return [list(strip) for strip in user.app.screen._compositor.render_strips()]
 
     films = []
-    for chapter, seed in worlds_that_differ_in_secret(name):
-        async with using(level_app(chapter, seed), size=(140, 36)) as user:
+    for file, seed in worlds_that_differ_in_secret(name):
+        async with using(level_app(file, seed), size=(140, 36)) as user:
             films.append([looks(user)])
             user.app.screen.action_hand_in()
             await user.settle()
@@ -112,7 +112,7 @@ async def test_nothing_on_screen_tells_two_hidden_worlds_apart_before_the_debrie
 
 async def test_no_key_or_command_of_the_lab_reaches_into_a_level(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    async with using(level_app(open_chapter("level", "breadcrumbs"))) as user:
+    async with using(level_app(open_course_file("level", "breadcrumbs"))) as user:
         await user.press("1", "space")
         screen, before = user.app.screen, user.text
         for key in [*"ttvibBgfmdnesRoxuyc", "pageup", "pagedown", "ctrl+s", "ctrl+e", "ctrl+r"]:
@@ -132,6 +132,6 @@ async def test_the_coach_offers_the_state_that_a_lesson_asks_for(write):
         'title = "T"\nworld = "restaurant"\n[[steps]]\nsay = "Go."\nstart = ["sea bass", "pinot noir"]'
     )
     async with using(
-        MctuiApp(lambda app: app.push_screen(LessonScreen.of(open_chapter("lesson", str(path)))))
+        MctuiApp(lambda app: app.push_screen(LessonScreen.of(open_course_file("lesson", str(path)))))
     ) as user:
         await user.see("Start in sea bass with")

@@ -5,7 +5,7 @@ import threading
 import pytest
 
 import mctui
-from mctui.course.files import open_chapter
+from mctui.course.files import open_course_file
 from mctui.formats.toml_files import BUNDLED
 from mctui.lab.lab import Lab
 from mctui.storage.data_folder import kept_runs
@@ -14,7 +14,7 @@ from mctui.ui.compare.screen import RaceScreen
 from mctui.ui.course.game.screen import LevelScreen
 from mctui.ui.dialogs.settings import SettingsDialog
 from mctui.ui.homework.screen import PasteScreen
-from mctui.ui.lab.inspector import InspectorScreen, Subject
+from mctui.ui.lab.inspector import InspectedRun, InspectorScreen
 from mctui.ui.lab.screen import LabScreen
 from tests.support.piloting import lab_app, using
 
@@ -297,13 +297,13 @@ async def test_an_inspector_that_a_restart_overtook_leads_nowhere():
 async def test_a_screen_may_be_closed_as_it_opens():
     async with using(lab_app("maze")) as user:
         lab = await asyncio.wrap_future(user.app.screen.runner.send(lambda lab: lab))
-        subject = Subject(lab.timeline.history(), 0, lab.learner.estimates)
+        subject = InspectedRun(lab.timeline.history(), 0, lab.learner.estimates)
         world = lab.learner.scenario, lab.learner.method, 1
         for turns in range(0, 12, 2):
             screens = [InspectorScreen(subject, 0, print), SettingsDialog(*world), RaceScreen(*world)]
             screens += [
                 PasteScreen(),
-                LevelScreen.of(open_chapter("level", "1")),
+                LevelScreen.of(open_course_file("level", "1")),
                 LabScreen(Lab(mctui.Agent(world[0]))),
             ]
             for screen in screens:

@@ -10,7 +10,7 @@ from textual.widgets import Input
 import mctui
 from mctui.comparisons.runner import ComparisonRunner
 from mctui.engine.solver.assessment import Truth
-from mctui.lab.race import Entry, suggestions
+from mctui.lab.race import RaceRequest, suggestions
 from mctui.ui.app import MctuiApp
 from mctui.ui.compare.screen import RaceScreen
 from mctui.ui.dialogs.basic import MessageDialog, PromptDialog
@@ -137,7 +137,7 @@ def test_every_suggestion_can_be_raced_and_then_repeated_in_the_lab(first, secon
     scenario = mctui.load("restaurant")
     method = scenario.method.replace(first).replace(second)
     offered = suggestions(method)
-    entry = Entry(scenario, method, 3, offered[choice % len(offered)], "1", "4")
+    entry = RaceRequest(scenario, method, 3, offered[choice % len(offered)], "1", "4")
     results = ComparisonRunner(entry.plan()).run(threading.Event(), jobs=1).variants
     assert method in [result.method for result in results]
     for result in results:

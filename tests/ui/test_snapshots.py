@@ -20,7 +20,7 @@ def test_the_lab_looks_as_it_did(snap_compare, scene):
         await user.settle()
         await user.press(*keys)
         await user.see(last_to_show)
-        await user.until(lambda: user.view.verdict and user.view.verdict.tables is user.view.tables)
+        await user.until(lambda: user.view.exact_answer and user.view.exact_answer.tables is user.view.tables)
         await user.settle()
 
     assert snap_compare(lab_app(source), terminal_size=size, run_before=arrange)

@@ -15,14 +15,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from mctui.course.files import open_chapter
+    from mctui.course.files import open_course_file
     from mctui.errors import InputError
 
     lesson = None
     if args.lesson is not None:
         from mctui.course.lessons.lesson import prepare
 
-        lesson = prepare(open_chapter("lesson", args.lesson))
+        lesson = prepare(open_course_file("lesson", args.lesson))
     if args.check:
         if lesson is None:
             raise InputError("--check needs a lesson, as in `mctui learn returns --check`.")

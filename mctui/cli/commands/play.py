@@ -42,25 +42,25 @@ def run(args: Namespace) -> int:
 
 
 def _deal(name: str, seed: str | None) -> "Level":
-    from mctui.course.files import open_chapter
+    from mctui.course.files import open_course_file
     from mctui.course.game import wilds
     from mctui.course.game.level import deal
     from mctui.engine.agent import read_seed
 
     return deal(
-        wilds.wild_world(name) if wilds.is_code(name) else open_chapter("level", name), read_seed(seed)
+        wilds.wild_world(name) if wilds.is_code(name) else open_course_file("level", name), read_seed(seed)
     )
 
 
 def _describe(level: "Level") -> None:
-    from mctui.course.game.level_lab import LevelLab
+    from mctui.course.game.running_level import RunningLevel
 
-    idle = LevelLab(level).hand_in()
+    idle = RunningLevel(level).hand_in()
     if max(level.game.stars, default=-math.inf) > idle.par + 1e-9:
         raise InputError(
-            f"{level.chapter.name}: [game]: stars asks for more than par, {brief(idle.par)}. Lower it."
+            f"{level.file.name}: [game]: stars asks for more than par, {brief(idle.par)}. Lower it."
         )
-    print(f"{level.chapter.title}: {counted(idle.score.unspent, 'episode')} to spend")
+    print(f"{level.file.title}: {counted(idle.score.unspent, 'episode')} to spend")
     for count, least in enumerate(level.game.stars, 1):
         print(f"{counted(count, 'star')} from {brief(least)}")
     print(f"3 stars at par, {brief(idle.par)}")

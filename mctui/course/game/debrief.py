@@ -19,7 +19,7 @@ from mctui.engine.method import Method
 from mctui.engine.model import END, Mask, Model
 from mctui.engine.solver.assessment import Truth
 from mctui.engine.solver.solution import Solution
-from mctui.lab.exact_solver import Verdict
+from mctui.lab.exact_solver import ExactAnswer
 from mctui.notation import brief, counted
 
 _MOST_NAMED = 4
@@ -41,7 +41,7 @@ class Debrief:
     score: Score
     value: float
     par: float  # the optimal value
-    verdict: Verdict
+    exact_answer: ExactAnswer
     faults: tuple[str, ...]  # what was believed wrongly, in the order that the policy meets it
     budget: str  # where it went
     best_way: frozenset[int]  # the states that an optimal policy can come to
@@ -64,12 +64,12 @@ def debrief(level: Level, learner: Learner, spent: Sequence[Spending], left: int
     against_par = (
         0.0 if is_optimal else round(value - par, 9) if math.isfinite(value - par) else -limits.REWARD
     )
-    verdict = Verdict(tables, learner.episodes, truth.name, assessment)
+    exact_answer = ExactAnswer(tables, learner.episodes, truth.name, assessment)
     score, best_way = (
         Score(stars, against_par, left),
         frozenset(_reached(tables.model, assessment.values.best)),
     )
-    return Debrief(score, value, par, verdict, tuple(faults), _budget(level, spent), best_way)
+    return Debrief(score, value, par, exact_answer, tuple(faults), _budget(level, spent), best_way)
 
 
 def _reached(model: Model, taken: Mask) -> list[int]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from mctui import limits, schema
 from mctui.course.base import Pupil, compile_world, read_history, read_pair
-from mctui.course.files import MOST_CHOICES, Chapter, Game
+from mctui.course.files import MOST_CHOICES, CourseFile, Game
 from mctui.course.game.dice import Dice
 from mctui.engine.method import Method
 from mctui.engine.model import END, Mask, Model
@@ -43,7 +43,7 @@ class Dial:
 
 @dataclass(frozen=True, eq=False)
 class Level:
-    chapter: Chapter
+    file: CourseFile
     game: Game
     scenario: Scenario  # the truth, which only a debrief may show
     seed: int
@@ -65,30 +65,30 @@ class Level:
         return replace(self.scenario, layout=replace(layout, marks=np.where(unseen, FLOOR, layout.marks)))
 
 
-def deal(chapter: Chapter, seed: int) -> Level:
-    game, dice = chapter.game, Dice(f"deal {seed}")
+def deal(file: CourseFile, seed: int) -> Level:
+    game, dice = file.game, Dice(f"deal {seed}")
     assert game is not None
-    with within(chapter.name):
-        scenario = compile_world(chapter, chapter.world)
+    with within(file.name):
+        scenario = compile_world(file, file.world)
         with within("[game]"):
-            _check(chapter, game, scenario)
+            _check(file, game, scenario)
             with within("shuffle"):
                 groups = [_pairs_named(scenario, it if isinstance(it, list) else [it]) for it in game.shuffle]
             if game.picture:
                 _check_picture(game.picture, scenario.model, groups)
             if game.mirror or groups:
                 document = _mirrored(scenario, dice) if game.mirror else _shuffled(scenario, groups, dice)
-                scenario = compile_world(chapter, document)
+                scenario = compile_world(file, document)
             with within("starts"):
                 starts = _pairs_named(scenario, game.starts) or range(scenario.model.pair_count)
             with within("dial"):
                 dial = _read_dial(game.dial, scenario) if game.dial else None
-        history = read_history(chapter, scenario.model, {pair for group in groups for pair in group})
+        history = read_history(file, scenario.model, {pair for group in groups for pair in group})
     pages = _diary(scenario, game.pages, dice.below(limits.SEED))
-    return Level(chapter, game, scenario, seed, history, tuple(starts), dial, pages)
+    return Level(file, game, scenario, seed, history, tuple(starts), dial, pages)
 
 
-def _check(chapter: Chapter, game: Game, scenario: Scenario) -> None:
+def _check(file: CourseFile, game: Game, scenario: Scenario) -> None:
     method, layout = scenario.method, scenario.layout
     if not method.is_control:
         raise InputError("a level scores the learned policy. Leave the world's method.policy at greedy.")
@@ -101,7 +101,7 @@ def _check(chapter: Chapter, game: Game, scenario: Scenario) -> None:
     if game.lead and (method.step_size != "mean" or method.off_policy or "step_size" in game.dial):
         raise InputError("a lead is measured between plain averages. Leave step_size at mean.")
     if isinstance(layout, GridLayout):
-        if game.mirror and (layout.wind or game.starts or scenario.policies or chapter.history):
+        if game.mirror and (layout.wind or game.starts or scenario.policies or file.history):
             raise InputError("a mirror would not turn the wind, starts, policies or history. Leave it out.")
         for mark in game.hidden:
             if mark not in layout.tiles:

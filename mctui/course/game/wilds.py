@@ -10,7 +10,7 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from mctui.course.files import Chapter, Game
+from mctui.course.files import CourseFile, Game
 from mctui.course.game.dice import Dice
 from mctui.errors import InputError, quoted
 
@@ -119,7 +119,7 @@ def moor(code: str) -> Moor:
             return made
 
 
-def wild_world(text: str) -> Chapter:
+def wild_world(text: str) -> CourseFile:
     code = read_code(text)
     land = moor(code)
     cost = land.cheapest(land.bogs)[1][land.start]
@@ -144,4 +144,4 @@ def wild_world(text: str) -> Chapter:
         moral=f"Hand the code {code} to anyone, and they will cross this very moor.",
         hidden=[BOG],
     )
-    return Chapter(code, wild_key(depth_of(code)), f"The wilds {code}", ABOUT, world, game=game)
+    return CourseFile(code, wild_key(depth_of(code)), f"The wilds {code}", ABOUT, world, game=game)

@@ -28,7 +28,9 @@ def step_of(asked: Quantity, episode: Episode) -> int | None:
     return next((t for t in range(len(episode)) if episode.path[t]["pair"] == asked.place), None)
 
 
-def slip(answer: str, asked: Quantity, episode: Episode, record: Sequence[Sequence[NamedStep]] | None) -> str:
+def likely_mistake(
+    answer: str, asked: Quantity, episode: Episode, record: Sequence[Sequence[NamedStep]] | None
+) -> str:
     """`record` is every episode behind the tables, where they were all learned by this one's method."""
     t, method = step_of(asked, episode), episode.method
     if t is None or asked.kind not in ("G", "Q"):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from mctui.course.base import compile_world, read_history, read_pair
-from mctui.course.files import Chapter, Step
+from mctui.course.files import CourseFile, LessonStep
 from mctui.course.lessons.quantities import OF_STEP, Quantity, quoted_in, read_quantity
 from mctui.engine.method import Method
 from mctui.engine.scenario import Scenario, Script
@@ -12,10 +12,10 @@ from mctui.errors import InputError, within
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class PreparedStep:
     """A step with its names looked up."""
 
-    step: Step
+    step: LessonStep
     method: Method
     script: Script | None
     ask: Quantity | None
@@ -30,17 +30,17 @@ class Part:
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
-    chapter: Chapter
+    file: CourseFile
     scenario: Scenario
     history: list[Script]
-    parts: tuple[Part, ...]
+    parts: tuple[PreparedStep, ...]
 
 
-def prepare(chapter: Chapter) -> Lesson:
-    with within(chapter.name):
-        scenario, parts = compile_world(chapter, chapter.world), list[Part]()
+def prepare(file: CourseFile) -> Lesson:
+    with within(file.name):
+        scenario, parts = compile_world(file, file.world), list[PreparedStep]()
         known_steps = 0  # of the latest episode
-        for number, step in enumerate(chapter.steps, 1):
+        for number, step in enumerate(file.steps, 1):
             with within(f"step {number}"):
                 part = _read_part(step, scenario, parts[-1].method if parts else scenario.method)
                 if step.restart or step.episode or step.run:
@@ -50,10 +50,10 @@ def prepare(chapter: Chapter) -> Lesson:
                     known_steps = 1 if step.start else 0
                 _check_quantities(part, scenario, known_steps, step.then, *(it.reply for it in step.choices))
             parts.append(part)
-        return Lesson(chapter, scenario, read_history(chapter, scenario.model), tuple(parts))
+        return Lesson(file, scenario, read_history(file, scenario.model), tuple(parts))
 
 
-def _read_part(step: Step, scenario: Scenario, before: Method) -> Part:
+def _read_part(step: LessonStep, scenario: Scenario, before: Method) -> PreparedStep:
     model = scenario.model
     with within("method"):
         method = (scenario.method if step.restart else before).replace(step.method)
@@ -70,10 +70,10 @@ def _read_part(step: Step, scenario: Scenario, before: Method) -> Part:
         start = read_pair(model, step.start) if step.start else None
     if step.until == "optimal" and not method.is_control:
         raise InputError("a fixed policy never becomes optimal. Set policy to greedy.")
-    return Part(step, method, script, ask, start)
+    return PreparedStep(step, method, script, ask, start)
 
 
-def _check_quantities(part: Part, scenario: Scenario, known_steps: int, *texts: str) -> None:
+def _check_quantities(part: PreparedStep, scenario: Scenario, known_steps: int, *texts: str) -> None:
     quantities = [it for text in texts for it in quoted_in(text, scenario.model)]
     for quantity in [*quantities, *filter(None, [part.ask])]:
         if quantity.kind in OF_STEP and quantity.place >= known_steps:

@@ -47,7 +47,7 @@ def quoted_in(text: str, model: Model) -> list[Quantity]:
     return [read_quantity(inside, model) for inside in _QUOTED.findall(text)]
 
 
-class Gauge(NamedTuple):
+class QuantityReader(NamedTuple):
     """Reads quantities off a learner and its latest episode."""
 
     learner: Learner

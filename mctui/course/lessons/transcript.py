@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from mctui.course.lessons.lesson import Lesson
-from mctui.course.lessons.lesson_lab import LessonLab
+from mctui.course.lessons.running_lesson import RunningLesson
 
 
 def transcript(lesson: Lesson) -> Iterator[str]:
-    lab = LessonLab(lesson)
-    yield lesson.chapter.title
+    lab = RunningLesson(lesson)
+    yield lesson.file.title
     for number in range(1, len(lesson.parts) + 1):
         lab.finish_run()
         posed = lab.frame()

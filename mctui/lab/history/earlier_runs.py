@@ -12,7 +12,7 @@ _BUDGET = 48 * 2**20
 _MOST = 50
 
 
-class _Shelved(NamedTuple):
+class _EarlierRun(NamedTuple):
     history: History
     curve: Curve
     episode: int
@@ -20,9 +20,9 @@ class _Shelved(NamedTuple):
     number: int
 
 
-class Shelf:
+class EarlierRuns:
     def __init__(self) -> None:
-        self._runs: list[_Shelved] = []
+        self._runs: list[_EarlierRun] = []
 
     def __bool__(self) -> bool:
         return bool(self._runs)
@@ -32,8 +32,8 @@ class Shelf:
         checkpoints = Checkpoints(history.checkpoints)
         checkpoints.thin(_BUDGET_EACH, timeline.learner.steps)
         history = replace(history, checkpoints=tuple(checkpoints.snapshots))
-        shelved = _Shelved(history, timeline.curve, timeline.episodes, beat, number)
-        self._runs = [*self._runs[1 - _MOST :], shelved]
+        earlier = _EarlierRun(history, timeline.curve, timeline.episodes, beat, number)
+        self._runs = [*self._runs[1 - _MOST :], earlier]
         # The oldest runs give up their checkpoints first: they can still be replayed, only more slowly.
         used = 0
         for index, run in reversed(list(enumerate(self._runs))):

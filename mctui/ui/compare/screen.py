@@ -14,7 +14,7 @@ from mctui.comparisons.summary import shared_method, table_key
 from mctui.engine.method import Method
 from mctui.engine.scenario import Scenario
 from mctui.errors import InputError
-from mctui.lab.race import Entry, RaceRunner, Standings, suggestions
+from mctui.lab.race import RaceRequest, RaceRunner, Standings, suggestions
 from mctui.notation import compact, counted
 from mctui.ui.compare.panels import RaceCurve, RacePart, RaceStatus, RaceTable, RaceVerdict
 from mctui.ui.dialogs.basic import MenuDialog, MessageDialog, PromptDialog
@@ -68,8 +68,10 @@ class RaceScreen(BaseScreen):
 
     def __init__(self, scenario: Scenario, method: Method, seed: int) -> None:
         super().__init__()
-        self.entry = Entry(scenario, method, min(seed, limits.SEED - DEFAULT_SEEDS), suggestions(method)[0])
-        self.runner = RaceRunner(self.entry.plan(), self.crash)
+        self.request = RaceRequest(
+            scenario, method, min(seed, limits.SEED - DEFAULT_SEEDS), suggestions(method)[0]
+        )
+        self.runner = RaceRunner(self.request.plan(), self.crash)
         self.standings: Standings | None = None
         self.picked = 0
         self._turn = 0  # how far the curves have been cycled
@@ -135,16 +137,16 @@ class RaceScreen(BaseScreen):
             if part.display:
                 part.redraw()
 
-    def _start(self, entry: Entry | None) -> None:
-        if entry is None:
+    def _start(self, request: RaceRequest | None) -> None:
+        if request is None:
             return
         try:
-            plan = entry.plan()
+            plan = request.plan()
         except InputError as error:
             self.app.warn(error)
             return
         self.runner.stop()
-        self.entry, self.runner = entry, RaceRunner(plan, self.crash)
+        self.request, self.runner = request, RaceRunner(plan, self.crash)
         self.standings, self.picked = None, 0
         self._arrange()
         self._show()
@@ -162,8 +164,8 @@ class RaceScreen(BaseScreen):
         if seeds is None:
             self.app.warn("No seed of this variant has finished yet.")
         elif which is not None:
-            options = self.entry.options_of(plan.variants[self.picked])
-            self.app.open_lab(self.entry.scenario, seeds[which], options, goto=plan.checkpoints[-1])
+            options = self.request.options_of(plan.variants[self.picked])
+            self.app.open_lab(self.request.scenario, seeds[which], options, goto=plan.checkpoints[-1])
 
     def action_choose_seed(self) -> None:
         name = self.runner.plan.variants[self.picked].name
@@ -176,22 +178,22 @@ class RaceScreen(BaseScreen):
             if vary == "":
                 self.action_ask("vary")
             elif vary is not None:
-                self._start(self.entry._replace(vary=vary))
+                self._start(self.request._replace(vary=vary))
 
         choices = [
-            (text.replace("=", ": ").replace(",", ", "), text) for text in suggestions(self.entry.method)
+            (text.replace("=", ": ").replace(",", ", "), text) for text in suggestions(self.request.method)
         ]
         self.app.push_screen(MenuDialog("What to vary", [*choices[:8], ("Type your own…", "")]), chosen)
 
     def action_ask(self, field: str) -> None:
-        def read(text: str) -> Entry:
+        def read(text: str) -> RaceRequest:
             changed: dict[str, Any] = {field: text}
-            entry = self.entry._replace(**changed)
-            entry.plan()
-            return entry
+            request = self.request._replace(**changed)
+            request.plan()
+            return request
 
         plan = self.runner.plan
-        now = {"vary": self.entry.vary, "seeds": len(plan.seeds), "episodes": plan.checkpoints[-1]}[field]
+        now = {"vary": self.request.vary, "seeds": len(plan.seeds), "episodes": plan.checkpoints[-1]}[field]
         self.app.push_screen(PromptDialog(*_QUESTIONS[field], read, str(now)), self._start)
 
     def action_summary(self) -> None:

@@ -29,17 +29,17 @@ class Button(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Speech:
+class CoachText:
     title: str = ""
     subtitle: str = ""
     paragraphs: Sequence[tuple[str, str]] = ()  # each with its tone
     buttons: Sequence[Button] = field(default=(), compare=False)
 
 
-class Sheet(Canvas):
+class TextPanel(Canvas):
     """A frame for prose, in a column that stays easy to read on a large screen."""
 
-    DEFAULT_CSS = f"Sheet {{ {FRAME_CSS} border: round $warning; height: auto; max-height: 80%; }}"
+    DEFAULT_CSS = f"TextPanel {{ {FRAME_CSS} border: round $warning; height: auto; max-height: 80%; }}"
 
     @property
     def margin(self) -> int:
@@ -52,15 +52,15 @@ class Sheet(Canvas):
         return (width - inner) // 2, inner
 
 
-class Coach(Sheet):
+class Coach(TextPanel):
     def __init__(self, lines: int) -> None:
         """It keeps room for so many lines, so that the lab above seldom has to move."""
         super().__init__()
-        self.speech, self._lines = Speech(), lines
+        self.coach_text, self._lines = CoachText(), lines
 
-    def show(self, speech: Speech) -> None:
-        self.speech = speech
-        self.entitle(speech.title, speech.subtitle)
+    def show(self, coach_text: CoachText) -> None:
+        self.coach_text = coach_text
+        self.entitle(coach_text.title, coach_text.subtitle)
         if self.size.width and self._height(self.size.width) != self.size.height:
             self.refresh(layout=True)
         self.redraw()
@@ -83,11 +83,11 @@ class Coach(Sheet):
         return max(self._lines, len(self._text(width)) + len(self._button_rows(width))) + 3 * self.margin
 
     def _text(self, width: int) -> list[tuple[str, str]]:
-        return [(line, tone) for text, tone in self.speech.paragraphs for line in wrapped(text, width)]
+        return [(line, tone) for text, tone in self.coach_text.paragraphs for line in wrapped(text, width)]
 
     def _button_rows(self, width: int) -> list[list[tuple[int, Button]]]:
         rows: list[list[tuple[int, Button]]] = []
-        x, buttons = width, self.speech.buttons
+        x, buttons = width, self.coach_text.buttons
         gap = max(1, min(3, (width - sum(it.width for it in buttons)) // max(1, len(buttons) - 1)))
         for button in buttons:
             if x + button.width > width:

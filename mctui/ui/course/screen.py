@@ -11,13 +11,13 @@ from textual.app import ComposeResult
 from textual.screen import Screen
 
 from mctui.course.base import PlayLab
-from mctui.course.progress import Progress, record
-from mctui.ui.course.coach import Button, Coach, Speech
+from mctui.course.progress import CourseProgress, record
+from mctui.ui.course.coach import Button, Coach, CoachText
 from mctui.ui.course.stage import PlayStage
 from mctui.ui.lab.panel import Panel
 from mctui.ui.lab.stage_screen import Keys, StageScreen
 from mctui.ui.pictures.base import DOWN, RIGHT, UP
-from mctui.ui.view import Cursor, View
+from mctui.ui.view import Cursor, LabView
 
 L = TypeVar("L", bound=PlayLab)
 
@@ -49,7 +49,7 @@ class PlayScreen(StageScreen[L]):
     def on_resize(self) -> None:
         self.look()
 
-    def speech(self) -> Speech:
+    def coach_text(self) -> CoachText:
         raise NotImplementedError
 
     @property
@@ -63,15 +63,15 @@ class PlayScreen(StageScreen[L]):
 
     def look(self, **changes: Any) -> None:
         super().look(**changes)
-        self.coach.show(self.speech())
+        self.coach.show(self.coach_text())
 
-    def adjusted(self, view: View) -> View:
+    def adjusted(self, view: LabView) -> LabView:
         if self.is_on_a_map or not view.is_manual:
             return view
         pair = view.cursor.pair if view.cursor.pair in self.starts else self.starts[0]
         return replace(view, cursor=Cursor(pair, visible=True, on_actions=True))
 
-    def keep(self, news: Progress) -> None:
+    def keep(self, news: CourseProgress) -> None:
         self.send(lambda _: record(news), lambda warning: self.app.warn(warning) if warning else None)
 
     def replace_with(self, make: Callable[[], Screen[None]]) -> None:

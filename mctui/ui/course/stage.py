@@ -11,7 +11,7 @@ from mctui.ui.lab.panel import Panel
 from mctui.ui.lab.stage import Stage
 from mctui.ui.lab.table_panel import TablePanel
 from mctui.ui.pictures.base import Clicks
-from mctui.ui.view import View
+from mctui.ui.view import LabView
 from mctui.ui.widgets.canvas import Page, wrapped
 
 _BORDERS, _BAR = 2, 24
@@ -20,7 +20,7 @@ _ROOM_FOR_LOG = Size(116, 26)
 
 
 class _Table(TablePanel):
-    def show(self, view: View) -> None:
+    def show(self, view: LabView) -> None:
         # The keys of the actions would stand where the ★ does, and here the ★ is the point.
         super().show(replace(view, cursor=replace(view.cursor, on_actions=False)))
 
@@ -47,7 +47,7 @@ class _Ticker(_Episode):
 
 
 class PlayStage(Stage):
-    def __init__(self, view: View, clicks: Clicks, log: Panel | None = None) -> None:
+    def __init__(self, view: LabView, clicks: Clicks, log: Panel | None = None) -> None:
         super().__init__(view, clicks, has_curve=False)
         self.table, self.episode = _Table(view, clicks), _Episode(view)
         self.needs_table = True  # else the picture has the numbers, and the table shows only in spare room
@@ -59,7 +59,7 @@ class PlayStage(Stage):
         yield from super().compose()
         yield from self._extras
 
-    def show(self, view: View) -> None:
+    def show(self, view: LabView) -> None:
         super().show(view)
         for panel in self._extras:
             panel.show(view)

@@ -4,7 +4,7 @@ from mctui.engine.agent import Agent
 from mctui.lab.lab import Lab
 from mctui.storage.loading import load
 from mctui.ui.pictures import picture_for
-from mctui.ui.view import View
+from mctui.ui.view import LabView
 from mctui.ui.widgets.canvas import Page
 
 # Few enough for plain Python to take a moment, so that Numba stays unloaded.
@@ -17,7 +17,7 @@ class Preview:
         agent = Agent(scenario, seed=0, max_steps=30)
         while agent.steps < _STEPS:
             agent.advance(agent.episodes + 50, _STEPS)
-        self._view, self._picture = View(Lab(agent).frame()), picture_for(scenario)
+        self._view, self._picture = LabView(Lab(agent).frame()), picture_for(scenario)
 
     def paint(self, page: Page, height: int) -> None:
         if height > 0:

@@ -8,7 +8,7 @@ from mctui.lab.frame import Work
 from mctui.lab.playback.scene import Row
 from mctui.notation import brief, compact, counted, signed
 from mctui.ui.lab.panel import Panel
-from mctui.ui.view import View
+from mctui.ui.view import LabView
 from mctui.ui.widgets.canvas import Page, clip, pad, wrapped
 from mctui.ui.widgets.scroll import Scroll
 
@@ -18,11 +18,11 @@ _REWARD = 8
 class EpisodePanel(Panel):
     DEFAULT_CSS = "EpisodePanel { border-subtitle-color: $text-warning; border-subtitle-align: left; }"
 
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: LabView) -> None:
         self._scroll = Scroll()
         super().__init__(view)
 
-    def show(self, view: View) -> None:
+    def show(self, view: LabView) -> None:
         self._scroll.follows |= view.scene is not self.view.scene
         super().show(view)
 

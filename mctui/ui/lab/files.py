@@ -11,7 +11,7 @@ from mctui.engine.scenario import Scenario
 from mctui.errors import InputError, printable
 from mctui.formats.disk import stamp, write_text
 from mctui.formats.toml_files import BUNDLED
-from mctui.lab.autosave import Keeper
+from mctui.lab.autosave import Autosaver
 from mctui.lab.lab import Lab
 from mctui.storage import autosave, data_folder
 from mctui.storage.loading import load
@@ -38,7 +38,7 @@ class LabFiles:
         self._is_kept = False
         self._source = _source_of(scenario)
         self._stamp = self._source and stamp(self._source)
-        self._keeper = Keeper(lab, self._source, partial(screen.call_later, self._warn))
+        self._autosaver = Autosaver(lab, self._source, partial(screen.call_later, self._warn))
 
     def _warn(self, problem: str) -> None:
         self._screen.app.warn(problem)
@@ -114,11 +114,11 @@ class LabFiles:
         """Keep the run for Continue one last time. The lab's thread has stopped."""
         if not self._is_kept:
             self._is_kept = True
-            for problem in self._keeper.close():
+            for problem in self._autosaver.close():
                 self._screen.app.exit_messages.append(f"the run could not be kept for Continue: {problem}")
 
     def watch(self) -> None:
-        keep_if_due = partial(self._screen.runner.send_chore, self._keeper.keep_if_due)
+        keep_if_due = partial(self._screen.runner.send_chore, self._autosaver.keep_if_due)
         self._screen.set_interval(autosave.SECONDS_BETWEEN_SAVES / 5, keep_if_due)
         if self._source is None:
             return

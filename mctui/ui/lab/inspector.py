@@ -21,11 +21,11 @@ from mctui.notation import brief, compact, counted, fitted
 from mctui.ui.screen import BaseScreen
 from mctui.ui.widgets.bars import KeyBar, TitleBar
 from mctui.ui.widgets.canvas import FRAME_CSS, Canvas, Page
-from mctui.ui.widgets.plot import Line, Plot
+from mctui.ui.widgets.plot import Plot, PlotLine
 from mctui.ui.widgets.scroll import Scroll
 
 
-class Subject(NamedTuple):
+class InspectedRun(NamedTuple):
     history: History
     episodes: int
     tables: Estimates
@@ -64,9 +64,9 @@ class InspectorScreen(BaseScreen):
         Binding("i", "back"),
     ]
 
-    def __init__(self, subject: Subject, pair: int, show_update: Callable[[int, int], None]) -> None:
+    def __init__(self, run: InspectedRun, pair: int, show_update: Callable[[int, int], None]) -> None:
         super().__init__()
-        self._subject, self._pair, self._show_update = subject, pair, show_update
+        self._run, self._pair, self._show_update = run, pair, show_update
         self._exact: tuple[str, np.ndarray] | None = None
         self._title_bar, self._key_bar, self._plot = TitleBar(), KeyBar(), Plot()
         self._list = _Part(self._paint_list, "Returns, latest first", "returns")
@@ -90,7 +90,7 @@ class InspectorScreen(BaseScreen):
 
     def on_mount(self) -> None:
         self._fetch(AT_ONCE_STEPS)
-        if self._subject.history.scenario.document:
+        if self._run.history.scenario.document:
             self.run_worker(self._solve, thread=True)
 
     def on_resize(self) -> None:
@@ -100,21 +100,21 @@ class InspectorScreen(BaseScreen):
         self._pair, self._row, self._scroll = pair, 0, Scroll()
         self._reached: int | None = None  # the episode that a replay under way has come back to
         self._tracer = self._new_tracer()
-        self.returns = Returns(np.zeros(0, RETURN), int(self._subject.tables.n_array[pair]), 0, False)
+        self.returns = Returns(np.zeros(0, RETURN), int(self._run.tables.n_array[pair]), 0, False)
 
     def _new_tracer(self) -> Tracer:
-        history, episodes, tables = self._subject
+        history, episodes, tables = self._run
         return Tracer(history, self._pair, episodes, int(tables.n_array[self._pair]))
 
     # Work in threads
 
     def _solve(self) -> None:
-        truth = Truth(self._subject.history.scenario, self._subject.tables.method)
-        self._exact = truth.name, truth.values(self._subject.tables).q_array
+        truth = Truth(self._run.history.scenario, self._run.tables.method)
+        self._exact = truth.name, truth.values(self._run.tables).q_array
         self.call_later(self._draw)
 
     def _fetch(self, steps: float) -> None:
-        self._reached = self._subject.episodes
+        self._reached = self._run.episodes
         self.run_worker(
             partial(self._replay, self._tracer, steps), group="replay", exclusive=True, thread=True
         )
@@ -148,7 +148,7 @@ class InspectorScreen(BaseScreen):
         self.action_move(-3)
 
     def action_other(self, by: int) -> None:
-        self._turn_to((self._pair + by) % self._subject.tables.model.pair_count)
+        self._turn_to((self._pair + by) % self._run.tables.model.pair_count)
         self._fetch(AT_ONCE_STEPS)
 
     def action_older(self) -> None:
@@ -166,8 +166,8 @@ class InspectorScreen(BaseScreen):
     # Drawing
 
     def _draw(self) -> None:
-        tables, rows = self._subject.tables, self.returns.rows
-        method = tables.method.summary(with_starts=not self._subject.history.scenario.recorded)
+        tables, rows = self._run.tables, self.returns.rows
+        method = tables.method.summary(with_starts=not self._run.history.scenario.recorded)
         self._title_bar.show("({}, {})".format(*tables.model.pair_names(self._pair)), "", method)
         older = [("o", "stop")] if self._reached is not None else [("o", "older")] * self.returns.has_older
         keys = [("↑↓", "return"), ("enter", "show its episode"), ("←→", "other pair"), *older]
@@ -177,12 +177,14 @@ class InspectorScreen(BaseScreen):
         colours = self._list.colours
         n, q = self._tracer.course(rows)
         span = [n[0], max(10, n[-1])] if len(n) else [1, 10]
-        exact = Line(span, [self._exact[1][self._pair] if self._exact else math.nan] * 2, colours.lines[4])
-        self._plot.draw([exact, Line(n, q, colours.lines[0])])
+        exact = PlotLine(
+            span, [self._exact[1][self._pair] if self._exact else math.nan] * 2, colours.lines[4]
+        )
+        self._plot.draw([exact, PlotLine(n, q, colours.lines[0])])
 
     def _paint_facts(self, page: Page) -> None:
         returns, colours = self.returns, page.colours
-        tables = self._subject.tables
+        tables = self._run.tables
         mean, spread = returns.moments(ordinary=tables.method.off_policy == "ordinary")
         of_what = {"ordinary": "mean W×G", "weighted": "weighted mean", None: "mean"}[
             tables.method.off_policy
@@ -210,7 +212,7 @@ class InspectorScreen(BaseScreen):
 
     def _paint_list(self, page: Page) -> None:
         rows, colours = self.returns.rows[::-1], page.colours
-        third = "W" if self._subject.tables.method.off_policy else "t"
+        third = "W" if self._run.tables.method.off_policy else "t"
         page.put(1, 0, f"{'episode':>13}{third:>6}{'return':>9}{'Q after':>9}", colours.muted)
         for y, index in enumerate(self._scroll.visible(page.height - 1, len(rows), self._row), 1):
             row = rows[index]

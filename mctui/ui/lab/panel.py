@@ -1,13 +1,13 @@
 """A framed part of the lab that draws a view."""
 
-from mctui.ui.view import View
+from mctui.ui.view import LabView
 from mctui.ui.widgets.canvas import FRAME_CSS, Canvas
 
 
 class Panel(Canvas):
     DEFAULT_CSS = f"Panel {{ {FRAME_CSS} }}"
 
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: LabView) -> None:
         super().__init__()
         self.view = view
         self.entitle(*self.titles())
@@ -15,7 +15,7 @@ class Panel(Canvas):
     def titles(self) -> tuple[str, str]:
         raise NotImplementedError
 
-    def show(self, view: View) -> None:
+    def show(self, view: LabView) -> None:
         self.view = view
         self.entitle(*self.titles())
         self.redraw()

@@ -10,14 +10,14 @@ from mctui.engine.agent import fresh_seed
 from mctui.formats.toml_files import BUNDLED
 from mctui.lab import goals
 from mctui.lab.advice import Advice, advice
-from mctui.lab.exact_solver import Oracle, Verdict
+from mctui.lab.exact_solver import ExactAnswer, ExactSolver
 from mctui.lab.frame import Frame, Mode
 from mctui.lab.history.timeline import History
 from mctui.lab.lab import Lab
 from mctui.storage.data_folder import save_preferences
 from mctui.ui.lab.files import LabFiles
 from mctui.ui.lab.stage_screen import Keys, StageScreen
-from mctui.ui.view import Shading, View
+from mctui.ui.view import LabView, Shading
 
 # Larger worlds are solved only when the user asks to see the result.
 _SOLVED_UNASKED_PAIRS = 50_000
@@ -60,7 +60,7 @@ class LabScreen(StageScreen[Lab]):
 
     def __init__(self, lab: Lab) -> None:
         super().__init__(lab)
-        self.oracle = Oracle(partial(self.call_later, self._judge), self.crash)
+        self.solver = ExactSolver(partial(self.call_later, self._judge), self.crash)
         self.files = LabFiles(self, lab)
         self._may_solve = False
         self._advised_at = -1
@@ -75,7 +75,7 @@ class LabScreen(StageScreen[Lab]):
         self.look()
 
     def on_unmount(self) -> None:
-        self.oracle.stop()
+        self.solver.stop()
         self.keep_work()
 
     def keep_work(self) -> None:
@@ -113,34 +113,34 @@ class LabScreen(StageScreen[Lab]):
             *last,
         ]
 
-    def adjusted(self, view: View) -> View:
+    def adjusted(self, view: LabView) -> LabView:
         frame = view.frame
-        verdict = view.verdict if view.verdict and view.verdict.fits(frame) else None
+        exact_answer = view.exact_answer if view.exact_answer and view.exact_answer.fits(frame) else None
         is_asked = view.reveal or view.shading == Shading.ERROR or self.stage.shows_curve
         is_cheap = view.model.pair_count <= _SOLVED_UNASKED_PAIRS
         if not self._may_solve or (frame.scenario.recorded and not frame.scenario.document):
-            verdict = None
+            exact_answer = None
         elif is_cheap or is_asked:
-            self.oracle.ask(frame)
+            self.solver.ask(frame)
         else:
-            verdict = None
+            exact_answer = None
         # A note is worked out afresh only as the run grows, so that it can be read.
-        episodes = verdict.episodes if verdict else frame.scene.finished
-        lost_verdict = verdict is None and self.view.verdict is not None
-        is_new = lost_verdict or frame.method != self.view.frame.method
+        episodes = exact_answer.episodes if exact_answer else frame.scene.finished
+        lost_answer = exact_answer is None and self.view.exact_answer is not None
+        is_new = lost_answer or frame.method != self.view.frame.method
         if is_new or not self._advised_at <= episodes <= 1.2 * self._advised_at:
-            self._advised_at = episodes if verdict or not is_cheap else -1
-            self._advice = None if frame.scenario.recorded else _advice_for(frame, verdict)
+            self._advised_at = episodes if exact_answer or not is_cheap else -1
+            self._advice = None if frame.scenario.recorded else _advice_for(frame, exact_answer)
         note = ""
         if found := self._advice:
             note = f"{found.problem}. {'Press a for' if found.options else 'Try'} {found.cure}."
-        return replace(view, verdict=verdict, note=note)
+        return replace(view, exact_answer=exact_answer, note=note)
 
-    def _judge(self, verdict: Verdict) -> None:
-        if self.view.frame.work and self.view.verdict:  # the next frame is near: draw both at once
-            self.view = replace(self.view, verdict=verdict)
+    def _judge(self, exact_answer: ExactAnswer) -> None:
+        if self.view.frame.work and self.view.exact_answer:  # the next frame is near: draw both at once
+            self.view = replace(self.view, exact_answer=exact_answer)
         else:
-            self.look(verdict=verdict)
+            self.look(exact_answer=exact_answer)
 
     # Keys
 
@@ -231,13 +231,13 @@ class LabScreen(StageScreen[Lab]):
         self.opened(self.cursor_pair())
 
     def opened(self, pair: int) -> None:
-        from mctui.ui.lab.inspector import InspectorScreen, Subject
+        from mctui.ui.lab.inspector import InspectedRun, InspectorScreen
 
         model = self.view.model
 
-        def hold(lab: Lab) -> Subject:
+        def hold(lab: Lab) -> InspectedRun:
             lab.pause()
-            return Subject(lab.timeline.history(), lab.timeline.episodes, lab.player.scene().tables)
+            return InspectedRun(lab.timeline.history(), lab.timeline.episodes, lab.player.scene().tables)
 
         def show_update(history: History, episode: int, t: int) -> None:
             # A key pressed just before the inspector opened may have begun another run.
@@ -245,9 +245,9 @@ class LabScreen(StageScreen[Lab]):
                 lambda lab: lab.go_to(episode, update_at=t) if lab.timeline.is_that_of(history) else None
             )
 
-        def inspect(subject: Subject) -> None:
-            if self.is_active and subject.tables.model is model:
-                self.app.push_screen(InspectorScreen(subject, pair, partial(show_update, subject.history)))
+        def inspect(run: InspectedRun) -> None:
+            if self.is_active and run.tables.model is model:
+                self.app.push_screen(InspectorScreen(run, pair, partial(show_update, run.history)))
 
         self.send(hold, inspect)
 
@@ -307,8 +307,10 @@ class LabScreen(StageScreen[Lab]):
         )
 
 
-def _advice_for(frame: Frame, verdict: Verdict | None) -> Advice | None:
+def _advice_for(frame: Frame, exact_answer: ExactAnswer | None) -> Advice | None:
     """Judged by what has happened since the settings last changed."""
-    tables, exact = (verdict.tables, verdict.assessment) if verdict else (frame.scene.tables, None)
+    tables, exact = (
+        (exact_answer.tables, exact_answer.assessment) if exact_answer else (frame.scene.tables, None)
+    )
     episodes = frame.scene.finished - max(frame.changes, default=0)
     return advice(tables, episodes, 0 if frame.changes else frame.cut, exact)

@@ -12,7 +12,7 @@ from mctui.ui.lab.panel import Panel
 from mctui.ui.lab.table_panel import TablePanel
 from mctui.ui.lab.world_panel import WorldPanel
 from mctui.ui.pictures.base import Clicks
-from mctui.ui.view import View
+from mctui.ui.view import LabView
 
 _BORDERS = 2
 _ROOM_FOR_CURVE = Size(120, 32)
@@ -34,7 +34,7 @@ class _StageLayout(Layout):
 class Stage(Widget):
     DEFAULT_CSS = "Stage { height: 1fr; }"
 
-    def __init__(self, view: View, clicks: Clicks, has_curve: bool) -> None:
+    def __init__(self, view: LabView, clicks: Clicks, has_curve: bool) -> None:
         super().__init__()
         self.view, self.has_curve = view, has_curve
         self.world, self.table = WorldPanel(view, clicks), TablePanel(view, clicks)
@@ -82,7 +82,7 @@ class Stage(Widget):
             return places | dict(zip((self.episode, below), under.split_vertical(cut), strict=True))
         return places | {self.episode: under}
 
-    def show(self, view: View) -> None:
+    def show(self, view: LabView) -> None:
         reshaped = view.model is not self.view.model or view.reveal != self.view.reveal
         self.view = view
         panels: tuple[Panel | CurvePanel, ...] = (self.world, self.table, self.episode, self.curve)

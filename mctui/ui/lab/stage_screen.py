@@ -20,7 +20,7 @@ from mctui.ui.lab.stage import Stage
 from mctui.ui.lab.status import StatusLine
 from mctui.ui.pictures.base import DOWN, LEFT, RIGHT, UP
 from mctui.ui.screen import BaseScreen
-from mctui.ui.view import Cursor, View
+from mctui.ui.view import Cursor, LabView
 from mctui.ui.widgets.bars import KeyBar, TitleBar
 
 L = TypeVar("L", bound=Lab)
@@ -58,7 +58,7 @@ class StageScreen(BaseScreen, Generic[L]):
 
     def __init__(self, lab: L) -> None:
         super().__init__()
-        self.view = View(lab.frame())
+        self.view = LabView(lab.frame())
         self.view = replace(
             self.view, cursor=self._settled(self._home_cursor(self.view.frame), self.view.frame)
         )
@@ -106,7 +106,7 @@ class StageScreen(BaseScreen, Generic[L]):
             keys += [("backspace", "undo"), ("enter", "let the policy finish")]
         return keys if view.is_driving else [*keys, ("escape", "another state")]
 
-    def adjusted(self, view: View) -> View:
+    def adjusted(self, view: LabView) -> LabView:
         """The last word on a view before it is drawn."""
         return view
 

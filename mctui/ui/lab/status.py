@@ -7,7 +7,7 @@ import numpy as np
 from mctui.lab.frame import Mode
 from mctui.notation import counted
 from mctui.ui.pictures.base import Clicks
-from mctui.ui.view import View
+from mctui.ui.view import LabView
 from mctui.ui.widgets.canvas import Canvas, Page, Span, spans_width
 from mctui.ui.widgets.palette import Palette
 
@@ -15,11 +15,11 @@ from mctui.ui.widgets.palette import Palette
 class StatusLine(Canvas):
     DEFAULT_CSS = "StatusLine { height: 1; }"
 
-    def __init__(self, view: View, clicks: Clicks) -> None:
+    def __init__(self, view: LabView, clicks: Clicks) -> None:
         super().__init__()
         self._view, self._clicks = view, clicks
 
-    def show(self, view: View) -> None:
+    def show(self, view: LabView) -> None:
         self._view = view
         self.redraw()
 
@@ -80,8 +80,8 @@ class StatusLine(Canvas):
             parts.append(
                 (f"{counted(untried, 'pair')} untried" if untried else "all pairs tried", colours.good)
             )
-        if view.verdict and view.frame.method.is_control:
-            right = view.verdict.assessment.right[view.verdict.assessment.judged]
+        if view.exact_answer and view.frame.method.is_control:
+            right = view.exact_answer.assessment.right[view.exact_answer.assessment.judged]
             kind = "best soft" if view.frame.method.learns_exploration else "best"
             text = f"{kind} action in {np.count_nonzero(right):,} of {counted(len(right), 'state')}"
             if not len(right):

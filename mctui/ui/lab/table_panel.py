@@ -11,7 +11,7 @@ from rich.cells import cell_len
 from mctui.notation import compact, fitted
 from mctui.ui.lab.panel import Panel
 from mctui.ui.pictures.base import Clicks
-from mctui.ui.view import View
+from mctui.ui.view import LabView
 from mctui.ui.widgets.canvas import Page, Span, bar, clip, pad
 from mctui.ui.widgets.palette import Palette
 from mctui.ui.widgets.scroll import Scroll
@@ -30,7 +30,7 @@ class _Columns(NamedTuple):
 
 
 class TablePanel(Panel):
-    def __init__(self, view: View, clicks: Clicks) -> None:
+    def __init__(self, view: LabView, clicks: Clicks) -> None:
         self._clicks, self._scroll = clicks, Scroll(margin=0)
         self._names = _name_widths(view)
         super().__init__(view)
@@ -41,7 +41,7 @@ class TablePanel(Panel):
         least = state + action if state + action <= _LONGEST_BESIDE else action + 1
         return least + rest, state + action + rest + 24
 
-    def show(self, view: View) -> None:
+    def show(self, view: LabView) -> None:
         if view.model is not self.view.model:
             self._names = _name_widths(view)
         if view.cursor != self.view.cursor or view.frame.playing > self.view.frame.playing:
@@ -51,7 +51,7 @@ class TablePanel(Panel):
     def titles(self) -> tuple[str, str]:
         view = self.view
         if view.reveal:
-            return "Q and N", f"exact: {view.verdict.name}" if view.verdict else "solving…"
+            return "Q and N", f"exact: {view.exact_answer.name}" if view.exact_answer else "solving…"
         return "Q and N", ""
 
     def turn_wheel(self, notches: int) -> None:
@@ -155,7 +155,7 @@ def _number(value: float, decimals: int = 2) -> str:
     return fitted(value, _NUMBER - 1, decimals).rjust(_NUMBER)
 
 
-def _name_widths(view: View) -> tuple[int, int]:
+def _name_widths(view: LabView) -> tuple[int, int]:
     model = view.model
     states = model.states[:: max(1, model.state_count // 300)] + model.states[-1:]
     state, action = (min(_LONGEST_NAME, max(map(cell_len, names))) for names in (states, model.actions[:300]))

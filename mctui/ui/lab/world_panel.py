@@ -5,7 +5,7 @@ from mctui.notation import brief, signed
 from mctui.ui.lab.panel import Panel
 from mctui.ui.pictures import picture_for
 from mctui.ui.pictures.base import Clicks
-from mctui.ui.view import Shading, View
+from mctui.ui.view import LabView, Shading
 from mctui.ui.widgets.canvas import Page
 
 _SHADED_BY = {
@@ -16,11 +16,11 @@ _SHADED_BY = {
 
 
 class WorldPanel(Panel):
-    def __init__(self, view: View, clicks: Clicks) -> None:
+    def __init__(self, view: LabView, clicks: Clicks) -> None:
         self.picture, self._clicks = picture_for(view.frame.scenario), clicks
         super().__init__(view)
 
-    def show(self, view: View) -> None:
+    def show(self, view: LabView) -> None:
         if view.model is not self.picture.model:
             self.picture = picture_for(view.frame.scenario)
         super().show(view)
@@ -38,7 +38,7 @@ class WorldPanel(Panel):
         self.picture.paint(page, self.view, self._clicks)
 
 
-def _outcomes(view: View, pair: int) -> str:
+def _outcomes(view: LabView, pair: int) -> str:
     """What the model says that a pair does."""
     model, span = view.model, view.model.outcomes_of(pair)
     parts = []

@@ -5,7 +5,7 @@ from typing import Protocol
 from rich.style import Style
 
 from mctui.engine.model import Model
-from mctui.ui.view import View
+from mctui.ui.view import LabView
 from mctui.ui.widgets.canvas import Page
 from mctui.ui.widgets.palette import Palette
 
@@ -19,7 +19,7 @@ class Clicks(Protocol):
     def clicked_pair(self, pair: int) -> None: ...
 
 
-class Picture:
+class WorldPicture:
     name = "World"
     has_shading = True
     actions_are_arrows = False
@@ -27,7 +27,7 @@ class Picture:
     def __init__(self, model: Model) -> None:
         self.model = model
 
-    def paint(self, page: Page, view: View, clicks: Clicks) -> None:
+    def paint(self, page: Page, view: LabView, clicks: Clicks) -> None:
         raise NotImplementedError
 
     def wanted_size(self) -> tuple[int, int]:
@@ -43,7 +43,7 @@ class Picture:
         return None
 
 
-def emphasis(view: View, state: int, colours: Palette) -> Style | None:
+def emphasis(view: LabView, state: int, colours: Palette) -> Style | None:
     """The style of a state that the episode or the cursor is on."""
     is_live, is_picked = state == view.live_state, state == view.picked_state
     if is_picked and not view.is_driving and not (is_live and view.frame.playing):
@@ -53,5 +53,5 @@ def emphasis(view: View, state: int, colours: Palette) -> Style | None:
     return colours.flipped if state in view.scene.flips else None
 
 
-def holds_agent(view: View, state: int) -> bool:
+def holds_agent(view: LabView, state: int) -> bool:
     return state == view.live_state == view.scene.agent_state

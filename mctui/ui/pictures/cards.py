@@ -6,9 +6,9 @@ import numpy as np
 
 from mctui.engine.model import Ints, Model
 from mctui.notation import signed
-from mctui.ui.pictures.base import Clicks, Picture, emphasis
+from mctui.ui.pictures.base import Clicks, WorldPicture, emphasis
 from mctui.ui.pictures.board import next_filled
-from mctui.ui.view import View
+from mctui.ui.view import LabView
 from mctui.ui.widgets.canvas import Page, Span, centre, spans_width
 from mctui.ui.widgets.palette import Palette
 from mctui.worlds.cards import HIT, CardsLayout
@@ -17,7 +17,7 @@ _LABEL = 3
 _CARD_LINES = 4
 
 
-class WorldPicture(Picture):
+class CardsPicture(WorldPicture):
     def __init__(self, model: Model, layout: CardsLayout) -> None:
         super().__init__(model)
         self.layout = layout
@@ -33,7 +33,7 @@ class WorldPicture(Picture):
         found = next_filled(self._cells, row, column, direction)
         return state if found is None else found
 
-    def paint(self, page: Page, view: View, clicks: Clicks) -> None:
+    def paint(self, page: Page, view: LabView, clicks: Clicks) -> None:
         charts = self.layout.charts
         rows, columns = charts[0].state_at.shape
         # A chart too tall for the room lies on its side.
@@ -67,7 +67,7 @@ class WorldPicture(Picture):
     def _paint_chart(
         self,
         page: Page,
-        view: View,
+        view: LabView,
         states: Ints,
         labels: tuple[list[str], list[str]],
         corner: tuple[int, int],
@@ -100,14 +100,14 @@ class WorldPicture(Picture):
                         style,
                     )
 
-    def _sign(self, view: View, state: int) -> str:
+    def _sign(self, view: LabView, state: int) -> str:
         tables = view.tables
         chosen = [pair for pair in self.model.pairs_of(state) if tables.chosen[pair]]
         if len(chosen) > 1:
             return "=" if tables.visits[state] else "·"
         return "H" if self.model.action_name(chosen[0]) == HIT else "s"
 
-    def _paint_hand(self, page: Page, view: View, y: int, roomy: bool) -> None:
+    def _paint_hand(self, page: Page, view: LabView, y: int, roomy: bool) -> None:
         colours, model = page.colours, self.model
         rows = view.scene.rows if view.live_state is not None else ()
         state = int(model.pair_state[rows[0].pair]) if rows else view.picked_state

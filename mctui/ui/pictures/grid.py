@@ -7,9 +7,9 @@ from rich.style import Style
 
 from mctui.engine.model import END, Mask, Model
 from mctui.notation import fitted, signed
-from mctui.ui.pictures.base import DOWN, LEFT, MOVES, RIGHT, UP, Clicks, Picture, emphasis, holds_agent
+from mctui.ui.pictures.base import DOWN, LEFT, MOVES, RIGHT, UP, Clicks, WorldPicture, emphasis, holds_agent
 from mctui.ui.pictures.board import Board, Window, next_filled
-from mctui.ui.view import Shading, View
+from mctui.ui.view import LabView, Shading
 from mctui.ui.widgets.canvas import Page, centre
 from mctui.ui.widgets.palette import Palette
 from mctui.worlds.arrows import EXIT_SIGN, arrows
@@ -20,7 +20,7 @@ _TIED = "·↑→↗↓↕↘⊢←↖↔⊥↙⊣⊤+"
 _FOUR_VALUES = (13, 3)
 
 
-class WorldPicture(Picture):
+class GridPicture(WorldPicture):
     actions_are_arrows = True
 
     def __init__(self, model: Model, layout: GridLayout) -> None:
@@ -41,7 +41,7 @@ class WorldPicture(Picture):
         pairs = self.model.pairs_of(state)
         return next((pair for pair in pairs if self._direction(pair) in (direction, EXIT)), None)
 
-    def paint(self, page: Page, view: View, clicks: Clicks) -> None:
+    def paint(self, page: Page, view: LabView, clicks: Clicks) -> None:
         layout, colours = self.layout, page.colours
         focus = None if view.focus_state is None else layout.place_of(view.focus_state)
         window = self._board.window(page.width, page.height - bool(layout.wind), focus)
@@ -92,7 +92,7 @@ class WorldPicture(Picture):
         )
         return bits
 
-    def _signs(self, view: View, states: np.ndarray) -> list[list[str]]:
+    def _signs(self, view: LabView, states: np.ndarray) -> list[list[str]]:
         tables, states = view.tables, np.maximum(states, 0)
         bits = self._bits(tables.chosen, states)
         undecided = (bits == len(_TIED) - 1) & ~tables.follows_q[states] & tables.method.is_control
@@ -101,14 +101,14 @@ class WorldPicture(Picture):
         ].tolist()
         return signs
 
-    def _wrong(self, view: View, states: np.ndarray) -> list[list[bool]]:
+    def _wrong(self, view: LabView, states: np.ndarray) -> list[list[bool]]:
         states, tables = np.maximum(states, 0), view.tables
         best = view.exact.best if view.exact else tables.chosen
         stray = self._bits(tables.chosen, states) & ~self._bits(best, states)
         wrong: list[list[bool]] = ((stray > 0) & tables.follows_q[states]).tolist()
         return wrong
 
-    def _ending(self, view: View) -> tuple[int, int] | None:
+    def _ending(self, view: LabView) -> tuple[int, int] | None:
         """The end or restart tile that the agent has just stepped on."""
         row = view.scene.moved
         if row is None or row.outcome < 0:
@@ -131,14 +131,14 @@ class WorldPicture(Picture):
             texts, window
         ), colours.lit if is_reached else colours.prize if worth > 0 else colours.peril
 
-    def _styled(self, view: View, state: int, shade: Style, colours: Palette) -> Style:
+    def _styled(self, view: LabView, state: int, shade: Style, colours: Palette) -> Style:
         if special := emphasis(view, state, colours):
             return special
         if view.is_wrong(state):
             return shade + colours.bad + colours.strong
         return shade + colours.accent if state in view.trail_states else shade
 
-    def _cell(self, view: View, state: int, mark: str, sign: str, window: Window) -> list[str]:
+    def _cell(self, view: LabView, state: int, mark: str, sign: str, window: Window) -> list[str]:
         width, height = window.cell_width, window.cell_height
         shows_exact = view.exact is not None and view.shading == Shading.VALUE
         has_room = width >= _FOUR_VALUES[0] and height >= _FOUR_VALUES[1] + shows_exact
@@ -175,7 +175,7 @@ class WorldPicture(Picture):
             texts.append("" if np.isnan(number) else view.written(number, width - 1))
         return _boxed(texts + exact * (height > 2), window)
 
-    def _badge(self, view: View, state: int, mark: str, width: int) -> str:
+    def _badge(self, view: LabView, state: int, mark: str, width: int) -> str:
         """The most telling thing to say of a state besides its arrow and its numbers."""
         if state == view.picked_state and not view.is_driving and width < 7:
             return "◂"
@@ -188,7 +188,7 @@ class WorldPicture(Picture):
             return f"{mark}{signed(tile.reward)}" if mark.isalpha() else signed(tile.reward)
         return "" if mark == FLOOR else mark
 
-    def _four_values(self, view: View, state: int, core: str, badge: str, width: int) -> list[str]:
+    def _four_values(self, view: LabView, state: int, core: str, badge: str, width: int) -> list[str]:
         side = (width - 5) // 2
         values = dict.fromkeys(range(4), "")
         for pair in self.model.pairs_of(state):
@@ -204,7 +204,7 @@ class WorldPicture(Picture):
                 page.put(*window.corner(window.rows.stop, column), text, page.colours.bar)
 
     def _click(
-        self, view: View, clicks: Clicks, window: Window, row: int, column: int, x: int, y: int
+        self, view: LabView, clicks: Clicks, window: Window, row: int, column: int, x: int, y: int
     ) -> None:
         """While an action is being picked, a click beside the state, or near its edge, is that direction."""
         state, origin = int(self.layout.state_at[row, column]), view.picked_state

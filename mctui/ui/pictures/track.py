@@ -5,14 +5,14 @@ from functools import partial
 import numpy as np
 
 from mctui.engine.model import Model
-from mctui.ui.pictures.base import Clicks, Picture, emphasis
+from mctui.ui.pictures.base import Clicks, WorldPicture, emphasis
 from mctui.ui.pictures.board import Board, next_filled
-from mctui.ui.view import View
+from mctui.ui.view import LabView
 from mctui.ui.widgets.canvas import Page, centre
 from mctui.worlds.racetrack import TrackLayout
 
 
-class WorldPicture(Picture):
+class TrackPicture(WorldPicture):
     def __init__(self, model: Model, layout: TrackLayout) -> None:
         super().__init__(model)
         self.layout = layout
@@ -41,7 +41,7 @@ class WorldPicture(Picture):
             self._firsts[run], self._firsts[run + 1] if run + 1 < len(self._firsts) else len(self.layout.cars)
         )
 
-    def paint(self, page: Page, view: View, clicks: Clicks) -> None:
+    def paint(self, page: Page, view: LabView, clicks: Clicks) -> None:
         cars, colours, focus = self.layout.cars, page.colours, view.focus_state
         window = self._board.window(
             page.width, page.height - 1, None if focus is None else tuple(cars[focus, :2])
@@ -85,7 +85,7 @@ class WorldPicture(Picture):
             page.put(0, window.corner(window.rows.stop, 0)[1], centre(speed, page.width), colours.muted)
         window.on_click(page, partial(self._click, view, clicks))
 
-    def _wrong_runs(self, view: View) -> list[int]:
+    def _wrong_runs(self, view: LabView) -> list[int]:
         """For each cell, at how many of its speeds the action is not a best one."""
         if view.exact is None:
             return [0] * len(self._firsts)
@@ -94,7 +94,7 @@ class WorldPicture(Picture):
         counts: list[int] = np.add.reduceat(wrong, self._firsts).tolist()
         return counts
 
-    def _click(self, view: View, clicks: Clicks, row: int, column: int, *_: int) -> None:
+    def _click(self, view: LabView, clicks: Clicks, row: int, column: int, *_: int) -> None:
         """Another click on the same cell goes on to its next speed."""
         if (run := int(self._run_at[row, column])) >= 0:
             states, picked = self._states_of(run), view.picked_state

@@ -11,8 +11,8 @@ from rich.style import Style
 
 from mctui.engine.model import END, Model
 from mctui.notation import brief, signed
-from mctui.ui.pictures.base import Clicks, Picture, emphasis
-from mctui.ui.view import View
+from mctui.ui.pictures.base import Clicks, WorldPicture, emphasis
+from mctui.ui.view import LabView
 from mctui.ui.widgets.canvas import Page, clip
 from mctui.ui.widgets.palette import Palette
 from mctui.ui.widgets.scroll import Scroll
@@ -43,17 +43,17 @@ def _width(line: _Line) -> int:
     return sum(cell_len(piece.text) for piece in line)
 
 
-class WorldPicture(Picture):
+class TreePicture(WorldPicture):
     has_shading = False
 
-    def __init__(self, model: Model, layout: None) -> None:
+    def __init__(self, model: Model) -> None:
         super().__init__(model)
         self._scroll = Scroll(margin=2)
 
     def wanted_size(self) -> tuple[int, int]:
         return 44, len(self.model.chance)
 
-    def paint(self, page: Page, view: View, clicks: Clicks) -> None:
+    def paint(self, page: Page, view: LabView, clicks: Clicks) -> None:
         focus = view.focus_state
         starts = self.model.next_state[self.model.start_outcomes][:_SMALL_PAIRS].tolist()
         first = starts if self.model.pair_count <= _SMALL_PAIRS or focus is None else [focus]
@@ -90,7 +90,7 @@ def _click(react: object, target: int, *_: int) -> None:
 class _Drawing:
     """A state's actions hang to its right while there is room. Else it starts a block of its own below."""
 
-    def __init__(self, view: View, colours: Palette, width: int, most_lines: int, airy: bool) -> None:
+    def __init__(self, view: LabView, colours: Palette, width: int, most_lines: int, airy: bool) -> None:
         self._view, self._model, self._colours = view, view.model, colours
         self._width, self._lines_left, self._airy = width, most_lines, airy
         self._name_width = max(6, width // 3)

@@ -11,7 +11,7 @@ from mctui.formats.charts.text_chart import AXIS, MARK, Series, chart
 from mctui.ui.widgets.canvas import Canvas, Page
 
 
-class Line(NamedTuple):
+class PlotLine(NamedTuple):
     counts: ArrayLike  # 1 or more
     values: ArrayLike  # what is not finite is left out
     colour: str
@@ -22,11 +22,11 @@ class Plot(Canvas):
 
     def __init__(self) -> None:
         super().__init__()
-        self._lines: Sequence[Line] = ()
+        self._lines: Sequence[PlotLine] = ()
         self._marks: Sequence[int] = ()
         self._floor: float | None = None
 
-    def draw(self, lines: Sequence[Line], marks: Sequence[int] = (), floor: float | None = None) -> None:
+    def draw(self, lines: Sequence[PlotLine], marks: Sequence[int] = (), floor: float | None = None) -> None:
         """Upright lines stand at `marks`, and `floor` fixes the lowest value."""
         self._lines, self._marks, self._floor = lines, marks, floor
         self.redraw()

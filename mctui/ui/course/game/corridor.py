@@ -7,9 +7,9 @@ from rich.cells import cell_len
 from mctui.course.game.dice import Dice
 from mctui.engine.model import END, Model
 from mctui.notation import brief, signed
-from mctui.ui.course.game.marks import action_mark
-from mctui.ui.pictures.base import Clicks, Picture, emphasis, holds_agent
-from mctui.ui.view import View
+from mctui.ui.course.game.action_marks import action_mark
+from mctui.ui.pictures.base import Clicks, WorldPicture, emphasis, holds_agent
+from mctui.ui.view import LabView
 from mctui.ui.widgets.canvas import Page, Span, centre, clip, spans_width
 from mctui.ui.widgets.scroll import Scroll
 
@@ -18,7 +18,7 @@ _PASSAGE = 3  # columns between two rooms
 _SCENERY_EVERY = 7
 
 
-class CorridorPicture(Picture):
+class CorridorPicture(WorldPicture):
     has_shading = False
 
     def __init__(self, model: Model, scenery: str) -> None:
@@ -29,7 +29,7 @@ class CorridorPicture(Picture):
     def wanted_size(self) -> tuple[int, int]:
         return (_WANTED + 3) * self.model.state_count, 11
 
-    def paint(self, page: Page, view: View, clicks: Clicks) -> None:
+    def paint(self, page: Page, view: LabView, clicks: Clicks) -> None:
         count = self.model.state_count
         width = max(_NARROWEST, min(_WIDEST, page.width // count))
         shown = max(1, min(count, page.width // width))
@@ -51,7 +51,7 @@ class CorridorPicture(Picture):
 class _Room:
     """`reach` is the number of lines from the room's name to what lies behind a door."""
 
-    def __init__(self, page: Page, view: View, state: int, x: int, y: int, width: int, reach: int) -> None:
+    def __init__(self, page: Page, view: LabView, state: int, x: int, y: int, width: int, reach: int) -> None:
         self._page, self._view, self._state = page, view, state
         self._x, self._y, self._width, self._reach = x, y, width - _PASSAGE, reach
         self._door_x = x + (self._width - 1) // 2

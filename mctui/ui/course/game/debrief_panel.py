@@ -8,7 +8,7 @@ from mctui.course.files import Game
 from mctui.course.game.debrief import Debrief
 from mctui.course.progress import Score
 from mctui.notation import brief
-from mctui.ui.course.coach import Sheet
+from mctui.ui.course.coach import TextPanel
 from mctui.ui.course.emblems import stars
 from mctui.ui.widgets.canvas import Page, clip, wrapped
 
@@ -17,22 +17,22 @@ _HEADLINES = ("Not this time.", "A start.", "So close.", "Perfect: no policy doe
 _SECONDS_A_STAR = 0.35
 
 
-class Report(NamedTuple):
+class RoundResult(NamedTuple):
     debrief: Debrief
     game: Game
     rounds: tuple[Score, ...]
     is_record: bool
 
 
-class DebriefPanel(Sheet):
+class DebriefPanel(TextPanel):
     DEFAULT_CSS = "DebriefPanel { display: none; }"
 
     def __init__(self) -> None:
         super().__init__()
-        self.report: Report | None = None
+        self.report: RoundResult | None = None
         self._lit = 0
 
-    def show(self, report: Report) -> None:
+    def show(self, report: RoundResult) -> None:
         self.report, self.display, rounds = report, True, report.rounds
         played = "  ".join(f"round {number} {stars(it.stars)}" for number, it in enumerate(rounds, 1))
         counts = f"  →  {stars(min(rounds).stars)} counts" * (len(rounds) == report.game.rounds)
@@ -65,7 +65,7 @@ class DebriefPanel(Sheet):
         for y, (line, tone) in enumerate(lines, 2 * top + len(_STAR)):
             page.put(left, y, line, getattr(colours, tone))
 
-    def _result(self, report: Report) -> list[tuple[str, str]]:
+    def _result(self, report: RoundResult) -> list[tuple[str, str]]:
         debrief, game, score = report.debrief, report.game, report.debrief.score
         headline = (score.stars == 3 and game.triumph) or _HEADLINES[score.stars]
         marks = [f"{'★' * count} from {brief(least)}" for count, least in enumerate(game.stars, 1)]

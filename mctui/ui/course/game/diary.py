@@ -6,16 +6,16 @@ from functools import partial
 from rich.cells import cell_len
 
 from mctui.course.game.level import Level
-from mctui.course.game.level_lab import LevelFrame
-from mctui.ui.pictures.base import DOWN, LEFT, RIGHT, UP, Clicks, Picture
-from mctui.ui.view import View
+from mctui.course.game.running_level import LevelFrame
+from mctui.ui.pictures.base import DOWN, LEFT, RIGHT, UP, Clicks, WorldPicture
+from mctui.ui.view import LabView
 from mctui.ui.widgets.canvas import Page, Span, pad
 from mctui.ui.widgets.scroll import Scroll
 
 _NUMBER = 4
 
 
-class DiaryPicture(Picture):
+class DiaryPicture(WorldPicture):
     has_shading = False
 
     def __init__(self, level: Level, open_page: Callable[[int], None]) -> None:
@@ -32,7 +32,7 @@ class DiaryPicture(Picture):
         by = {UP: -1, DOWN: 1, LEFT: -self._rows, RIGHT: self._rows}[direction]
         self.picked = (self.picked + by) % len(self._pages)
 
-    def paint(self, page: Page, view: View, clicks: Clicks) -> None:
+    def paint(self, page: Page, view: LabView, clicks: Clicks) -> None:
         assert isinstance(view.frame, LevelFrame)
         opened, count = {it.page for it in view.frame.spent}, len(self._pages)
         columns = max(1, min(2, page.width // self._page_width))
@@ -57,7 +57,7 @@ class DiaryPicture(Picture):
     def _route(self) -> list[str]:
         return [self.model.pair_names(pair)[0] for pair in self._pages[self.picked]]
 
-    def _spans(self, page: Page, view: View, index: int, is_open: bool) -> list[Span]:
+    def _spans(self, page: Page, view: LabView, index: int, is_open: bool) -> list[Span]:
         colours, tables, is_picked = page.colours, view.tables, index == self.picked
         mark = "›" if is_picked else "✓" if is_open else " "
         spans = [(f"{mark}{index + 1:>{_NUMBER - 2}}", colours.cursor if is_picked else colours.muted)]

@@ -1,6 +1,6 @@
 """Where the budget has gone so far, the latest episode last."""
 
-from mctui.course.game.level_lab import LevelFrame
+from mctui.course.game.running_level import LevelFrame
 from mctui.notation import brief
 from mctui.ui.lab.panel import Panel
 from mctui.ui.widgets.canvas import Page, pad

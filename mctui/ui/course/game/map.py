@@ -5,45 +5,45 @@ from itertools import count
 
 from textual.binding import Binding
 
-from mctui.course.files import LEVELS, Chapter, open_chapter
+from mctui.course.files import LEVELS, CourseFile, open_course_file
 from mctui.course.game import wilds
-from mctui.course.progress import Progress, Score, read_progress
+from mctui.course.progress import CourseProgress, Score, read_progress
 from mctui.notation import brief
 from mctui.ui.course.emblems import stars
-from mctui.ui.course.trail import Stop, TrailScreen
+from mctui.ui.course.map_screen import MapScreen, MapStop
 from mctui.ui.dialogs.basic import PromptDialog
 
 
-class LevelsScreen(TrailScreen):
+class LevelsScreen(MapScreen):
     BINDINGS = [Binding("c", "code", "Play a world by its code")]
     HEADING = "The game"
     KEYS = [("c", "type a code")]
 
-    def survey(self) -> tuple[list[Stop], str]:
+    def survey(self) -> tuple[list[MapStop], str]:
         progress, stops, earned = read_progress(), [], 0
         for name in LEVELS:
-            chapter, best = open_chapter("level", name), progress.levels.get(name)
+            file, best = open_course_file("level", name), progress.levels.get(name)
             won = best.stars if best else 0
-            stops.append(Stop(name, chapter.title, chapter.about, stars(won), won == 3, _remark(best)))
+            stops.append(MapStop(name, file.title, file.about, stars(won), won == 3, _remark(best)))
             earned += won
-        stops.append(Stop("wilds", "The wilds", wilds.ABOUT, f"depth {_next_depth(progress)}", False))
+        stops.append(MapStop("wilds", "The wilds", wilds.ABOUT, f"depth {_next_depth(progress)}", False))
         return stops, f"★ {earned} of {3 * len(LEVELS)}"
 
-    def begin(self, stop: Stop) -> None:
+    def begin(self, stop: MapStop) -> None:
         if stop.name in LEVELS:
-            self._play(lambda: open_chapter("level", stop.name))
+            self._play(lambda: open_course_file("level", stop.name))
         else:
             self._play(lambda: wilds.wild_world(wilds.fresh_code(_next_depth(read_progress()))))
 
     def action_code(self) -> None:
         hint = "A code gives everyone the same world. It begins with the depth, as in 3-K7QF."
         dialog = PromptDialog("A world of the wilds", hint, wilds.wild_world)
-        self.app.push_screen(dialog, lambda chapter: self._play(lambda: chapter) if chapter else None)
+        self.app.push_screen(dialog, lambda file: self._play(lambda: file) if file else None)
 
-    def _play(self, chapter: Callable[[], Chapter]) -> None:
+    def _play(self, file: Callable[[], CourseFile]) -> None:
         from mctui.ui.course.game.screen import LevelScreen
 
-        self.open(lambda: LevelScreen.of(chapter()))
+        self.open(lambda: LevelScreen.of(file()))
 
 
 def _remark(best: Score | None) -> str:
@@ -53,7 +53,7 @@ def _remark(best: Score | None) -> str:
     return f"best: {value}, {best.unspent:,} unspent"
 
 
-def _next_depth(progress: Progress) -> int:
+def _next_depth(progress: CourseProgress) -> int:
     """The first at which no star has been won."""
     scores = ((depth, progress.levels.get(wilds.wild_key(depth))) for depth in count(1))
     return next(depth for depth, score in scores if not (score and score.stars))

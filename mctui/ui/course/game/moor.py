@@ -2,27 +2,27 @@
 
 from rich.style import Style
 
-from mctui.course.game.level_lab import LevelFrame
+from mctui.course.game.running_level import LevelFrame
 from mctui.ui.pictures import grid
 from mctui.ui.pictures.base import Clicks, emphasis
-from mctui.ui.view import View
+from mctui.ui.view import LabView
 from mctui.ui.widgets.canvas import Page
 from mctui.ui.widgets.palette import Palette
 from mctui.worlds.arrows import arrows
 from mctui.worlds.grid import FLOOR, GridLayout
 
 
-class MoorPicture(grid.WorldPicture):
+class MoorPicture(grid.GridPicture):
     def wanted_size(self) -> tuple[int, int]:
         rows, columns = self.layout.marks.shape
         return 13 * columns, 3 * rows
 
-    def paint(self, page: Page, view: View, clicks: Clicks) -> None:
+    def paint(self, page: Page, view: LabView, clicks: Clicks) -> None:
         assert isinstance(view.frame.scenario.layout, GridLayout)
         self.layout = view.frame.scenario.layout
         super().paint(page, view, clicks)
 
-    def _badge(self, view: View, state: int, mark: str, width: int) -> str:
+    def _badge(self, view: LabView, state: int, mark: str, width: int) -> str:
         """Most cells are meant to stay untried, so the map's own marks matter more than a `?`."""
         assert isinstance(view.frame, LevelFrame)
         debrief = view.frame.debrief
@@ -31,7 +31,7 @@ class MoorPicture(grid.WorldPicture):
         badge = super()._badge(view, state, mark, width)
         return mark if mark != FLOOR and "✗" not in badge else badge.replace("?", "")
 
-    def _styled(self, view: View, state: int, shade: Style, colours: Palette) -> Style:
+    def _styled(self, view: LabView, state: int, shade: Style, colours: Palette) -> Style:
         tile = self.layout.tiles.get(str(self.layout.marks[self.layout.place_of(state)]))
         is_costly = tile is not None and (tile.reward or 0) < 0
         return (

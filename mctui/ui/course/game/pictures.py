@@ -5,11 +5,11 @@ from mctui.engine.scenario import Scenario
 from mctui.ui.course.game.corridor import CorridorPicture
 from mctui.ui.course.game.moor import MoorPicture
 from mctui.ui.course.game.strips import StripPicture
-from mctui.ui.pictures.base import Picture
+from mctui.ui.pictures.base import WorldPicture
 from mctui.worlds.grid import GridLayout
 
 
-def own_picture(level: Level, seen: Scenario) -> Picture | None:
+def own_picture(level: Level, seen: Scenario) -> WorldPicture | None:
     """One of the game's own, which hold their numbers and need no table. None leaves it to the lab."""
     if level.game.picture == "corridor":
         return CorridorPicture(seen.model, level.game.scenery)

@@ -8,18 +8,18 @@ from functools import partial
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from mctui.course.files import LEVELS, Chapter, open_chapter
+from mctui.course.files import LEVELS, CourseFile, open_course_file
 from mctui.course.game import wilds
 from mctui.course.game.debrief import Debrief
 from mctui.course.game.level import Control, Level, deal
-from mctui.course.game.level_lab import LevelFrame, LevelLab
-from mctui.course.progress import Progress, Score, read_progress
+from mctui.course.game.running_level import LevelFrame, RunningLevel
+from mctui.course.progress import CourseProgress, Score, read_progress
 from mctui.engine.agent import fresh_seed
 from mctui.engine.method import spelled
 from mctui.notation import brief
-from mctui.ui.course.coach import Button, Speech
+from mctui.ui.course.coach import Button, CoachText
 from mctui.ui.course.emblems import stars
-from mctui.ui.course.game.debrief_panel import DebriefPanel, Report
+from mctui.ui.course.game.debrief_panel import DebriefPanel, RoundResult
 from mctui.ui.course.game.diary import DiaryPicture
 from mctui.ui.course.game.log_panel import LogPanel
 from mctui.ui.course.game.pictures import own_picture
@@ -27,14 +27,14 @@ from mctui.ui.course.screen import PlayScreen
 from mctui.ui.lab.stage_screen import Keys
 from mctui.ui.pictures import picture_for
 from mctui.ui.pictures.base import DOWN, LEFT, RIGHT, UP
-from mctui.ui.view import Cursor, View
+from mctui.ui.view import Cursor, LabView
 from mctui.ui.widgets.canvas import bar
 
 _MOST_PIPS, _METER = 40, 12
 _WAYS = [("w", "up", UP), ("a", "left", LEFT), ("s", "down", DOWN), ("d", "right", RIGHT)]
 
 
-class LevelScreen(PlayScreen[LevelLab]):
+class LevelScreen(PlayScreen[RunningLevel]):
     BINDINGS = [
         Binding("enter", "go", "Play, or go on"),
         *(Binding(key, f"set_off({way})", "Start here, going that way") for key, _, way in _WAYS),
@@ -47,7 +47,7 @@ class LevelScreen(PlayScreen[LevelLab]):
 
     def __init__(self, level: Level, earlier: Sequence[Score] = (), is_practice: bool = False) -> None:
         """`earlier` holds the scores of this game's rounds so far. Practice leaves the best score alone."""
-        super().__init__(LevelLab(level), coach_lines=3, log=LogPanel)
+        super().__init__(RunningLevel(level), coach_lines=3, log=LogPanel)
         self.level, self._rounds, self._round = level, list(earlier), len(earlier) + 1
         self._shows_tip, self._is_practice = False, is_practice
         self.debrief_panel = DebriefPanel()
@@ -55,8 +55,8 @@ class LevelScreen(PlayScreen[LevelLab]):
         self._picture_world(self._diary)
 
     @classmethod
-    def of(cls, chapter: Chapter, earlier: Sequence[Score] = (), is_practice: bool = False) -> "LevelScreen":
-        return cls(deal(chapter, fresh_seed()), earlier, is_practice)
+    def of(cls, file: CourseFile, earlier: Sequence[Score] = (), is_practice: bool = False) -> "LevelScreen":
+        return cls(deal(file, fresh_seed()), earlier, is_practice)
 
     def compose(self) -> ComposeResult:
         yield from (self.title_bar, self.stage, self.coach, self.debrief_panel, self.key_bar)
@@ -73,8 +73,8 @@ class LevelScreen(PlayScreen[LevelLab]):
     @property
     def _depth(self) -> int:
         """Of a world of the wilds, and else 0."""
-        chapter = self.level.chapter
-        return wilds.depth_of(chapter.name) if wilds.is_code(chapter.name) else 0
+        file = self.level.file
+        return wilds.depth_of(file.name) if wilds.is_code(file.name) else 0
 
     @property
     def _has_won(self) -> bool:
@@ -88,37 +88,37 @@ class LevelScreen(PlayScreen[LevelLab]):
         self.stage.world.picture = diary or own or picture_for(seen)
         self.stage.needs_table = bool(diary) or own is None
 
-    def adjusted(self, view: View) -> View:
+    def adjusted(self, view: LabView) -> LabView:
         assert isinstance(view.frame, LevelFrame)
         if debrief := view.frame.debrief:
             if len(self._rounds) < self._round:
                 self._open_debrief(debrief)
-            view = replace(view, verdict=debrief.verdict, reveal=True)
+            view = replace(view, exact_answer=debrief.exact_answer, reveal=True)
         return super().adjusted(view)
 
     def _open_debrief(self, debrief: Debrief) -> None:
-        game, key = self.level.game, self.level.chapter.key
+        game, key = self.level.game, self.level.file.key
         self._rounds.append(debrief.score)
         self.app.clear_notifications()
         is_record = False
         if self._round == game.rounds and not self._is_practice:
             score, best = min(self._rounds), read_progress().levels.get(key)
             is_record = best is not None and score > best
-            self.keep(Progress(levels={key: score}))
-        self.debrief_panel.show(Report(debrief, game, tuple(self._rounds), is_record))
+            self.keep(CourseProgress(levels={key: score}))
+        self.debrief_panel.show(RoundResult(debrief, game, tuple(self._rounds), is_record))
         self.coach.display = False
         self._picture_world()
         self.stage.make_room()
 
     def headings(self) -> tuple[str, str, str]:
-        chapter, game, method = self.level.chapter, self.level.game, self.frame.method
-        parts = [f"level {LEVELS.index(chapter.key) + 1} of {len(LEVELS)}"] if chapter.key in LEVELS else []
+        file, game, method = self.level.file, self.level.game, self.frame.method
+        parts = [f"level {LEVELS.index(file.key) + 1} of {len(LEVELS)}"] if file.key in LEVELS else []
         if game.rounds > 1:
             parts.append(f"round {self._round} of {game.rounds}, the worst counts")
         parts += ["practice"] * self._is_practice
         step = method.step_size
         rules = [f"step {spelled(step)}"] * (step != "mean") + [f"γ {brief(method.gamma)}"]
-        return chapter.title, " · ".join(parts), " · ".join(rules)
+        return file.title, " · ".join(parts), " · ".join(rules)
 
     def footer_keys(self) -> Keys:
         last = [("r", "retry"), ("escape", "map"), ("question_mark", "help"), ("q", "quit")]
@@ -143,9 +143,9 @@ class LevelScreen(PlayScreen[LevelLab]):
             return "next round"
         if self._depth:
             return "deeper" if self._has_won else "another moor"
-        return "next level" if self.level.chapter.key in LEVELS else "map"
+        return "next level" if self.level.file.key in LEVELS else "map"
 
-    def speech(self) -> Speech:
+    def coach_text(self) -> CoachText:
         frame, game = self.frame, self.level.game
         budget = frame.left + frame.used
         lit = math.ceil(frame.left * min(1, _MOST_PIPS / budget))
@@ -158,7 +158,7 @@ class LevelScreen(PlayScreen[LevelLab]):
             meter = bar(min(1, frame.lead / game.lead), _METER).ljust(_METER, "┄")
             subtitle = f"lead {meter} {shown} standard errors, {proof}"
         text = (f"Tip: {game.tip}", "good") if self._shows_tip and game.tip else (game.goal, "strong")
-        return Speech(title, subtitle, [text], self._buttons())
+        return CoachText(title, subtitle, [text], self._buttons())
 
     def _buttons(self) -> list[Button]:
         frame, dial = self.frame, self.level.dial
@@ -260,19 +260,19 @@ class LevelScreen(PlayScreen[LevelLab]):
 
     def action_retry(self) -> None:
         # A moor that has been seen holds no more secrets.
-        self._open(self.level.chapter, is_practice=bool(self._depth))
+        self._open(self.level.file, is_practice=bool(self._depth))
 
     def _go_on(self) -> None:
-        chapter = self.level.chapter
+        file = self.level.file
         if self._round < self.level.game.rounds:
-            self._open(chapter, self._rounds, self._is_practice)
-        elif self._depth or chapter.key == LEVELS[-1]:
+            self._open(file, self._rounds, self._is_practice)
+        elif self._depth or file.key == LEVELS[-1]:
             depth = self._depth + self._has_won
             self._open(wilds.wild_world(wilds.fresh_code(max(1, depth))))
-        elif chapter.key in LEVELS:
-            self._open(open_chapter("level", LEVELS[LEVELS.index(chapter.key) + 1]))
+        elif file.key in LEVELS:
+            self._open(open_course_file("level", LEVELS[LEVELS.index(file.key) + 1]))
         elif self.is_active:
             self.leave()
 
-    def _open(self, chapter: Chapter, earlier: Sequence[Score] = (), is_practice: bool = False) -> None:
-        self.replace_with(lambda: LevelScreen.of(chapter, earlier, is_practice))
+    def _open(self, file: CourseFile, earlier: Sequence[Score] = (), is_practice: bool = False) -> None:
+        self.replace_with(lambda: LevelScreen.of(file, earlier, is_practice))

@@ -9,11 +9,11 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from mctui.course.game.level import Level
-from mctui.course.game.level_lab import LevelFrame
+from mctui.course.game.running_level import LevelFrame
 from mctui.notation import brief, fitted
-from mctui.ui.course.game.marks import action_mark
-from mctui.ui.pictures.base import Clicks, Picture
-from mctui.ui.view import View
+from mctui.ui.course.game.action_marks import action_mark
+from mctui.ui.pictures.base import Clicks, WorldPicture
+from mctui.ui.view import LabView
 from mctui.ui.widgets.canvas import Page, Span, pad, spans_width
 from mctui.ui.widgets.scroll import Scroll
 
@@ -38,7 +38,7 @@ class _Axis(NamedTuple):
         yield from range(-(-self.low // step) * step, self.high + 1, step)
 
 
-class StripPicture(Picture):
+class StripPicture(WorldPicture):
     has_shading = False
 
     def __init__(self, level: Level) -> None:
@@ -58,7 +58,7 @@ class StripPicture(Picture):
     def wanted_size(self) -> tuple[int, int]:
         return 100, max(12, len(self._pairs) + 2)
 
-    def paint(self, page: Page, view: View, clicks: Clicks) -> None:
+    def paint(self, page: Page, view: LabView, clicks: Clicks) -> None:
         frame, colours, pairs = view.frame, page.colours, self._pairs
         assert isinstance(frame, LevelFrame)
         left = _MARKS + self._name_width + _NUMBER * (1 + view.reveal) + _COUNT + 2
@@ -87,18 +87,18 @@ class StripPicture(Picture):
             legend = self._legend(page, view)
             page.write(max(1, page.width - spans_width(legend)), page.height - 1, legend)
 
-    def _axis(self, view: View, frame: LevelFrame, width: int) -> _Axis:
+    def _axis(self, view: LabView, frame: LevelFrame, width: int) -> _Axis:
         known = [*(g for _, g in self._past), *(it.g for it in frame.spent)]
         known += [*view.exact.q_array] if view.exact else []
         low, high = math.floor(min([0.0, *known])), math.ceil(max([0.0, *known]))
         return _Axis(low, max(high, low + 1) if known else 10, width)
 
-    def _rivals(self, view: View, pair: int) -> list[int]:
+    def _rivals(self, view: LabView, pair: int) -> list[int]:
         """What there is to beat in the pair's state: its favourite, and actions that have no line."""
         tables, others = view.tables, self.model.pairs_of(int(self.model.pair_state[pair]))
         return [it for it in others if tables.n_array[it] and (tables.chosen[it] or it not in self._pairs)]
 
-    def _legend(self, page: Page, view: View) -> list[Span]:
+    def _legend(self, page: Page, view: LabView) -> list[Span]:
         colours = page.colours
         spans = [("◆ Q  ", colours.accent), ("•● returns  ", colours.bar), ("▼ latest  ", colours.strong)]
         spans += [("○ old returns  ", colours.muted)] * bool(self._past)
@@ -107,7 +107,7 @@ class StripPicture(Picture):
             spans.append((f"━ ±{self._errors_wide} standard errors  ", colours.accent))
         return [*spans[:2], *spans[3:], ("┃ truth  ", colours.exact)] if view.reveal else spans
 
-    def _entry(self, page: Page, view: View, index: int) -> list[Span]:
+    def _entry(self, page: Page, view: LabView, index: int) -> list[Span]:
         colours, pair, tables = page.colours, self._pairs[index], view.tables
         is_picked = view.is_manual and pair == view.cursor.pair
         has_key = view.is_manual and view.model.state_count == 1 and pair < 10
@@ -120,7 +120,7 @@ class StripPicture(Picture):
         ]
         return [*spans, (_number(view.exact.q_array[pair]), colours.exact)] if view.exact else spans
 
-    def _marks(self, page: Page, view: View, frame: LevelFrame, pair: int, axis: _Axis) -> dict[int, Span]:
+    def _marks(self, page: Page, view: LabView, frame: LevelFrame, pair: int, axis: _Axis) -> dict[int, Span]:
         """By column. Later ones cover earlier ones."""
         colours, q, errors = page.colours, view.tables.q_array[pair], view.scene.standard_errors
         marks = {axis.column(g): ("○", colours.muted) for its, g in self._past if its == pair}

@@ -7,14 +7,14 @@ from itertools import pairwise
 from textual import events
 from textual.binding import Binding
 
-from mctui.course.files import LESSONS, Chapter, open_chapter
+from mctui.course.files import LESSONS, CourseFile, open_course_file
 from mctui.course.lessons.lesson import Lesson, prepare
-from mctui.course.lessons.lesson_lab import LessonFrame, LessonLab, Task
-from mctui.course.progress import Progress
-from mctui.ui.course.coach import Button, Speech
+from mctui.course.lessons.running_lesson import LessonFrame, RunningLesson, Task
+from mctui.course.progress import CourseProgress
+from mctui.ui.course.coach import Button, CoachText
 from mctui.ui.course.screen import PlayScreen
 from mctui.ui.lab.stage_screen import Keys
-from mctui.ui.view import Cursor, View
+from mctui.ui.view import Cursor, LabView
 
 _KEYPAD = "0123456789.-/"
 _LONGEST_ANSWER = 12
@@ -23,7 +23,7 @@ _MOST_DOTS = 20
 _DULL_OPTIONS = ("predicting", "starts", "first visit")
 
 
-class LessonScreen(PlayScreen[LessonLab]):
+class LessonScreen(PlayScreen[RunningLesson]):
     BINDINGS = [
         Binding("enter,space,pagedown", "go", "Answer, or go on"),
         Binding("b,pageup", "step_back", "Back a step"),
@@ -32,13 +32,13 @@ class LessonScreen(PlayScreen[LessonLab]):
     ]
 
     def __init__(self, lesson: Lesson) -> None:
-        super().__init__(LessonLab(lesson), coach_lines=5)
+        super().__init__(RunningLesson(lesson), coach_lines=5)
         self.lesson, self._typed, self._is_kept = lesson, "", False
         self._aimed_at: int | None = None
 
     @classmethod
-    def of(cls, chapter: Chapter) -> "LessonScreen":
-        return cls(prepare(chapter))
+    def of(cls, file: CourseFile) -> "LessonScreen":
+        return cls(prepare(file))
 
     @property
     def frame(self) -> LessonFrame:
@@ -47,9 +47,9 @@ class LessonScreen(PlayScreen[LessonLab]):
 
     @property
     def _next_name(self) -> str | None:
-        return dict(pairwise(LESSONS)).get(self.lesson.chapter.key)
+        return dict(pairwise(LESSONS)).get(self.lesson.file.key)
 
-    def adjusted(self, view: View) -> View:
+    def adjusted(self, view: LabView) -> LabView:
         frame = view.frame
         assert isinstance(frame, LessonFrame)
         start = self.lesson.parts[frame.index].start if frame.task == Task.START else None
@@ -59,13 +59,15 @@ class LessonScreen(PlayScreen[LessonLab]):
         self._aimed_at = None if start is None else frame.index
         if frame.is_finished and not self._is_kept:
             self._is_kept = True
-            self.keep(Progress(lessons=[self.lesson.chapter.key]))
-        return super().adjusted(replace(view, verdict=frame.verdict, reveal=frame.verdict is not None))
+            self.keep(CourseProgress(lessons=[self.lesson.file.key]))
+        return super().adjusted(
+            replace(view, exact_answer=frame.exact_answer, reveal=frame.exact_answer is not None)
+        )
 
     def headings(self) -> tuple[str, str, str]:
-        key = self.lesson.chapter.key
+        key = self.lesson.file.key
         place = f"lesson {LESSONS.index(key) + 1} of {len(LESSONS)}" if key in LESSONS else "lesson"
-        title, parts = self.lesson.chapter.title, self.frame.method.summary().split(" · ")
+        title, parts = self.lesson.file.title, self.frame.method.summary().split(" · ")
         for dull in _DULL_OPTIONS:
             if len(title + place + " · ".join(parts)) + 7 > self.size.width:
                 parts = [part for part in parts if dull not in part]
@@ -89,7 +91,7 @@ class LessonScreen(PlayScreen[LessonLab]):
             ("q", "quit"),
         ]
 
-    def speech(self) -> Speech:
+    def coach_text(self) -> CoachText:
         frame, steps = self.frame, len(self.lesson.parts)
         mark, tone = {True: ("✓ ", "good"), False: ("✗ ", "bad"), None: ("", "accent")}[frame.is_right]
         text, reply = (frame.text, "strong"), (frame.reply and mark + frame.reply, tone)
@@ -97,7 +99,7 @@ class LessonScreen(PlayScreen[LessonLab]):
         title = "Lesson complete" if frame.is_finished else "Coach"
         if frame.is_finished and frame.asked:
             title += f" · {frame.right_at_once} of {frame.asked} right at the first try"
-        return Speech(
+        return CoachText(
             title,
             dots if steps <= _MOST_DOTS else f"{frame.index + 1} of {steps}",
             [reply, text] if frame.task == Task.NOTHING else [text, reply],
@@ -153,7 +155,7 @@ class LessonScreen(PlayScreen[LessonLab]):
         elif not frame.is_finished:
             self.send(lambda lab: lab.go_on())
         elif name := self._next_name:
-            self.replace_with(lambda: LessonScreen.of(open_chapter("lesson", name)))
+            self.replace_with(lambda: LessonScreen.of(open_course_file("lesson", name)))
         elif self.is_active:
             self.leave()
 

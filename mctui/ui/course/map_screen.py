@@ -9,7 +9,7 @@ from textual.binding import Binding
 from textual.screen import Screen
 
 from mctui.errors import InputError
-from mctui.ui.course.coach import Coach, Speech
+from mctui.ui.course.coach import Coach, CoachText
 from mctui.ui.course.emblems import EMBLEMS
 from mctui.ui.screen import BaseScreen
 from mctui.ui.widgets.bars import KeyBar, TitleBar
@@ -20,7 +20,7 @@ _ACROSS = 3
 _SMALLEST_BOX = (20, 5)
 
 
-class Stop(NamedTuple):
+class MapStop(NamedTuple):
     name: str
     title: str
     about: str
@@ -38,12 +38,12 @@ def _place(index: int) -> tuple[int, int]:
 class _Map(Canvas):
     DEFAULT_CSS = "_Map { height: 1fr; }"
 
-    def __init__(self, screen: "TrailScreen") -> None:
+    def __init__(self, screen: "MapScreen") -> None:
         super().__init__()
-        self._trail, self.is_a_list = screen, False
+        self._screen, self.is_a_list = screen, False
 
     def paint(self, page: Page) -> None:
-        stops = self._trail.stops
+        stops = self._screen.stops
         rows = -(-len(stops) // _ACROSS)
         gap_x, gap_y = 3 + 5 * (page.width >= 120), 1 + (page.height >= 30)
         width = min(42, (page.width - 2 - gap_x * (_ACROSS - 1)) // _ACROSS)
@@ -70,7 +70,7 @@ class _Map(Canvas):
                 page.put(x - gap_x, y + height // 2, "◀" + wire * (gap_x - 1), style)
 
     def _paint_stop(self, page: Page, index: int, x: int, y: int, width: int, height: int) -> None:
-        colours, stop, is_chosen = page.colours, self._trail.stops[index], index == self._trail.chosen
+        colours, stop, is_chosen = page.colours, self._screen.stops[index], index == self._screen.chosen
         edge = colours.accent if is_chosen else colours.good if stop.is_done else colours.faint
         corners, across, down = ("┏┓┗┛", "━", "┃") if is_chosen else ("╭╮╰╯", "─", "│")
         page.put(x, y, corners[0] + f"{across} {index + 1} ".ljust(width - 2, across) + corners[1], edge)
@@ -86,17 +86,17 @@ class _Map(Canvas):
         about = wrapped(stop.about, width - 4)
         for line, text in enumerate(about if len(about) <= height - 5 else (), y + height - 1 - len(about)):
             page.put(x + 2, line, text.strip(), colours.muted)
-        page.on_click(x, y, width, height, partial(self._trail.clicked, index))
+        page.on_click(x, y, width, height, partial(self._screen.clicked, index))
 
     def _paint_list(self, page: Page) -> None:
-        stops, chosen = self._trail.stops, self._trail.chosen
+        stops, chosen = self._screen.stops, self._screen.chosen
         for y, index in enumerate(Scroll().visible(page.height, len(stops), chosen)):
             text = f"{'›' if index == chosen else ' '}{index + 1} {stops[index].title}  {stops[index].mark}"
             page.put(0, y, clip(text, page.width), page.colours.cursor if index == chosen else None)
-            page.on_click(0, y, page.width, 1, partial(self._trail.clicked, index))
+            page.on_click(0, y, page.width, 1, partial(self._screen.clicked, index))
 
 
-class TrailScreen(BaseScreen):
+class MapScreen(BaseScreen):
     BINDINGS = [
         Binding("up", "move(-1, 0)", "Move along the map"),
         Binding("down", "move(1, 0)", "Move along the map"),
@@ -114,11 +114,11 @@ class TrailScreen(BaseScreen):
         self.chosen = self._first_open()
         self._title_bar, self._map, self._coach = TitleBar(), _Map(self), Coach(3)
 
-    def survey(self) -> tuple[list[Stop], str]:
+    def survey(self) -> tuple[list[MapStop], str]:
         """The stops as the kept progress has them, and a few words on the whole."""
         raise NotImplementedError
 
-    def begin(self, stop: Stop) -> None:
+    def begin(self, stop: MapStop) -> None:
         raise NotImplementedError
 
     def compose(self) -> ComposeResult:
@@ -144,7 +144,7 @@ class TrailScreen(BaseScreen):
     def _show(self) -> None:
         stop = self.stops[self.chosen]
         self._title_bar.show(self.HEADING, "", self.tally)
-        self._coach.show(Speech(stop.title, stop.remark, [(stop.about, "plain")]))
+        self._coach.show(CoachText(stop.title, stop.remark, [(stop.about, "plain")]))
         self._map.redraw()
 
     def clicked(self, index: int, *_: int) -> None:

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 from mctui import schema
 from mctui.course.base import PlayLab, Pupil
 from mctui.course.lessons import answers
-from mctui.course.lessons.lesson import Lesson, Part
-from mctui.course.lessons.quantities import Gauge
+from mctui.course.lessons.lesson import Lesson, PreparedStep
+from mctui.course.lessons.quantities import QuantityReader
 from mctui.engine.episode import Episode
 from mctui.engine.method import Method
 from mctui.episodes.recorded import NamedStep
 from mctui.errors import InputError
 from mctui.lab import goals
-from mctui.lab.exact_solver import Verdict
+from mctui.lab.exact_solver import ExactAnswer
 from mctui.lab.frame import Frame, Mode
 from mctui.lab.history.timeline import Timeline
 from mctui.lab.lab import SLICE_STEPS
@@ -49,13 +49,13 @@ class LessonFrame(Frame):
     reply: str  # to the user's last try
     is_right: bool | None  # None where the try could be neither right nor wrong
     choices: tuple[str, ...]
-    verdict: Verdict | None  # where the step reveals the truth
+    exact_answer: ExactAnswer | None  # where the step reveals the truth
     is_finished: bool
     asked: int
     right_at_once: int
 
 
-class LessonLab(PlayLab):
+class RunningLesson(PlayLab):
     def __init__(self, lesson: Lesson) -> None:
         self.lesson = lesson
         super().__init__(self._pupil(lesson.scenario.method))
@@ -67,7 +67,7 @@ class LessonLab(PlayLab):
         self._enter(0)
 
     @property
-    def part(self) -> Part:
+    def part(self) -> PreparedStep:
         return self.lesson.parts[self.index]
 
     @property
@@ -75,10 +75,10 @@ class LessonLab(PlayLab):
         return self.index == len(self.lesson.parts) - 1 and self.task == Task.NOTHING
 
     def frame(self) -> LessonFrame:
-        frame, step, verdict = super().frame(), self.part.step, None
+        frame, step, exact_answer = super().frame(), self.part.step, None
         if step.reveal and self.task != Task.RUN:
             truth, tables = self._truth(self.learner.method), frame.scene.tables
-            verdict = Verdict(tables, frame.scene.finished, truth.name, truth.assess(tables))
+            exact_answer = ExactAnswer(tables, frame.scene.finished, truth.name, truth.assess(tables))
         return LessonFrame(
             **vars(replace(frame, scene=replace(frame.scene, standard_errors=None))),
             index=self.index,
@@ -87,7 +87,7 @@ class LessonLab(PlayLab):
             reply=self._reply,
             is_right=self._is_right,
             choices=tuple(choice.text for choice in step.choices),
-            verdict=verdict,
+            exact_answer=exact_answer,
             is_finished=self.is_finished,
             asked=len(self._at_once),
             right_at_once=sum(self._at_once.values()),
@@ -152,18 +152,18 @@ class LessonLab(PlayLab):
         number = schema.parse_number(typed)
         if number is None or not abs(number) < 1e50:
             self._reply, self._is_right = "That is not a number. Type one such as 2.5, -3 or 7/2.", False
-        elif answers.fits(typed, value := self._gauge.value(asked)):
+        elif answers.fits(typed, value := self._quantities.value(asked)):
             self._settle(f"Yes, {brief(value)}.", is_right=True)
         else:
-            named = answers.slip(typed, asked, episode, self._record) if episode else ""
-            hint = self._gauge.filled(self.part.step.hint)
+            named = answers.likely_mistake(typed, asked, episode, self._record) if episode else ""
+            hint = self._quantities.filled(self.part.step.hint)
             self._miss(f"Not {brief(number, 6)}. {hint if self._missed and hint else named or hint}".strip())
 
     def choose(self, index: int) -> None:
         choices = self.part.step.choices
         if self.task != Task.CHOICE or not 0 <= index < len(choices):
             return
-        reply, is_a_guess = self._gauge.filled(choices[index].reply), not any(it.right for it in choices)
+        reply, is_a_guess = self._quantities.filled(choices[index].reply), not any(it.right for it in choices)
         if is_a_guess:
             self._settle(reply, is_right=None)
         elif choices[index].right:
@@ -189,7 +189,7 @@ class LessonLab(PlayLab):
         part, self._missed = self.part, True
         if self.task == Task.NUMBER and part.ask:
             self.hurry()
-            self._settle(f"It is {brief(self._gauge.value(part.ask))}.", is_right=None)
+            self._settle(f"It is {brief(self._quantities.value(part.ask))}.", is_right=None)
         elif self.task == Task.CHOICE:
             self.choose(next((index for index, it in enumerate(part.step.choices) if it.right), 0))
         elif self.task == Task.START:
@@ -202,8 +202,8 @@ class LessonLab(PlayLab):
     def solve(self) -> None:
         """Do all that the step waits for."""
         self.finish_run()
-        place, asked = f"{self.lesson.chapter.name}: step {self.index + 1}", self.part.ask
-        if asked and not math.isfinite(self._gauge.value(asked)):
+        place, asked = f"{self.lesson.file.name}: step {self.index + 1}", self.part.ask
+        if asked and not math.isfinite(self._quantities.value(asked)):
             raise InputError(f"{place}: {asked.text} has no value yet. Play an episode that gives it one.")
         for _ in range(_MOST_STARTS):
             if self.task == Task.NOTHING:
@@ -218,11 +218,11 @@ class LessonLab(PlayLab):
         return self.player.playback.episode if self.player.playback else None
 
     @property
-    def _gauge(self) -> Gauge:
-        return Gauge(self.learner, self._episode, lambda: self._truth(self.learner.method))
+    def _quantities(self) -> QuantityReader:
+        return QuantityReader(self.learner, self._episode, lambda: self._truth(self.learner.method))
 
     def _pupil(self, method: Method) -> Pupil:
-        return Pupil(self.lesson.scenario, method, self.lesson.chapter.seed, self.lesson.history)
+        return Pupil(self.lesson.scenario, method, self.lesson.file.seed, self.lesson.history)
 
     def _make_truth(self, method: Method) -> "Truth":
         from mctui.engine.solver.assessment import Truth
@@ -251,7 +251,7 @@ class LessonLab(PlayLab):
 
     def _pose(self) -> None:
         step, playback = self.part.step, self.player.playback
-        self._text = self._gauge.filled(step.say)
+        self._text = self._quantities.filled(step.say)
         is_open = bool(step.start) or (step.until is not None and not self._has_reached(step.until))
         tasks = {Task.NUMBER: step.ask, Task.CHOICE: step.choices, Task.START: is_open}
         self.task = next((task for task, is_set in tasks.items() if is_set), Task.NOTHING)
@@ -270,8 +270,8 @@ class LessonLab(PlayLab):
         if is_right or self.task == Task.NUMBER:
             self._at_once.setdefault(self.index, not self._missed)
         self.task, self.mode, self._is_right = Task.NOTHING, Mode.WATCH, is_right
-        self._reply, self._text = reply, self._gauge.filled(self.part.step.then)
-        self._text = self._text or ("" if reply else self._gauge.filled(self.part.step.say))
+        self._reply, self._text = reply, self._quantities.filled(self.part.step.then)
+        self._text = self._text or ("" if reply else self._quantities.filled(self.part.step.say))
         self.playing = self.player.playback is not None
 
     def _has_reached(self, until: str) -> bool:

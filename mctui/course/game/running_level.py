@@ -25,7 +25,7 @@ class LevelFrame(Frame):
     debrief: Debrief | None
 
 
-class LevelLab(PlayLab):
+class RunningLevel(PlayLab):
     def __init__(self, level: Level) -> None:
         method, dial = level.scenario.method, level.dial
         self.level = level
