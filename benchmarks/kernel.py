@@ -49,7 +49,9 @@ def against_c(
     turns = []
     for seed in range(TURNS):
         agent = mctui.Agent(scenario, seed, max_steps=cap, **PLAIN | options).run(episodes)
-        command = [str(part) for part in (yardstick(), episodes, scenario.gamma, agent.rules.max_steps)]
+        command = [
+            str(part) for part in (yardstick(), episodes, scenario.gamma, agent.learner.rules.max_steps)
+        ]
         c = json.loads(subprocess.check_output(command, input=as_table(scenario.model), text=True))
         turns.append((agent.steps / agent.seconds / 1e6, c["steps"] / c["seconds"] / 1e6))
     ours, theirs = sorted(turns, key=lambda turn: turn[0] / turn[1])[TURNS // 2]

@@ -16,7 +16,7 @@ def readable(agent: Agent, exact: Assessment | None, exact_name: str) -> str:
     tables = agent.estimates
     columns = {
         "Q": tables.q_array,
-        "± s.e.": agent.standard_errors(),
+        "± s.e.": agent.learner.standard_errors(),
         "N": tables.n_array,
         f"exact ({exact_name})": exact.values.q_array if exact else None,
     }
@@ -42,9 +42,9 @@ def remarks(agent: Agent, exact: Assessment | None) -> dict[str, Any]:
 
 def stop_lines(agent: Agent) -> str:
     """Why rounds without a count stopped, and how to repeat them."""
-    if agent.rounds is None or agent.stop_reason not in ("settled", "budget"):
+    if agent.learner.rounds is None or agent.stop_reason not in ("settled", "budget"):
         return ""
-    progress = agent.rounds.progress
+    progress = agent.learner.rounds.progress
     text = f"Stopped after {counted(progress.number - 1, 'round')}"
     if agent.stop_reason == "settled":
         text += ": its own returns show that little is left to gain."
@@ -61,15 +61,19 @@ def stop_lines(agent: Agent) -> str:
 def _command(agent: Agent) -> str | None:
     """For a run that chose its own method and length."""
     chose = agent.stop_reason in ("settled", "budget") and not agent.scenario.saved
-    return command_for(agent, check_file=False) if chose else None
+    return command_for(agent.learner, check_file=False) if chose else None
 
 
 def _counts(agent: Agent) -> str:
     counts = f"{counted(agent.episodes, 'episode')}, {counted(agent.steps, 'step')}"
     if not agent.cut:
         return counts
-    has_changed = any(isinstance(event, Change) for event in agent.events)
-    cap = "the cap" if has_changed or agent.rules.play_on else counted(agent.rules.max_steps, "step")
+    has_changed = any(isinstance(event, Change) for event in agent.learner.events)
+    cap = (
+        "the cap"
+        if has_changed or agent.learner.rules.play_on
+        else counted(agent.learner.rules.max_steps, "step")
+    )
     return f"{counts}, {agent.cut:,} cut at {cap}"
 
 

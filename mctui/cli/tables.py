@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from mctui.engine.model import Floats, Mask, Model
 from mctui.engine.scenario import Scenario
+from mctui.engine.space import Space
 from mctui.notation import fitted
 from mctui.text_tables import aligned
 from mctui.worlds.arrows import arrows
@@ -20,11 +21,12 @@ _SAMPLE_STATES = 10
 _MOST_MAP_SIDE = 40
 
 
-def pair_table(model: Model, chosen: Mask, columns: Mapping[str, NDArray[Any]]) -> str:
+def pair_table(model: Space, chosen: Mask, columns: Mapping[str, NDArray[Any]]) -> str:
     """A row for each pair, with a star on the policy's actions. Of a large world a few, starts first."""
     pairs: Sequence[int] = range(model.pair_count)
     if len(pairs) > MOST_ROWS:
-        is_start = np.isin(np.arange(model.state_count), model.next_state[model.start_outcomes])
+        starts = model.next_state[model.start_outcomes] if isinstance(model, Model) else np.zeros(0)
+        is_start = np.isin(np.arange(model.state_count), starts)
         states = np.argsort(~is_start, kind="stable")[:_SAMPLE_STATES].tolist()
         pairs = [pair for state in states for pair in model.pairs_of(state)[:MOST_ROWS]]
     rows = [["state", "  action", *columns]]

@@ -21,8 +21,7 @@ from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from mctui.comparisons.plan import ComparisonPlan
 from mctui.comparisons.trials import Submit, Trial, TrialRunner
-from mctui.engine.kernel import loop
-from mctui.engine.kernel.compiled import is_loaded
+from mctui.engine.runtime.compiled import is_compiling
 
 Runner = Callable[[int, range], list[Trial]]
 
@@ -53,7 +52,7 @@ def on_this_machine(plan: ComparisonPlan, jobs: int) -> Iterator[Submit]:
             pool.close(len(threads))
             for thread in threads:
                 # A solve can be abandoned, but Python may crash if it exits while Numba compiles.
-                thread.join(1 if is_loaded(loop.run) else 10)
+                thread.join(10 if is_compiling() else 1)
 
 
 class _Pool:

@@ -103,7 +103,8 @@ def checkpoints(episodes: int, states: int) -> tuple[int, ...]:
 def convergence_target(method: Method) -> Method:
     """The method with only those options that decide which values it converges to."""
     soft: dict[str, Any] = {"epsilon": method.lasting_epsilon, "temperature": method.temperature}
-    return Method(gamma=method.gamma, policy=method.policy, **(soft if method.learns_exploration else {}))
+    policy = "greedy" if method.is_control else method.policy
+    return Method(gamma=method.gamma, policy=policy, **(soft if method.learns_exploration else {}))
 
 
 def _typed(name: str, value: object) -> Any:

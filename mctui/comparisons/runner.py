@@ -12,7 +12,7 @@ from mctui.comparisons.plan import ComparisonPlan, make_plan
 from mctui.comparisons.results import VariantResult
 from mctui.comparisons.tasks import run_trials
 from mctui.comparisons.trials import Trial
-from mctui.engine.cap import cap_for
+from mctui.engine.method.cap import cap_for
 from mctui.engine.scenario import Scenario
 from mctui.interrupts import interruption
 

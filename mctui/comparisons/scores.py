@@ -54,7 +54,7 @@ class CheckpointScorer:
             self._copies[count] = _copies_of(model, count)
         tables, exact = _joined(checkpoints, self._copies[count]), self.truth.values(checkpoints[0])
 
-        values = evaluate(tables.model, method.gamma, tables.reported_policy).v_array
+        values = evaluate(self._copies[count], method.gamma, tables.reported_policy).v_array
         scores["policy_value"] = _start_values(model, values.reshape(count, -1))
         scores["rms_error"] = rms_error(tables.q_array.reshape(count, -1), exact.q_array)
         if method.is_control:

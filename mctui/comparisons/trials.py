@@ -10,11 +10,9 @@ from mctui.comparisons.plan import ComparisonPlan, convergence_target
 from mctui.comparisons.scores import SCORE, CheckpointScorer, Scores
 from mctui.engine.agent import Agent
 from mctui.engine.history.snapshot import Origin
-from mctui.engine.kernel import loop
-from mctui.engine.kernel.compiled import PLAIN_STEPS, is_loaded
-from mctui.engine.learner import NO_LIMIT, Learner
-from mctui.engine.method import Method
+from mctui.engine.learner import Learner, entry_for
 from mctui.engine.run import BATCH_STEPS
+from mctui.engine.runtime.compiled import PLAIN_STEPS, is_loaded
 
 
 class Trial(NamedTuple):
@@ -41,8 +39,10 @@ class TrialRunner:
 
     def load_kernel(self) -> None:
         """Load the compiled kernel if the plan is long. No single short run would load it by itself."""
-        if self.plan.runs * self.plan.checkpoints[-1] > PLAIN_STEPS // 10 and not is_loaded(loop.run):
-            Learner(self.plan.scenario, Origin(Method(max_steps=1), 0, opening=False)).advance(NO_LIMIT, 1)
+        if self.plan.runs * self.plan.checkpoints[-1] > PLAIN_STEPS // 10:
+            for method in (variant.method for variant in self.plan.variants):
+                if not is_loaded(entry_for(method)):
+                    Learner(self.plan.scenario, Origin(method, 0, opening=False)).load_kernel()
 
     def run(self, variant: int, seeds: range, stopped: Callable[[], bool]) -> list[Trial]:
         """The seeds that finished before `stopped` said so."""
@@ -53,7 +53,7 @@ class TrialRunner:
         if stopped():
             return None
         checkpoints, scorer = self.plan.checkpoints, self._scorers[variant]
-        agent = Agent(self.plan.scenario, seed, **self.plan.variants[variant].options)
+        agent = Agent(self.plan.scenario, seed, **self.plan.variants[variant].options).learner
         first, cut, earned = agent.episodes, agent.cut, [agent.earned]
         scores, waiting = np.zeros(len(checkpoints), SCORE), []
         for index, count in enumerate(checkpoints):

@@ -1,60 +1,89 @@
-"""Episodes as the kernel recorded them."""
+"""Episodes as the kernel recorded them: the steps, and an ordered log of what was learned."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
-from mctui.engine.kernel import loop
-from mctui.engine.kernel.loop import Records
+from mctui.engine.kernel.layout import NONE, Record, Records
 from mctui.engine.method import Method
 from mctui.engine.model import END, Ints, Model
 
 
 class Step(NamedTuple):
+    """An action in a state, and the reward that followed."""
+
     state: str
     action: str
     reward: float
 
 
 class Update(NamedTuple):
-    t: int
+    """One change of a Q: `q = q_before + step_size × (g − q_before)`.
+
+    With eligibility traces, `g` is the target of step `t`, whose error moves this Q by `step_size × weight`.
+    """
+
+    t: int  # the step that caused it
     state: str
     action: str
-    g: float
-    weight: float
+    g: float  # the return, or the TD target
+    weight: float  # the importance weight, or the eligibility
     step_size: float
-    q_before: float  # `initial_q`, or 0, before a first return
+    q_before: float  # `initial_q`, or 0, before a first update
     q: float
     n: int
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Recording:
-    """The steps of one or more episodes in a row, and beside each what the backward pass did there."""
+    """The steps of one or more episodes in a row, with a note on each, and the updates that they caused."""
 
     model: Model
-    path: Records  # loop.STEP
-    trace: Records  # loop.TRACE
+    number: int  # of the first episode, counted from 1
+    path: Records  # layout.STEP
+    notes: Records  # layout.NOTE
+    log: Records  # layout.UPDATE
 
     def __len__(self) -> int:
         return len(self.path)
 
     @cached_property
-    def next_states(self) -> Ints:
-        """Where each step led. After a step from outside the model, only the next step can tell."""
-        model, outcomes = self.model, self.path["outcome"]
-        following = np.append(model.pair_state[self.path["pair"][1:]], END)[: len(self)]
-        return np.where(outcomes == loop.NONE, following, model.next_state[outcomes])
+    def numbers(self) -> Ints:
+        """Each step's episode."""
+        is_last = self.notes["last"]
+        numbers: Ints = self.number + np.cumsum(is_last) - is_last
+        return numbers
+
+    def next_states(self, begin: int = 0, end: int | None = None) -> Ints:
+        """Where these steps led. After a step from outside the model, only the next step can tell."""
+        model, outcomes = self.model, self.path["outcome"][begin:end]
+        later = self.path["pair"][begin + 1 : begin + 1 + len(outcomes)]
+        following = np.append(model.pair_state[later], END)[: len(outcomes)]
+        return np.where(outcomes == NONE, following, model.next_state[outcomes])
+
+    @cached_property
+    def own_updates(self) -> Records:
+        """The log without the updates that traces passed on to earlier pairs."""
+        is_own = self.log["pair"] == self.path["pair"][self.log["t"]]
+        return self.log if is_own.all() else self.log[is_own]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Episode(Recording):
-    number: int
+    """One episode: its `steps`, their `returns`, the `updates` that it made, and whether it was `cut`."""
+
     cut: bool
     method: Method
+
+    @classmethod
+    def of(cls, recording: Recording, cut: bool, method: Method) -> "Episode":
+        return cls(
+            recording.model, recording.number, recording.path, recording.notes, recording.log, cut, method
+        )
 
     def __iter__(self) -> Iterator[Step]:
         return iter(self.steps)
@@ -66,10 +95,10 @@ class Episode(Recording):
     def step(self, t: int) -> Step:
         return Step(*self.model.pair_names(self.path[t]["pair"]), float(self.path[t]["reward"]))
 
-    def update(self, t: int) -> Update:
-        """What the backward pass did at a step. Its step size is 0 if the step did not count."""
-        _, _, g, weight, rate, q_before, q, n, *_ = self.trace[t].item()
-        return Update(t, *self.model.pair_names(self.path[t]["pair"]), g, weight, rate, q_before, q, n)
+    def update(self, t: int) -> Update | None:
+        """The update of a step's own pair, if the step counted."""
+        found = np.flatnonzero(self.own_updates["t"] == t)
+        return self._named(self.own_updates[found[0]]) if len(found) else None
 
     @property
     def steps(self) -> list[Step]:
@@ -77,9 +106,16 @@ class Episode(Recording):
 
     @property
     def returns(self) -> list[float]:
-        return list(self.trace["g"].tolist())
+        """Each step's discounted sum of the rewards from there on."""
+        gamma, rewards = self.method.gamma, self.path["reward"].tolist()
+        return list(accumulate(reversed(rewards), lambda later, reward: reward + gamma * later))[::-1]
 
     @property
     def updates(self) -> list[Update]:
-        """The updates in the order they were made: last step first."""
-        return [self.update(t) for t in np.flatnonzero(self.trace["rate"])[::-1].tolist()]
+        """The updates in the order they were made. Monte Carlo begins with the last step."""
+        return [self._named(entry) for entry in self.log]
+
+    def _named(self, entry: Record) -> Update:
+        t, pair, _, weight, step_size, q_before, q, n = entry.item()
+        g = float(self.notes[t]["target"])
+        return Update(t, *self.model.pair_names(pair), g, weight, step_size, q_before, q, n)

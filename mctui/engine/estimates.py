@@ -7,13 +7,13 @@ import numpy as np
 
 from mctui.engine.greedy import greedy_pairs
 from mctui.engine.method import Method
-from mctui.engine.model import Floats, Ints, Mask, Model
+from mctui.engine.space import Floats, Ints, Mask, Space
 from mctui.engine.views import PairView, PolicyView, StateView
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Estimates:
-    model: Model
+    model: Space
     method: Method
     base: Floats  # the fixed or initial policy
     q_array: Floats  # NaN is no estimate
@@ -25,6 +25,11 @@ class Estimates:
     def visits(self) -> Ints:
         """Each state's summed N."""
         return self.model.by_state(np.add, self.n_array)
+
+    @cached_property
+    def competing_q(self) -> Floats:
+        """Under temporal differences an untried pair has no estimate to show, yet competes at 0."""
+        return np.nan_to_num(self.q_array) if self.method.bootstraps else self.q_array
 
     @cached_property
     def follows_q(self) -> Mask:
@@ -40,7 +45,7 @@ class Estimates:
         """The pairs that the policy takes when it does not explore."""
         if self.held is not None:
             return self.held
-        greedy = greedy_pairs(self.model, self.q_array, self.term_sizes)
+        greedy = greedy_pairs(self.model, self.competing_q, self.term_sizes)
         return np.where(self.model.by_pair(self.follows_q), greedy, self.base > 0)
 
     @cached_property
@@ -61,19 +66,19 @@ class Estimates:
             return self.target
         if method.temperature is None:
             return model.softened(self.target, method.lasting_epsilon)
-        gaps = np.nan_to_num(self.q_array - model.by_pair(model.by_state(np.fmax, self.q_array)))
+        gaps = np.nan_to_num(self.competing_q - model.by_pair(model.by_state(np.fmax, self.competing_q)))
         odds = np.exp(gaps / method.temperature)
         softmax = odds / model.by_pair(model.by_state(np.add, odds))
         return np.where(model.by_pair(self.follows_q), softmax, self.base)
 
     @cached_property
     def v_array(self) -> Floats:
-        model, method = self.model, self.method
+        model, method, q = self.model, self.method, self.competing_q
         if method.is_control and not method.learns_exploration:
-            q = self.q_array if self.held is None else np.where(self.held, self.q_array, np.nan)
-            return model.by_state(np.fmax, q)
-        policy = self.valued_policy
-        return model.by_state(np.add, np.where(policy > 0, policy * self.q_array, 0))
+            v = model.by_state(np.fmax, q if self.held is None else np.where(self.held, q, np.nan))
+        else:
+            v = model.by_state(np.add, np.where(self.valued_policy > 0, self.valued_policy * q, 0))
+        return np.where(model.by_state(np.logical_and, np.isnan(self.q_array)), np.nan, v)
 
     def flips_since(self, before: "Estimates") -> Mask:
         """The pairs that have joined or left the policy, in states where Q already had a say."""

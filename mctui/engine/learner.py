@@ -1,43 +1,38 @@
-"""Drives the kernel: owns its buffers, and keeps it to the opening and the focus schedule."""
+"""Runs the kernel on one scenario, and keeps the journal of what the user did meanwhile."""
 
-import math
 import threading
-import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from mctui.engine import focused_starts
-from mctui.engine.cap import cap_for
+from mctui.engine import given_episodes
 from mctui.engine.episode import Episode, Recording
 from mctui.engine.estimates import Estimates
-from mctui.engine.history.snapshot import (
-    LEARNED_FIELDS,
-    Change,
-    Choice,
-    Counters,
-    Event,
-    Origin,
-    SavedRun,
-    Snapshot,
-)
-from mctui.engine.kernel import loop, setup
-from mctui.engine.kernel.alias_tables import alias_slots
-from mctui.engine.kernel.compiled import PLAIN_STEPS, Entry, compiled, is_loaded, plain
-from mctui.engine.kernel.loop import Records, Rules, Tape
+from mctui.engine.history import snapshot as snapshots
+from mctui.engine.history.snapshot import Change, Choice, Event, Origin, SavedRun, Snapshot
+from mctui.engine.kernel import acting, layout, loop
+from mctui.engine.kernel.layout import Rules
+from mctui.engine.kernel.temporal_difference import learn_from_step, state_value
+from mctui.engine.kernel.visits import first_review
 from mctui.engine.method import Method
-from mctui.engine.model import END, Floats, Ints, Mask
+from mctui.engine.method.cap import cap_for
+from mctui.engine.method.focused_starts import FocusedStarts
+from mctui.engine.model import END, Floats, Mask
 from mctui.engine.rounds.schedule import Rounds
+from mctui.engine.runtime import setup
+from mctui.engine.runtime.compiled import PLAIN_STEPS, Caller, Entry, compiled, plain
+from mctui.engine.runtime.tapes import Tapes
 from mctui.engine.scenario import Scenario, Script
 from mctui.engine.scripts import script_tape
-from mctui.errors import InputError
 
 NO_LIMIT = 2**62
-_LONG_TAPE = 2**18
-_CLOCK_COUNTERS = ("episodes", "steps", "cut", "earned", "sweep", "late")
+
+
+def entry_for(method: Method) -> Entry:
+    return loop.run_temporal_difference if method.bootstraps else loop.run_monte_carlo
 
 
 class Learner:
@@ -48,17 +43,23 @@ class Learner:
         self.origin: Origin | None = origin
         self.events: list[Event] = []
         self.seed = origin.seed
-        self.seconds = 0.0  # CPU time spent learning
         self.opening_left = len(scenario.opening) if origin.opening else 0
         self.memory = setup.blank_memory(self.model)
-        self._clock = self.memory.clock[0]
-        self._path, self._trace = _short_tape()
-        self._plain_steps = 0
-        self._refocus_at = 0
-        self._start_chances = np.zeros(0)
+        self.caller = Caller()
+        self.focus = FocusedStarts(self.model, self.memory)
         self.rounds: Rounds | None = None
+        self._saved_events: list[Event] = []  # of the saved run that this goes on from, past and future
+        self._clock, self._tapes = self.memory.clock[0], Tapes()
         setup.reseed(self.memory, origin.seed)
-        self._adopt(origin.method, scenario.base_policy(origin.method) > 0)
+        self.adopt(origin.method, scenario.base_policy(origin.method) > 0)
+
+    @classmethod
+    def resumed(cls, scenario: Scenario, saved: SavedRun, repeats_later_events: bool = True) -> "Learner":
+        learner = cls(scenario, Origin(saved.snapshot.method, saved.snapshot.seed, opening=False))
+        learner.restore(saved.snapshot, saved.events)
+        learner.origin = saved.origin
+        learner._saved_events = [*saved.events, *saved.ahead] if repeats_later_events else []
+        return learner
 
     @property
     def episodes(self) -> int:
@@ -77,30 +78,23 @@ class Learner:
         """The sum of all episodes' returns."""
         return float(self._clock["earned"])
 
+    @property
+    def seconds(self) -> float:
+        """CPU time spent learning."""
+        return self.caller.seconds
+
     @cached_property
     def rules(self) -> Rules:
         if self.rounds:
             return setup.make_rules(self.model, self.method, self.base, self.rounds.cap, self.rounds.kind)
         cap = cap_for(self.model, self.method, self.base)
-        return setup.make_rules(self.model, self.method, self.base, cap, loop.NO_ROUNDS)
+        return setup.make_rules(self.model, self.method, self.base, cap, layout.NO_ROUNDS)
 
     @cached_property
     def estimates(self) -> Estimates:
         """The tables as they stand. Later learning leaves the copy that this returns alone."""
-        q, n = self.memory.pairs["q"].copy(), self.memory.pairs["n"].copy()
-        if self.method.initial_q is None:
-            q[n == 0] = np.nan
         held = self.rounds.held if self.rounds else None
-        return Estimates(self.model, self.method, self.base, q, n, self._term_sizes(), held)
-
-    def _term_sizes(self) -> Floats | float:
-        """The size of what was summed for each Q: rewards that cancelled, or returns of both signs."""
-        pairs, sizes = self.memory.pairs, self.memory.term_sizes
-        if self.method.step_size != "mean":
-            return sizes.copy() if sizes.any() else 0.0
-        spreads: Floats = np.sqrt(np.abs(pairs["m2"]) / np.maximum(pairs["n"], 1))
-        np.maximum(sizes, spreads, out=spreads)
-        return spreads
+        return setup.estimates_in(self.memory, self.model, self.method, self.base, held)
 
     def standard_errors(self) -> Floats | None:
         """Of each Q, where its returns are independent draws from one distribution and Q is their mean."""
@@ -109,7 +103,7 @@ class Learner:
         drifting = method.lasting_epsilon != method.epsilon
         # Importance weights can have a huge or endless variance that the returns so far do not show.
         plain_mean = method.visits != "every" and method.step_size == "mean" and not method.off_policy
-        if method.is_control or changed or drifting or not plain_mean:
+        if method.is_control or method.bootstraps or changed or drifting or not plain_mean:
             return None
         n = np.where(pairs["n"] > 1, pairs["n"], np.nan)
         errors: Floats = np.sqrt(pairs["m2"] / (n * (n - 1)))
@@ -117,61 +111,56 @@ class Learner:
 
     # Learning
 
-    def advance(self, last_episode: int, steps: int = NO_LIMIT, until_news: bool = False) -> None:
-        """Learn up to an episode count, or to the end of the episode that spends the steps or brings news."""
-        last_step, news = self.steps + steps, self._clock["news"]
-        stops = self.rounds.progress.stops if self.rounds else 0
+    def advance(self, last_episode: int, steps: int = NO_LIMIT, until_change: bool = False) -> None:
+        """Learn up to an episode count, or for so many steps, or until rounds come to a stop.
+
+        With `until_change` it also stops once a pair has had its first update or the policy has changed.
+        """
+        last_step, stops = self.steps + steps, self._stops
+        last_change = int(self._clock["changes"]) + 1 if until_change else NO_LIMIT
         while self.episodes < last_episode and self.steps < last_step:
-            self._next_stretch(last_episode, last_step, until_news, record=False)
-            if until_news and self._clock["news"] != news:
-                return
-            if self.rounds and self.rounds.progress.stops != stops:
+            self._learn_some(last_episode, last_step, last_change, keep=False)
+            if self._clock["changes"] >= last_change or self._stops != stops:
                 return
 
     def record(self, last_episode: int, steps: int = NO_LIMIT) -> Recording:
         """Learn at least one episode, as far as `advance` at most, and keep every step."""
-        return self._next_stretch(last_episode, self.steps + steps, until_news=False, record=True)
+        return self._learn_some(last_episode, self.steps + steps, NO_LIMIT, keep=True)
 
     def play_next(self) -> Episode:
         """One episode that the agent starts itself."""
         cut = self.cut
-        return self._as_episode(self.record(self.episodes + 1), self.cut > cut)
+        return Episode.of(self.record(self.episodes + 1), self.cut > cut, self.method)
 
     def play_from(self, state: int, pairs: Sequence[int]) -> Episode:
         """One episode from a state, with its first actions given. The policy takes the rest."""
         cut = self.cut
         self.events.append(Choice(self.episodes, state, tuple(pairs)))
-        self._clock["end"], self._clock["state"] = self._take_all(state, pairs)
-        self._clock["review"] = min(self.rules.max_steps, self.rules.patience + 1)
-        return self._as_episode(self._run(self.episodes + 1, NO_LIMIT, False, record=True), self.cut > cut)
+        self._take_given_actions(state, pairs)
+        recording = self._run(self.episodes + 1, NO_LIMIT, NO_LIMIT, keep=True)
+        return Episode.of(recording, self.cut > cut, self.method)
 
-    def preview(self, state: int, pairs: Sequence[int]) -> Recording:
-        """The steps that `play_from` would begin with. Nothing is learned, and chance is put back."""
-        rng = self.memory.rng.copy()
-        length, _ = self._take_all(state, pairs)
-        self.memory.rng[:] = rng
-        self._clock["stamp"] += length
-        return self._recorded(length)
+    def preview(self, state: int, pairs: Sequence[int]) -> Episode:
+        """The steps that `play_from` would begin with, and what they would teach so far. Nothing is kept."""
+        with self._undone():
+            tape = self._take_given_actions(state, pairs)
+            steps, state = int(self._clock["end"]), int(self._clock["state"])
+            if self.method.bootstraps and self.method.algorithm != "sarsa" and state != END:
+                value = plain(state_value, self.rules, self.memory, state)
+                plain(learn_from_step, self.rules, self.memory, tape, steps, value)
+            return Episode.of(self._recording(self.episodes + 1), False, self.method)
 
     def learn_script(self, script: Script) -> Episode:
-        if self.method.off_policy and script.chances is None:
-            raise InputError(
-                "off-policy learning needs the chance that each action had. "
-                "Give steps as (state, action, reward, chance)."
-            )
-        tape = script_tape(script)
-        self.learn_tape(tape, np.array([len(tape.path)]), np.array([script.cut]), np.array([script.counted]))
-        return self._as_episode(Recording(self.model, tape.path, tape.trace), script.cut)
-
-    def learn_tape(self, tape: Tape, ends: Ints, cuts: Mask, counted: Ints | None = None) -> None:
-        """Learn from episodes that stand one after another on a tape, each up to its place in `ends`.
-
-        `counted` is how many of each episode's steps count, or 0 for all.
-        """
-        counted = np.zeros_like(ends) if counted is None else counted
-        self._call(loop.learn_given, len(tape.path), self.rules, self.memory, tape, ends, cuts, counted)
-        self._clock["begin"] = self._clock["end"] = 0
+        tape, given = script_tape(script, self.rules)
+        self._call(
+            given_episodes.entry_for(self.method), len(tape.path), self.rules, self.memory, tape, given
+        )
+        recording = Recording(
+            self.model, self.episodes, tape.path, tape.notes, tape.updates[: self._clock["updates"]]
+        )
+        self._rewind_tape()
         self._end_round_if_over()
+        return Episode.of(recording, script.cut, self.method)
 
     def change_method(self, method: Method, seed: int | None = None) -> None:
         """Go on from the same tables with another method. What is left of the opening is dropped."""
@@ -184,176 +173,143 @@ class Learner:
             setup.reseed(self.memory, seed)
         policy = self.estimates.chosen
         setup.carry_over(self.memory, self.method, method)
-        self._adopt(method, policy)
+        self.adopt(method, policy)
 
-    def expect_long_run(self) -> None:
-        """Use the compiled kernel from the first step."""
-        self._plain_steps = PLAIN_STEPS
+    def adopt(self, method: Method, policy: Mask) -> None:
+        """Use a method without noting it in the journal. `policy` is what rounds begin with."""
+        self.method, self.base = method, self.scenario.base_policy(method)
+        setup.fit(self.memory, self.model, method, self.base)
+        self.rounds = Rounds(self.model, method, self.memory, policy) if method.by_rounds else None
+        self._forget("rules", "estimates")
 
     def warm_up(self) -> None:
         """Have the kernel compiled in the background, so that a long run need not wait for it later."""
-        arguments = (self.scenario.world, self.rules, self.memory, self._tape(keep=False), 0, 0, False)
-        threading.Thread(target=compiled, args=(loop.run, arguments), name="compiler", daemon=True).start()
+        threading.Thread(target=self.load_kernel, name="compiler", daemon=True).start()
 
-    # Stopping and going on
+    def load_kernel(self) -> None:
+        tape = Tapes().get(self.rules, keep=False)
+        compiled(entry_for(self.method), (self.scenario.dynamics, self.rules, self.memory, tape, 0, 0, 0))
 
     def free_memory(self) -> None:
         """Give back the memory that only learning needs. It is built again if learning goes on."""
-        self._path, self._trace = _short_tape()
-        vars(self.scenario).pop("world", None)
+        self._tapes.release()
+        vars(self.scenario).pop("dynamics", None)
 
-    def snapshot(self) -> Snapshot:
-        counters = Counters(
-            **{name: self._clock[name].item() for name in _CLOCK_COUNTERS},
-            opening_left=self.opening_left,
-            refocus_at=self._refocus_at,
-            events=len(self.events),
-            round=self.rounds.progress if self.rounds else None,
-        )
-        arrays = {name: self.memory.pairs[name].copy() for name in LEARNED_FIELDS}
-        arrays |= {"rng": self.memory.rng.copy(), "met": self.memory.met.copy()}
-        if self.memory.term_sizes.any():
-            arrays["term_sizes"] = self.memory.term_sizes.copy()
-        arrays |= self.rounds.arrays() if self.rounds else {}
-        return Snapshot(self.method, self.seed, counters, arrays | {"start_chances": self._start_chances})
+    # Stopping and going on
 
     def journal(self) -> Sequence[Event]:
-        """Its events, and any that are known to be still to come."""
-        return self.events
+        """Its events. A run saved after going back repeats its later ones, until it goes another way."""
+        done, saved = len(self.events), self._saved_events
+        is_on_course = done < len(saved) and self.events == saved[:done] and self.origin is not None
+        return saved if is_on_course and saved[done].episodes >= self.episodes else self.events
+
+    def snapshot(self) -> Snapshot:
+        return snapshots.take(self)
+
+    def restore(self, snapshot: Snapshot, events: Sequence[Event]) -> None:
+        """Return to a snapshot. `events` begins with those that led to it."""
+        snapshots.restore(self, snapshot)
+        self.events = list(events[: snapshot.counters.events])
 
     def saved_run(self) -> SavedRun:
         ahead, earlier = tuple(self.journal()[len(self.events) :]), self.scenario.saved
         run = SavedRun(self.snapshot(), self.origin, tuple(self.events), ahead)
         return replace(run, curve=earlier.curve) if earlier and run.goes_on_from(earlier) else run
 
-    def restore(self, snapshot: Snapshot, events: Sequence[Event]) -> None:
-        """Return to a snapshot. `events` begins with those that led to it."""
-        counters, arrays = snapshot.counters, snapshot.arrays
-        for name in LEARNED_FIELDS:
-            self.memory.pairs[name] = arrays[name]
-        for name in _CLOCK_COUNTERS:
-            self._clock[name] = getattr(counters, name)
-        if "term_sizes" in arrays or self.memory.term_sizes.any():
-            self.memory.term_sizes[:] = arrays.get("term_sizes", 0)
-        self.memory.rng[:], self.memory.met[:] = arrays["rng"], arrays["met"]
-        self.seed, self.events = snapshot.seed, list(events[: counters.events])
-        self.opening_left, self._refocus_at = counters.opening_left, counters.refocus_at
-        self._focus_on(arrays["start_chances"])
-        self._adopt(snapshot.method, np.ones(self.model.pair_count, bool))
-        if self.rounds and counters.round:
-            self.rounds.restore(counters.round, arrays)
-            self._clock["sweep"] = counters.sweep
-
     # Inside
 
-    def _adopt(self, method: Method, policy: Mask) -> None:
-        """`policy` is what rounds begin with."""
-        self.method, self.base = method, self.scenario.base_policy(method)
-        setup.fit(self.memory, self.model, method, self.base)
-        self.rounds = Rounds(self.model, method, self.memory, policy) if method.by_rounds else None
-        self._clock["epsilon"] = method.epsilon * math.pow(method.epsilon_decay or 1, self.episodes)
-        vars(self).pop("rules", None)
-        vars(self).pop("estimates", None)
+    @property
+    def _stops(self) -> int:
+        return self.rounds.progress.stops if self.rounds else 0
 
-    def _end_round_if_over(self) -> None:
-        if self.rounds and self.rounds.is_over:
-            began = time.thread_time()
-            self.rounds.end_round()
-            self.seconds += time.thread_time() - began
-            vars(self).pop("rules", None)
-            vars(self).pop("estimates", None)
-
-    def _focus_on(self, chances: Floats) -> None:
-        self._start_chances = chances
-        if len(chances):
-            self.memory.focus[:] = alias_slots(chances, np.array([0, len(chances)]))
-
-    def _as_episode(self, recording: Recording, cut: bool) -> Episode:
-        return Episode(self.model, recording.path, recording.trace, self.episodes, cut, self.method)
-
-    def _next_stretch(self, last_episode: int, last_step: int, until_news: bool, record: bool) -> Recording:
+    def _learn_some(self, last_episode: int, last_step: int, last_change: int, keep: bool) -> Recording:
+        """As far as the opening, the round or the focus of the starts allows in one go."""
         if self.opening_left:
-            script = self.scenario.opening[-self.opening_left]
             self.opening_left -= 1
-            return self.learn_script(script)
+            return self.learn_script(self.scenario.opening[-self.opening_left - 1])
         if self.rounds:
             last_episode = min(last_episode, self.rounds.last_episode)
             last_step = min(last_step, self.rounds.progress.step_limit)
         elif self.method.starts == "focused":
-            if self.episodes >= self._refocus_at:
-                began = time.thread_time()
-                self._focus_on(focused_starts.start_chances(self.model, self.memory.pairs))
-                self._refocus_at = focused_starts.next_refocus(self.model, self.episodes)
-                self.seconds += time.thread_time() - began
-            last_episode = min(last_episode, self._refocus_at)
-        return self._run(last_episode, last_step, until_news, record)
+            with self.caller.timing():
+                last_episode = min(last_episode, self.focus.refresh(self.episodes))
+        return self._run(last_episode, last_step, last_change, keep)
 
-    def _take_all(self, state: int, pairs: Sequence[int]) -> tuple[int, int]:
-        """Begin an episode with the given actions. Returns its length so far and the state reached."""
-        tape = self._tape(keep=True, length=len(pairs))
-        moves = [(pair, loop.YOURS, 1.0) for pair in pairs]
-        for t, move in enumerate(moves or [plain(loop.choose, self.rules, self.memory, state)]):
-            state = plain(loop.take, self.scenario.world, self.memory, tape, t, *move)
-            if state == END:
-                break
-        return t + 1, int(state)
-
-    def _tape(self, keep: bool, length: int = 0) -> Tape:
-        if length > len(self._path):
-            self._path = _grown(self._path, length)
-        traced = keep or self.method.off_policy is not None
-        if traced and len(self._trace) < len(self._path):
-            self._trace = _grown(self._trace, len(self._path))
-        return Tape(self._path, self._trace if traced else self._trace[:0], keep)
-
-    def _recorded(self, length: int) -> Recording:
-        path, trace = self._path[:length], self._trace[:length]
-        if length < _LONG_TAPE:
-            return Recording(self.model, path.copy(), trace.copy())
-        self._path, self._trace = _short_tape()
-        return Recording(self.model, path, trace)
-
-    def _run(self, last_episode: int, last_step: int, until_news: bool, record: bool) -> Recording:
-        """Call the kernel until it rests between two episodes, making room whenever the path fills up."""
-        clock, world, tape = self._clock, self.scenario.world, self._tape(record)
+    def _run(self, last_episode: int, last_step: int, last_change: int, keep: bool) -> Recording:
+        """Call the kernel until it rests between two episodes, making room whenever the tape fills up."""
+        clock, first, is_single = self._clock, self.episodes + 1, keep and last_episode == self.episodes + 1
+        tape = self._tapes.get(self.rules, keep, with_traces=is_single)
         while True:
-            # A plain call ends after so many steps, to let a job that proves long change to the compiled one.
-            if not (is_loaded(loop.run) or (record and last_episode == self.episodes + 1)):
-                last_step = min(last_step, self.steps + PLAIN_STEPS // 8)
             least_steps = max(min(last_episode - self.episodes, NO_LIMIT), int(clock["end"] - clock["begin"]))
-            arguments = (world, self.rules, self.memory, tape, last_episode, last_step, until_news)
-            self._call(loop.run, least_steps, *arguments)
+            # A plain call ends after so many steps, to let a job that proves long change to the compiled one.
+            if self.caller.is_plain(entry_for(self.method), least_steps):
+                last_step = min(last_step, self.steps + PLAIN_STEPS // 8)
+            limits = (last_episode, last_step, last_change)
+            self._call(
+                entry_for(self.method),
+                least_steps,
+                self.scenario.dynamics,
+                self.rules,
+                self.memory,
+                tape,
+                *limits,
+            )
             if clock["begin"] == clock["end"]:
                 break
-            # Memory that is never written to costs nothing, so a long episode gets all that it may need.
-            length = 2 * len(tape.path)
-            longest = self.rules.max_steps + self.rules.play_on
-            tape = self._tape(record, length if length < _LONG_TAPE else length + longest)
-            last_step = 0  # finish this episode only
-        length = int(clock["end"])
-        clock["begin"] = clock["end"] = 0
+            tape, last_step = self._tapes.grown(self.rules, clock["updates"]), 0  # finish this episode only
+        recording = self._recording(first)
+        self._rewind_tape()
         self._end_round_if_over()
-        return self._recorded(length)
+        return recording
 
-    def _call(self, entry: Entry, least_steps: int, *arguments: Any) -> None:
-        """Run the kernel as plain Python while that is quicker than loading Numba."""
-        vars(self).pop("estimates", None)
-        if is_loaded(entry) or self._plain_steps + least_steps > PLAIN_STEPS:
-            function = compiled(entry, arguments)
-            began = time.thread_time()
-            function(*arguments)
-        else:
-            began, steps = time.thread_time(), self.steps
-            plain(entry, *arguments)
-            self._plain_steps += self.steps - steps
-        self.seconds += time.thread_time() - began
+    def _take_given_actions(self, state: int, pairs: Sequence[int]) -> layout.Tape:
+        """Begin an episode with these actions or, if there are none, with the policy's."""
+        rules, memory, clock = self.rules, self.memory, self._clock
+        tape = self._tapes.get(rules, keep=True, with_traces=True, length=len(pairs))
+        moves = [(pair, layout.YOURS, 1.0) for pair in pairs] or [plain(acting.choose, rules, memory, state)]
+        for t, (pair, why, chance) in enumerate(moves):
+            if t and self.method.bootstraps:
+                plain(
+                    learn_from_step, rules, memory, tape, t, plain(loop.bootstrap_from, rules, memory, pair)
+                )
+            clock["state"] = plain(acting.take, self.scenario.dynamics, memory, tape, t, pair, why, chance)
+            clock["end"], clock["review"] = t + 1, first_review(rules)
+            if clock["state"] == END:
+                break
+        return tape
 
+    @contextmanager
+    def _undone(self) -> Iterator[None]:
+        """Put back all that the steps inside change."""
+        memory = self.memory
+        tables = (memory.pairs, memory.states, memory.choices, memory.term_sizes) * self.method.bootstraps
+        copies = [(array, array.copy()) for array in (memory.rng, memory.clock, *tables)]
+        try:
+            yield
+        finally:
+            steps = int(self._clock["end"])
+            for array, copy in copies:
+                array[:] = copy
+            self._clock["offset"] += steps  # so that these steps are no pair's first visit
 
-def _short_tape() -> tuple[Records, Records]:
-    return np.zeros(1024, loop.STEP), np.zeros(1024, loop.TRACE)
+    def _recording(self, first_episode: int) -> Recording:
+        parts = self._tapes.take(int(self._clock["end"]), int(self._clock["updates"]))
+        return Recording(self.model, first_episode, *parts)
 
+    def _rewind_tape(self) -> None:
+        for name in ("begin", "end", "turns", "updates"):
+            self._clock[name] = 0
 
-def _grown(records: Records, length: int) -> Records:
-    longer = np.zeros(length, records.dtype)
-    longer[: len(records)] = records
-    return longer
+    def _end_round_if_over(self) -> None:
+        if self.rounds and self.rounds.is_over:
+            with self.caller.timing():
+                self.rounds.end_round()
+            self._forget("rules", "estimates")
+
+    def _call(self, entry: Entry, least_steps: int, *arguments: object) -> None:
+        self._forget("estimates")
+        self.caller.call(entry, least_steps, self._clock, *arguments)
+
+    def _forget(self, *cached: str) -> None:
+        for name in cached:
+            vars(self).pop(name, None)

@@ -1,135 +1,40 @@
 """The one sparse table that every kind of world compiles to."""
 
-from collections.abc import Container, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mctui.errors import unknown_name, within
-from mctui.schema import name_of
+from mctui.engine.space import Floats, Ints, Mask, Space
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.integer[Any]]
-Mask = NDArray[np.bool_]
+__all__ = ["END", "Floats", "Ints", "Mask", "Model"]
 
 END = -1
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Model:
-    """States own pairs, and pairs own outcomes. The start is one more row of outcomes, after the last pair's.
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Model(Space):
+    """A space with its dynamics: each pair has a row of outcomes. The start is one more row, after the last.
 
-    Every state has a pair, every row has an outcome, and a row's chances are above 0 and sum to 1.
+    Every row has an outcome, and a row's chances are above 0 and sum to 1.
     """
 
-    states: list[str]
-    actions: list[str]  # the distinct action names
     labels: list[str]  # the distinct outcome labels; the first is ""
-    first_pair: Ints  # by state, and one past the last
-    pair_action: Ints
     first_outcome: Ints  # by pair, then the start's, and one past the last
     chance: Floats
     next_state: Ints  # or END
     reward: Floats
     noise: Floats  # the standard deviation of Gaussian noise on the reward
     label: Ints
-    aliases: Mapping[str, str] = field(default_factory=dict)  # other names for states and actions
-
-    def __post_init__(self) -> None:
-        for value in vars(self).values():
-            if isinstance(value, np.ndarray):
-                value.setflags(write=False)
-
-    def __repr__(self) -> str:
-        return f"<Model: {self.state_count:,} states, {self.pair_count:,} pairs>"
-
-    @property
-    def state_count(self) -> int:
-        return len(self.states)
-
-    @property
-    def pair_count(self) -> int:
-        return len(self.pair_action)
-
-    @cached_property
-    def action_counts(self) -> Ints:
-        return np.diff(self.first_pair)
-
-    @cached_property
-    def pair_state(self) -> Ints:
-        return self.by_pair(np.arange(self.state_count, dtype=np.int32))
 
     @cached_property
     def outcome_pair(self) -> Ints:
         """The pair of each outcome, without the start's outcomes."""
         return np.repeat(np.arange(self.pair_count, dtype=np.int32), np.diff(self.first_outcome[:-1]))
 
-    @cached_property
-    def uniform_policy(self) -> Floats:
-        return self.by_pair(1 / self.action_counts)
-
-    @cached_property
-    def state_index(self) -> dict[str, int]:
-        return {name: index for index, name in enumerate(self.states)}
-
     @property
     def start_outcomes(self) -> slice:
         return self.outcomes_of(self.pair_count)
 
-    def pairs_of(self, state: int) -> range:
-        return range(self.first_pair[state], self.first_pair[state + 1])
-
     def outcomes_of(self, pair: int) -> slice:
         return slice(int(self.first_outcome[pair]), int(self.first_outcome[pair + 1]))
-
-    def action_name(self, pair: int) -> str:
-        return self.actions[int(self.pair_action[pair])]
-
-    def pair_names(self, pair: int) -> tuple[str, str]:
-        return self.states[int(self.pair_state[pair])], self.action_name(pair)
-
-    def own_name(self, given: object, known: Container[str]) -> str:
-        """The known name that is meant by a name, a number, a tuple as such or as printed, or an alias."""
-        if (name := name_of(given)) in known:
-            return name
-        bare = name[1:-1].replace(" ", "") if name.startswith(("(", "[")) else name
-        spellings = (str(given), bare, self.aliases.get(bare, name))
-        return next((spelling for spelling in spellings if spelling in known), name)
-
-    def find_state(self, name: object) -> int:
-        if (own := self.own_name(name, self.state_index)) not in self.state_index:
-            raise unknown_name("state", own, self.states)
-        return self.state_index[own]
-
-    def find_pair(self, state_name: object, action_name: object) -> int:
-        pairs = self.pairs_of(self.find_state(state_name))
-        names = [self.action_name(pair) for pair in pairs]
-        if (own := self.own_name(action_name, names)) not in names:
-            with within(f"in state {state_name}"):
-                raise unknown_name("action", own, names)
-        return pairs[names.index(own)]
-
-    def by_pair(self, of_states: NDArray[Any]) -> NDArray[Any]:
-        """Give each pair its state's value."""
-        return np.repeat(of_states, self.action_counts)
-
-    def by_state(self, combine: np.ufunc, of_pairs: NDArray[Any]) -> NDArray[Any]:
-        """Combine the values of each state's pairs, as with np.add or np.maximum."""
-        return combine.reduceat(of_pairs, self.first_pair[:-1])
-
-    def only_pair(self, taken: Mask) -> Ints:
-        """By state, its one pair among those taken, or -1 where there are several."""
-        last = self.by_state(np.maximum, np.where(taken, np.arange(self.pair_count), 0))
-        return np.where(self.by_state(np.add, taken) == 1, last, -1)
-
-    def even_mix(self, chosen: Mask) -> Floats:
-        """The policy that shares each state's chance equally among its chosen pairs."""
-        shares: Floats = chosen / self.by_pair(np.maximum(self.by_state(np.add, chosen), 1))
-        return shares
-
-    def softened(self, policy: Floats, epsilon: float | Floats) -> Floats:
-        """The policy that acts at random with chance epsilon, and else like the given one."""
-        return (1 - epsilon) * policy + epsilon * self.uniform_policy

@@ -1,9 +1,9 @@
 """One call of `mctui run` or `Agent.run`: so many episodes, or rounds until they come to a stop."""
 
-from mctui.engine.cap import reached_and_ending
 from mctui.engine.episode import Recording
 from mctui.engine.history.replay import Replay
 from mctui.engine.learner import NO_LIMIT
+from mctui.engine.method.cap import reached_and_ending
 from mctui.engine.model import END
 from mctui.engine.rounds.schedule import STEP_BUDGET
 from mctui.engine.scenario import Scenario
@@ -21,7 +21,7 @@ class Run:
         self._stops = self._learner.rounds.progress.stops if self._learner.rounds else 0
         self.has_count = episodes is not None
         if episodes is None:
-            self._learner.expect_long_run()
+            self._learner.caller.expect_long_run()
         self.size = STEP_BUDGET if episodes is None else episodes
 
     @property

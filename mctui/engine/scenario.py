@@ -6,9 +6,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mctui.engine.kernel.alias_tables import World, make_world
+from mctui.engine.kernel.layout import Dynamics
 from mctui.engine.method import Method
 from mctui.engine.model import Floats, Model
+from mctui.engine.runtime.alias_tables import make_dynamics
 from mctui.errors import unknown, within
 
 if TYPE_CHECKING:
@@ -27,6 +28,8 @@ class Script:
     chances: Sequence[float] | None = None  # of each action under the behaviour, for off-policy learning
     cut: bool = False
     counted: int = 0  # how many of the first steps are learned from; 0 if all
+    last_state: int | None = None  # where a cut one stopped, if that is known
+    last_pair: int = -1  # and the pair that would have come next there
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -62,8 +65,8 @@ class Scenario:
         return self.names_episodes or self.names_method or bool(self.opening)
 
     @cached_property
-    def world(self) -> World:
-        return make_world(self.model)
+    def dynamics(self) -> Dynamics:
+        return make_dynamics(self.model)
 
     def fixed_policy(self, name: str) -> Floats:
         """Each pair's chance under `random` or one of the scenario's policies."""
@@ -77,4 +80,4 @@ class Scenario:
         """What the method follows where Q has no say: the fixed policy, or else the initial one."""
         with within("initial_policy"):
             initial = self.fixed_policy(method.initial_policy)
-        return initial if method.is_control else self.fixed_policy(method.policy)
+        return self.fixed_policy(method.policy) if method.has_fixed_policy else initial

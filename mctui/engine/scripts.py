@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from mctui import limits, schema
-from mctui.engine.kernel import loop
-from mctui.engine.kernel.loop import Tape
+from mctui.engine.given_episodes import given_episodes
+from mctui.engine.kernel.layout import NONE, SCRIPTED, STEP, UNKNOWN, Records, Rules, Tape
 from mctui.engine.model import END, Model
+from mctui.engine.runtime.tapes import tape_for
 from mctui.engine.scenario import Script
 from mctui.errors import InputError, quoted, within
 from mctui.notation import brief
@@ -55,9 +56,19 @@ def placed_in_world(model: Model, script: Script) -> Script:
     return replace(script, outcomes=outcomes)
 
 
-def script_tape(script: Script) -> Tape:
-    path, trace = (np.zeros(len(script.pairs), kind) for kind in (loop.STEP, loop.TRACE))
+def script_tape(script: Script, rules: Rules) -> tuple[Tape, Records]:
+    """The script on a tape, and its record for the kernel."""
+    if rules.off_policy and script.chances is None:
+        raise InputError(
+            "off-policy learning needs the chance that each action had. "
+            "Give steps as (state, action, reward, chance)."
+        )
+    path = np.zeros(len(script.pairs), STEP)
     path["pair"], path["reward"] = script.pairs, script.rewards
-    path["outcome"] = loop.NONE if script.outcomes is None else script.outcomes
-    trace["why"], trace["chance"] = loop.SCRIPTED, 1 if script.chances is None else script.chances
-    return Tape(path, trace, keep=True)
+    path["outcome"] = NONE if script.outcomes is None else script.outcomes
+    tape = tape_for(path, rules, keep=True)
+    tape.notes["why"], tape.notes["chance"] = SCRIPTED, 1 if script.chances is None else script.chances
+    last_state = UNKNOWN if script.last_state is None else script.last_state
+    columns = (len(path), script.cut, script.counted, last_state, script.last_pair)
+    ends, cuts, counted, last_states, last_pairs = (np.array([cell]) for cell in columns)
+    return tape, given_episodes(ends, cuts, counted, last_states, last_pairs)

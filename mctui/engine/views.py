@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from mctui.engine.model import Ints, Model
+from mctui.engine.space import Ints, Space
 from mctui.notation import brief
 from mctui.text_tables import aligned
 
@@ -33,7 +33,7 @@ def _places(names: list[str]) -> Ints:
 class _ActionValues(dict[str, Any]):
     """A dictionary by action that finds `"1"` by `1` too."""
 
-    model: Model
+    model: Space
 
     def __missing__(self, action: object) -> Any:
         if (own := self.model.own_name(action, self)) not in self:
@@ -42,7 +42,7 @@ class _ActionValues(dict[str, Any]):
 
 
 class ArrayView(Mapping[str, T]):
-    def __init__(self, model: Model, array: NDArray[Any]) -> None:
+    def __init__(self, model: Space, array: NDArray[Any]) -> None:
         self.model, self.array = model, array
 
     @abstractmethod

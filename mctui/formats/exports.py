@@ -15,8 +15,9 @@ from mctui.text_tables import markdown_table, markdown_text
 if TYPE_CHECKING:
     from mctui.engine.estimates import Estimates
     from mctui.engine.learner import Learner
-    from mctui.engine.model import Floats, Model
+    from mctui.engine.model import Floats
     from mctui.engine.solver.assessment import Assessment
+    from mctui.engine.space import Space
 
 _FORMULA = re.compile(r"'*\s*(?:[=@]|[+-](?!\d+(?:\.\d+)?$))")
 
@@ -69,7 +70,7 @@ def _markdown_cell(value: object) -> str:
     return brief(value, 6) if isinstance(value, float) else markdown_text(str(value))
 
 
-def pair_columns(model: "Model") -> dict[str, Sequence[Any]]:
+def pair_columns(model: "Space") -> dict[str, Sequence[Any]]:
     return {
         "state": [model.states[state] for state in model.pair_state.tolist()],
         "action": [model.actions[action] for action in model.pair_action.tolist()],

@@ -8,14 +8,10 @@ from typing import Any
 import numpy as np
 
 from mctui.engine.estimates import Estimates
-from mctui.engine.history.snapshot import Origin
-from mctui.engine.kernel import loop
-from mctui.engine.kernel.compiled import compiled
-from mctui.engine.kernel.loop import Records
-from mctui.engine.learner import Learner
+from mctui.engine.given_episodes import given_episodes, learn_given
 from mctui.engine.method import Method
-from mctui.engine.model import END, Ints, Model
-from mctui.engine.scenario import Scenario
+from mctui.engine.model import Ints
+from mctui.engine.space import Space
 from mctui.engine.views import PairView, PolicyView, StateView
 from mctui.episodes.recorded import LogReport, Recorded
 from mctui.errors import InputError, within
@@ -135,27 +131,16 @@ def method_for(recorded: Recorded, options: Mapping[str, object], gamma: float =
 
 
 def estimate_by(method: Method, recorded: Recorded) -> Estimate:
-    path = np.zeros(len(recorded), loop.STEP)
-    path["reward"], path["outcome"], path["pair"] = recorded.reward, loop.NONE, recorded.state
-    by_state = _learned(
-        _model(recorded.states, [""], np.arange(len(recorded.states))), method, path, recorded
-    )
+    episodes = given_episodes(recorded.ends, recorded.cuts, recorded.counted)
+    states = _space(recorded.states, [""], np.arange(len(recorded.states)))
+    by_state = learn_given(states, method, recorded.state, recorded.reward, episodes)
     if not recorded.actions:
         return Estimate(recorded, method, by_state, None)
-    seen, path["pair"] = _pairs_seen(recorded)
-    by_pair = _learned(_model(recorded.states, recorded.actions, seen), method, path, recorded)
+    seen, pairs = _pairs_seen(recorded)
+    by_pair = learn_given(
+        _space(recorded.states, recorded.actions, seen), method, pairs, recorded.reward, episodes
+    )
     return Estimate(recorded, method, by_state, by_pair)
-
-
-def load_kernel() -> None:
-    """Load the compiled kernel ahead of need, as while a long log is being read."""
-    learner = _learner(_model([""], [""], np.arange(1)), Method())
-    path, ends, cuts = (np.zeros(0, kind) for kind in (loop.STEP, np.int64, bool))
-    compiled(loop.learn_given, (learner.rules, learner.memory, _untraced(path), ends, cuts, ends))
-
-
-def _untraced(path: Records) -> loop.Tape:
-    return loop.Tape(path, np.zeros(0, loop.TRACE), keep=False)
 
 
 def _pairs_seen(recorded: Recorded) -> tuple[Ints, Ints]:
@@ -167,29 +152,6 @@ def _pairs_seen(recorded: Recorded) -> tuple[Ints, Ints]:
     return np.flatnonzero(occurs), (np.cumsum(occurs) - 1)[numbers]
 
 
-def _model(states: list[str], actions: list[str], pairs: Ints) -> Model:
-    """The given pairs, with outcomes that only fill their place: learning from a path reads none."""
-    rows = len(pairs) + 1
-    return Model(
-        states=states,
-        actions=actions,
-        labels=[""],
-        first_pair=np.searchsorted(pairs // len(actions), np.arange(len(states) + 1)),
-        pair_action=pairs % len(actions),
-        first_outcome=np.arange(rows + 1),
-        chance=np.ones(rows),
-        next_state=np.append(np.full(rows - 1, END), 0),
-        reward=np.zeros(rows),
-        noise=np.zeros(rows),
-        label=np.zeros(rows, np.int32),
-    )
-
-
-def _learner(model: Model, method: Method) -> Learner:
-    return Learner(Scenario("episodes", model, method), Origin(method, 0, opening=False))
-
-
-def _learned(model: Model, method: Method, path: Records, recorded: Recorded) -> Estimates:
-    learner = _learner(model, method)
-    learner.learn_tape(_untraced(path), recorded.ends.astype(np.int64), recorded.cuts, recorded.counted)
-    return learner.estimates
+def _space(states: list[str], actions: list[str], pairs: Ints) -> Space:
+    first_pair = np.searchsorted(pairs // len(actions), np.arange(len(states) + 1))
+    return Space(states=states, actions=actions, first_pair=first_pair, pair_action=pairs % len(actions))

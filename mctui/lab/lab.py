@@ -93,7 +93,7 @@ class Lab:
         if self._job:
             return 0.0
         playback = self.player.playback
-        return self.pace.delay(playback.turn if playback else 0) if self.playing else None
+        return self.pace.delay(playback.row_count if playback else 0) if self.playing else None
 
     def tick(self) -> None:
         if self._job:
@@ -361,7 +361,7 @@ class Lab:
     def _pursue(self, goal: Goal) -> Slices:
         while self.timeline.episodes < self.last_episode:
             before = self.learner.estimates
-            self.player.skip(self.last_episode, SLICE_STEPS, until_news=True)
+            self.player.skip(self.last_episode, SLICE_STEPS, until_change=True)
             if goal.reached(before, self.learner.estimates):
                 yield from self._seek(self.timeline.episodes)
                 self._message = f"In episode {self.timeline.episodes:,} {goal.description}."

@@ -14,10 +14,10 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from mctui import limits, schema
-from mctui.engine.cap import default_max_steps
+from mctui.engine.agent import Agent
 from mctui.engine.history.snapshot import Change, Choice, Counters, Event, Origin, SavedRun, Snapshot
-from mctui.engine.learner import Learner
 from mctui.engine.method import Method
+from mctui.engine.method.cap import default_max_steps
 from mctui.engine.model import Model
 from mctui.engine.rounds.schedule import UNDECIDED
 from mctui.engine.scenario import Scenario
@@ -77,7 +77,7 @@ class _RunHeader(_Version):
     ahead: list[Event] = []
 
 
-def save(agent: Learner, path: str | os.PathLike[str], force: bool = False) -> None:
+def save(agent: Agent, path: str | os.PathLike[str], force: bool = False) -> None:
     """Save an agent's run with its scenario. `Agent(load(path))` goes on exactly where it stopped.
 
     Args:
@@ -86,7 +86,7 @@ def save(agent: Learner, path: str | os.PathLike[str], force: bool = False) -> N
         force: Whether to replace a file that exists.
     """
     over = check_saved_path(Path(path), force)
-    write_saved(Path(path), agent.scenario, agent.saved_run(), over)
+    write_saved(Path(path), agent.scenario, agent.learner.saved_run(), over)
 
 
 def check_saved_path(path: Path, force: bool) -> Replaceable:

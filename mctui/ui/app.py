@@ -112,7 +112,7 @@ class MctuiApp(BaseApp):
         from mctui.lab.lab import Lab
         from mctui.ui.lab.screen import LabScreen
 
-        lab = Lab(agent, playing=not paused, speed_level=self.preferences.speed)
+        lab = Lab(agent.learner, playing=not paused, speed_level=self.preferences.speed)
         if manual:
             lab.set_mode(Mode.START)
         if goto is not None:
@@ -156,7 +156,7 @@ def launch(begin: Callable[[MctuiApp], object]) -> int:
     with suppress(OSError):
         for message in app.exit_messages:
             print(f"mctui: {printable(message)}", file=sys.stderr, flush=True)
-    from mctui.engine.kernel.compiled import is_compiling
+    from mctui.engine.runtime.compiled import is_compiling
 
     status = app.return_code or 0
     if is_compiling():

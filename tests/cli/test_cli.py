@@ -10,6 +10,7 @@ import pytest
 
 import mctui
 from mctui.engine.agent import Agent
+from mctui.engine.learner import Learner
 from mctui.formats.exports import as_cell, from_cell, to_markdown
 
 MCTUI = [sys.executable, "-m", "mctui"]
@@ -137,13 +138,13 @@ def test_no_file_is_replaced_without_force(cli, write, flag, name):
 
 
 def test_ctrl_c_prints_and_saves_what_was_learned(cli, monkeypatch):
-    advance = Agent.advance
+    advance = Learner.advance
 
-    def interrupted(agent, last, steps, until_news):
+    def interrupted(agent, last, steps, until_change):
         signal.raise_signal(signal.SIGINT)
         advance(agent, 7, steps)
 
-    monkeypatch.setattr(Agent, "advance", interrupted)
+    monkeypatch.setattr(Learner, "advance", interrupted)
     status, out, _ = cli("run", "safe-risky", "--episodes", "1e12", "--json", "--save", "a.mctui")
     assert (status, json.loads(out)["episodes"]) == (130, 7)
     assert Agent(mctui.load("a.mctui")).episodes == 7

@@ -67,9 +67,9 @@ def test_every_point_is_that_of_a_single_run(name, options):
         agent = mctui.Agent(scenario, seed, **options)
         truth = Truth(scenario, agent.method)
         for count, score in zip(result.episodes, scores, strict=True):
-            earned, more = agent.earned, count - agent.episodes
+            earned, more = agent.learner.earned, count - agent.episodes
             exact = truth.assess(agent.run(more).estimates)
-            expected = exact.policy_value, exact.rms_error, (agent.earned - earned) / more
+            expected = exact.policy_value, exact.rms_error, (agent.learner.earned - earned) / more
             assert score[["policy_value", "rms_error", "reward"]].item() == pytest.approx(expected, abs=1e-11)
             assert score["optimal"] == (agent.method.is_control and truth.is_optimal(agent.estimates))
 

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mctui
-from mctui.engine.focused_starts import start_chances
 from mctui.engine.method import Method
+from mctui.engine.method.focused_starts import start_chances
 from mctui.engine.scenario import Scenario
 from mctui.engine.solver.assessment import Truth
 from mctui.formats.toml_files import BUNDLED
@@ -79,8 +79,8 @@ def test_focused_starts_go_to_close_calls_and_prizes_not_yet_seen(world):
         """
     )
     early, late = (mctui.Agent(scenario, 1, starts="sweep").run(episodes) for episodes in (60, 30_000))
-    assert start_chances(scenario.model, early.memory.pairs) == pytest.approx(1 / 6, abs=1e-4)
-    close, clear, lottery = start_chances(scenario.model, late.memory.pairs).reshape(3, 2).sum(axis=1)
+    assert start_chances(scenario.model, early.learner.memory.pairs) == pytest.approx(1 / 6, abs=1e-4)
+    close, clear, lottery = start_chances(scenario.model, late.learner.memory.pairs).reshape(3, 2).sum(axis=1)
     assert clear == pytest.approx(0.1 / 3, abs=1e-4)
     assert min(close, lottery) > 3 * clear
 

@@ -7,12 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mctui
-from mctui.engine import learner
-from mctui.engine.kernel import compiled, loop
-from mctui.engine.kernel.alias_tables import alias_slots
+from mctui.engine.kernel.random_numbers import random_bits
+from mctui.engine.runtime import compiled
+from mctui.engine.runtime.alias_tables import alias_slots
 from mctui.worlds.scenarios import compile_scenario
 from tests.support.textbook import Textbook
-from tests.support.worlds import documents, fingerprint, methods, round_methods, scenarios
+from tests.support.worlds import documents, fingerprint, methods, round_methods, scenarios, td_methods
 
 LOOP = 'states.A.x = { to = "A", reward = 1 }'
 THREE = "[states.A]\nx = { reward = 1 }\ny = { reward = 2 }\nz = { reward = 3 }"
@@ -74,31 +74,31 @@ def test_the_kernel_agrees_with_the_textbook(document, method, seed):
         assert agent.q[state] == pytest.approx({action: textbook.value(state, action) for action in actions})
 
 
-@given(scenarios, methods() | round_methods, st.lists(st.integers(0, 120), max_size=4))
+@given(scenarios, methods() | round_methods | td_methods(), st.lists(st.integers(0, 120), max_size=4))
 def test_plain_and_stepped_give_the_bits_of_compiled_and_batched(scenario, method, batches):
     stepped, batched = (mctui.Agent(scenario, 7, **method) for _ in range(2))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(learner, "compiled", lambda entry, _: lambda *given: compiled.plain(entry, *given))
+        patch.setattr(compiled, "compiled", lambda entry, _: lambda *given: compiled.plain(entry, *given))
         for _ in range(sum(batches)):
             stepped.play()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(learner, "PLAIN_STEPS", 8)
+        patch.setattr(compiled, "PLAIN_STEPS", 0)
         for episodes in batches:
             batched.run(episodes)
     assert fingerprint(stepped) == fingerprint(batched)
 
 
-@given(scenarios, methods() | round_methods, st.integers(0, 40))
+@given(scenarios, methods() | round_methods | td_methods(), st.integers(0, 40))
 def test_going_on_from_a_snapshot_equals_never_stopping(scenario, method, episodes):
     agent, other = mctui.Agent(scenario, 3, **method).run(episodes), mctui.Agent(scenario, 4).run(5)
-    other.restore(agent.snapshot(), [])
+    other.learner.restore(agent.learner.snapshot(), [])
     assert fingerprint(other.run(200)) == fingerprint(agent.run(200))
 
 
 def test_the_generator_is_sfc64():
     reference = np.random.SFC64(5)
     state = reference.state["state"]["state"].copy()
-    assert [compiled.plain(loop.random_bits, state) for _ in range(50)] == list(reference.random_raw(50))
+    assert [compiled.plain(random_bits, state) for _ in range(50)] == list(reference.random_raw(50))
 
 
 @given(st.lists(st.lists(st.floats(1e-7, 1), min_size=1, max_size=30), min_size=1, max_size=6))
@@ -178,7 +178,7 @@ def test_an_episode_longer_than_the_buffer_is_whole(world, steps):
     ],
 )
 def test_the_default_cap(world, text, options, cap):
-    assert mctui.Agent(world(text), **options).rules.max_steps == cap
+    assert mctui.Agent(world(text), **options).learner.rules.max_steps == cap
 
 
 def test_the_largest_rewards_do_not_overflow(world):

@@ -125,10 +125,10 @@ def test_options_without_a_meaning_in_rounds_are_refused(option):
 def test_the_policy_holds_still_within_a_round(scenario, method):
     agent = mctui.Agent(scenario, 1, **method)
     for _ in range(80):
-        number, policy = agent.rounds.progress.number, agent.policy.as_dict()
+        number, policy = agent.learner.rounds.progress.number, agent.policy.as_dict()
         agent.play()
-        assert agent.policy.as_dict() == policy or agent.rounds.progress.number == number + 1
-    assert agent.rounds.progress.number > 2
+        assert agent.policy.as_dict() == policy or agent.learner.rounds.progress.number == number + 1
+    assert agent.learner.rounds.progress.number > 2
 
 
 @given(scenarios, round_methods, st.integers(0, 90))
@@ -151,7 +151,7 @@ def test_old_returns_follow_a_common_change_and_go_when_contradicted(world):
 
 
 def test_the_end_of_a_round_is_a_beat_of_its_own_and_can_be_gone_back_over():
-    lab = Lab(mctui.Agent(mctui.load("gridworld"), 1, improve="round"))
+    lab = Lab(mctui.Agent(mctui.load("gridworld"), 1, improve="round").learner)
     while not (scene := lab.frame().scene).flips:
         before = scene
         lab.step()

@@ -17,6 +17,7 @@ from mctui.lab.history import checkpoints
 from mctui.lab.history.tracing import RETURN, Returns, Tracer
 from mctui.lab.lab import Lab
 from mctui.lab.repeat import command_for
+from mctui.storage.saved_runs import write_saved
 from tests.support.worlds import fingerprint, methods, scenarios
 
 LOOP = 'states.A.x = { to = "B", reward = 1 }\nstates.B.x = { to = "A" }'
@@ -24,7 +25,9 @@ COIN = '[states.A]\nflip = [{ p = 0.5, to = "A", reward = 1 }, { p = 0.5, to = "
 
 
 def open_lab(scenario, seed=1, **options):
-    return Lab(mctui.Agent(mctui.load(scenario) if isinstance(scenario, str) else scenario, seed, **options))
+    return Lab(
+        mctui.Agent(mctui.load(scenario) if isinstance(scenario, str) else scenario, seed, **options).learner
+    )
 
 
 def seen(lab):
@@ -201,8 +204,8 @@ def test_the_lab_repeats_its_run_from_the_start_and_from_a_save(tmp_path, scenar
         obey(lab, *command)
     last = lab.learner.episodes + 3
     latest, end = go_to(lab, last), fingerprint(lab.learner)
-    mctui.save(lab.learner, tmp_path / "a.mctui", force=True)
-    for one in (lab, Lab(mctui.Agent(mctui.load(tmp_path / "a.mctui")))):
+    write_saved(tmp_path / "a.mctui", lab.learner.scenario, lab.learner.saved_run())
+    for one in (lab, Lab(mctui.Agent(mctui.load(tmp_path / "a.mctui")).learner)):
         go_to(one, 0)
         assert (go_to(one, last), fingerprint(one.learner)) == (latest, end)
 
@@ -244,7 +247,7 @@ def test_checkpoints_keep_to_their_memory_and_stay_spread(monkeypatch):
 def test_a_run_with_outside_episodes_goes_back_only_to_where_it_was_saved():
     agent = mctui.Agent(mctui.load("safe-risky"))
     agent.learn([("s0", "risky", 100)])
-    lab = Lab(agent)
+    lab = Lab(agent.learner)
     scene = play(lab, "end_episode", "end_episode", *["back_episode"] * 4)
     assert (scene.finished, scene.tables.q["s0"]["risky"]) == (1, 100)
 
@@ -334,10 +337,10 @@ def test_the_command_repeats_the_run(cli, options):
 
 def test_no_command_is_offered_once_the_file_has_changed(write):
     agent = mctui.Agent(mctui.load(write("states.A.x = { reward = 1 }")))
-    assert command_for(agent)
+    assert command_for(agent.learner)
     for text in ("states.A.x = { reward = 2 }", "broken"):
         write(text)
-        assert command_for(agent) is None
+        assert command_for(agent.learner) is None
 
 
 def test_the_inspectors_mean_and_spread_are_of_what_q_averages():

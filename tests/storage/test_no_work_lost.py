@@ -32,7 +32,7 @@ FORMAT_1 = Path(__file__).parents[1] / "data" / "format-1.mctui"
 
 @contextlib.contextmanager
 def kept_lab(source="safe-risky"):
-    lab = Lab(mctui.Agent(mctui.load(source), None if isinstance(source, Path) else 1))
+    lab = Lab(mctui.Agent(mctui.load(source), None if isinstance(source, Path) else 1).learner)
     lab.autosaver = Autosaver(lab, None, pytest.fail)
     yield lab
     assert lab.autosaver.close() == []
@@ -303,7 +303,7 @@ def test_a_damaged_numba_cache_is_built_again(tmp_path):
     (tmp_path / "small.py").write_text("def double(x):\n    return 2 * x\n")
     program = """
 import small
-from mctui.engine.kernel.compiled import compiled
+from mctui.engine.runtime.compiled import compiled
 double = compiled(small.double, (1,))
 print(double(21), "compiled" if double.stats.cache_misses else "loaded")
 """

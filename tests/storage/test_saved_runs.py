@@ -50,7 +50,7 @@ def test_a_save_of_format_1_opens_whole():
 
 @pytest.mark.parametrize("path", sorted(FORMAT_1.parent.glob("format-*.mctui")), ids=lambda path: path.stem)
 def test_saves_of_every_format_replay_to_the_tables_they_hold(path):
-    lab = Lab(mctui.Agent(mctui.load(path)))
+    lab = Lab(mctui.Agent(mctui.load(path)).learner)
     saved, last = fingerprint(lab.learner), lab.learner.episodes
     lab.timeline.checkpoints.drop_after(-1)
     for episode in (0, last):
@@ -130,13 +130,13 @@ main(["run", sys.argv[1], "--save", sys.argv[1]])
 
 def test_going_on_without_a_screen_keeps_the_curve(cli, tmp_path):
     agent, path, curve = mctui.Agent(mctui.load("maze"), 1).run(10), tmp_path / "a.mctui", ((5, 0.5, 2.0),)
-    write_saved(path, agent.scenario, dataclasses.replace(agent.saved_run(), curve=curve))
+    write_saved(path, agent.scenario, dataclasses.replace(agent.learner.saved_run(), curve=curve))
     assert cli("run", path, "--episodes", 5, "--save", path)[0] == 0
     assert mctui.load(path).saved.curve == curve
 
 
 def test_a_run_saved_after_going_back_repeats_its_later_choices(cli, tmp_path):
-    lab, path = Lab(mctui.Agent(mctui.load("four-by-three"), 1)), tmp_path / "a.mctui"
+    lab, path = Lab(mctui.Agent(mctui.load("four-by-three"), 1).learner), tmp_path / "a.mctui"
     for pair in (5, 9, 2):
         lab.end_episode()
         lab.take(pair)
@@ -150,7 +150,7 @@ def test_a_run_saved_after_going_back_repeats_its_later_choices(cli, tmp_path):
     write_saved(path, lab.learner.scenario, lab.saved_run())
 
     assert fingerprint(mctui.Agent(mctui.load(path)).run(18)) == whole
-    reopened = Lab(mctui.Agent(mctui.load(path)))
+    reopened = Lab(mctui.Agent(mctui.load(path)).learner)
     reopened.go_to(20)
     reopened.wait()
     assert fingerprint(reopened.learner) == whole

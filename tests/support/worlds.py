@@ -57,6 +57,24 @@ def methods(draw):
     }
 
 
+@st.composite
+def td_methods(draw):
+    def one(*choices):
+        return draw(st.sampled_from(choices))
+
+    algorithm = one("sarsa", "sarsa", "expected-sarsa", "q-learning")
+    n_steps, lambda_ = one((1, 0), (2, 0), (5, 0), (1, 0.5), (1, 1)) if algorithm == "sarsa" else (1, 0)
+    return draw(methods()) | {
+        "algorithm": algorithm,
+        "n_steps": n_steps,
+        "lambda": lambda_,
+        "traces": one("accumulating", "replacing") if lambda_ else "accumulating",
+        "step_size": 0.125 if lambda_ else one("mean", "adaptive", 0.25),
+        "visits": "first",
+        "off_policy": None,
+    }
+
+
 round_methods = st.fixed_dictionaries(
     {
         "improve": st.just("round"),
@@ -72,6 +90,6 @@ round_methods = st.fixed_dictionaries(
 
 def fingerprint(agent):
     """Everything that decides an agent's future, as bytes that compare."""
-    snapshot = agent.snapshot()
+    snapshot = getattr(agent, "learner", agent).snapshot()
     arrays = {name: array.tobytes() for name, array in snapshot.arrays.items()}
     return snapshot.method, snapshot.seed, snapshot.counters, arrays

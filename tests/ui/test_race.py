@@ -142,4 +142,7 @@ def test_every_suggestion_can_be_raced_and_then_repeated_in_the_lab(first, secon
     assert method in [result.method for result in results]
     for result in results:
         agent = mctui.Agent(scenario, 3, **entry.options_of(result.variant)).run(4)
-        assert (agent.method, agent.earned / 4) == (result.method, pytest.approx(result.mean_rewards[0]))
+        assert (agent.method, agent.learner.earned / 4) == (
+            result.method,
+            pytest.approx(result.mean_rewards[0]),
+        )

@@ -81,7 +81,8 @@ def run(args: Namespace) -> int:
 
 @contextmanager
 def _kernel_loading_meanwhile(name: str) -> Iterator[None]:
-    from mctui.homework.estimate import load_kernel
+    from mctui.engine.given_episodes import load_kernel
+    from mctui.engine.method import Method
 
     if not os.path.isfile(name) or Path(name).stat().st_size < _LONG_LOG_BYTES:  # noqa: PTH113 (never raises)
         yield
@@ -89,7 +90,7 @@ def _kernel_loading_meanwhile(name: str) -> Iterator[None]:
     usual = sys.getswitchinterval()
     # After each NumPy call the reader waits this long for the interpreter, which the loader holds.
     sys.setswitchinterval(1e-4)
-    loader = threading.Thread(target=load_kernel)
+    loader = threading.Thread(target=load_kernel, args=[Method()])
     loader.start()
     try:
         yield

@@ -83,7 +83,7 @@ def _learn(
     save_over: "Replaceable",
     log_over: "Replaceable",
 ) -> None:
-    from mctui.engine.cap import has_circles
+    from mctui.engine.method.cap import has_circles
     from mctui.episodes.logs.writing import StepLog
     from mctui.formats.disk import replacing
     from mctui.storage.autosave import Autosave
@@ -92,11 +92,13 @@ def _learn(
         progress(plan.size, "episodes" if plan.has_count else "steps at most") as report,
         ExitStack() as stack,
     ):
-        autosave = stack.enter_context(Autosave(agent, args.save, save_over, say)) if args.save else None
+        autosave = (
+            stack.enter_context(Autosave(agent.learner, args.save, save_over, say)) if args.save else None
+        )
         log = None
         if args.log:
-            may_change = len(agent.journal()) > len(agent.events)
-            may_play_on = bool(agent.rules.play_on or may_change) and has_circles(agent.model)
+            may_change = len(agent.learner.journal()) > len(agent.learner.events)
+            may_play_on = bool(agent.learner.rules.play_on or may_change) and has_circles(agent.model)
             log = StepLog(stack.enter_context(replacing(args.log, log_over)), agent.model, may_play_on)
         while not plan.is_done and not stop.is_set():
             if autosave:
@@ -113,7 +115,7 @@ def _print(agent: "Agent", args: Namespace) -> None:
     from mctui.engine.solver.assessment import Truth
     from mctui.formats import exports
 
-    agent.free_memory()
+    agent.learner.free_memory()
     truth = Truth(agent.scenario, agent.method)
     exact = None
     try:
@@ -121,9 +123,15 @@ def _print(agent: "Agent", args: Namespace) -> None:
     except KeyboardInterrupt:
         say("Stopped solving, so the exact values are left out.")
     if args.json:
-        print(exports.to_json(exports.run_report(agent, exact) | run_report.remarks(agent, exact)), end="")
+        print(
+            exports.to_json(exports.run_report(agent.learner, exact) | run_report.remarks(agent, exact)),
+            end="",
+        )
     elif args.csv:
-        print(exports.to_csv(exports.table_columns(agent.estimates, agent.standard_errors(), exact)), end="")
+        print(
+            exports.to_csv(exports.table_columns(agent.estimates, agent.learner.standard_errors(), exact)),
+            end="",
+        )
         if stop := run_report.stop_lines(agent):
             say(stop)
     else:

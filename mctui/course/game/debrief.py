@@ -55,7 +55,11 @@ def debrief(level: Level, learner: Learner, spent: Sequence[Spending], left: int
     is_optimal = math.isclose(value, par, abs_tol=_SLACK)
     stars = 3 if is_optimal else sum(value >= least - _SLACK for least in game.stars)
     faults = [] if is_optimal else _faults(tables, assessment.values)
-    if game.lead and (ahead := lead(tables, pooled_errors(learner))) < game.lead and is_optimal:
+    if (
+        game.lead
+        and (ahead := lead(learner.model, tables, pooled_errors(learner))) < game.lead
+        and is_optimal
+    ):
         stars, shown = 2, math.floor(ahead * 10) / 10
         faults = [f"Right, but unproven: a lead of {brief(shown)} standard errors, not {brief(game.lead)}."]
     if not spent:
@@ -67,7 +71,7 @@ def debrief(level: Level, learner: Learner, spent: Sequence[Spending], left: int
     exact_answer = ExactAnswer(tables, learner.episodes, truth.name, assessment)
     score, best_way = (
         Score(stars, against_par, left),
-        frozenset(_reached(tables.model, assessment.values.best)),
+        frozenset(_reached(learner.model, assessment.values.best)),
     )
     return Debrief(score, value, par, exact_answer, tuple(faults), _budget(level, spent), best_way)
 
@@ -91,7 +95,7 @@ def _reached(model: Model, taken: Mask) -> list[int]:
 
 def _faults(tables: Estimates, exact: Solution) -> list[str]:
     faults, stray = [], tables.chosen & ~exact.best
-    for state in _reached(tables.model, tables.chosen):
+    for state in _reached(exact.model, tables.chosen):
         if wrong := [pair for pair in tables.model.pairs_of(state) if stray[pair]]:
             faults.append(_fault(tables, exact, state, wrong[0]))
     return faults[:_MOST_NAMED]

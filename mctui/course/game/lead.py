@@ -6,7 +6,7 @@ import numpy as np
 
 from mctui.engine.estimates import Estimates
 from mctui.engine.learner import Learner
-from mctui.engine.model import Floats
+from mctui.engine.model import Floats, Model
 
 
 def pooled_errors(learner: Learner) -> Floats:
@@ -18,9 +18,9 @@ def pooled_errors(learner: Learner) -> Floats:
     return errors
 
 
-def lead(tables: Estimates, errors: Floats) -> float:
+def lead(model: Model, tables: Estimates, errors: Floats) -> float:
     """The least gap between a start's best action and a rival, in standard errors. 0 if one is untried."""
-    model, q, leads = tables.model, tables.q_array, [math.inf]
+    q, leads = tables.q_array, [math.inf]
     for state in model.next_state[model.start_outcomes].tolist():
         pairs = model.pairs_of(state) if state >= 0 else ()
         if np.isnan(errors[list(pairs)]).any():

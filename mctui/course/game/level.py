@@ -174,6 +174,6 @@ def _diary(scenario: Scenario, count: int, seed: int) -> tuple[Script, ...]:
     while len(pages) < count and writer.steps < _MOST_DIARY_STEPS:
         episode = writer.play_next()
         pairs, rewards, outcomes = (episode.path[field].tolist() for field in ("pair", "reward", "outcome"))
-        chances = episode.trace["chance"].tolist()
+        chances = episode.notes["chance"].tolist()
         pages.setdefault(tuple(pairs), Script(pairs, rewards, outcomes, chances, episode.cut))
     return tuple(pages[pairs] for pairs in sorted(pages))

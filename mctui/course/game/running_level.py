@@ -52,13 +52,13 @@ class RunningLevel(PlayLab):
             used=len(self._spent),
             spent=tuple(self._spent if frame.at_rest or self.last_debrief else self._spent[:-1]),
             setting=self._setting,
-            lead=None if errors is None else lead(self.learner.estimates, errors),
+            lead=None if errors is None else lead(self.learner.model, self.learner.estimates, errors),
             debrief=self.last_debrief,
         )
 
     def last_beat(self, playback: Playback) -> int:
         """The lap after the hand-in stops short of its backward pass, so the tables stay as scored."""
-        return playback.turn if self.last_debrief else playback.beats
+        return playback.beat_of_action(-1) if self.last_debrief else playback.beats
 
     def take(self, pair: int) -> None:
         """Start an episode, or a batch of them, with this pair."""

@@ -44,12 +44,12 @@ def likely_mistake(
             return f"It looks as if you {MISTAKES['first-reward-discounted']}."
         if fits(answer, method.gamma * reward + later):
             return "It is the other way round: γ shrinks what follows, not the step's own reward."
-    if not is_return and update.n > 1 and method.visits == "first":
+    if update and not is_return and update.n > 1 and method.visits == "first":
         if fits(answer, update.g):
             return "That is the newest return alone. Q also remembers the earlier ones."
         if fits(answer, update.q_before):
             return "That is Q as it stood before this episode."
-    if not is_return and method.off_policy == "ordinary" and fits(answer, update.g):
+    if update and not is_return and method.off_policy == "ordinary" and fits(answer, update.g):
         return "That is the return without its weight."
     episodes = [episode.steps] if is_return else None if method.off_policy else record
     names = likely_mistakes(episodes, method, answer, t, is_return) if episodes else []

@@ -31,13 +31,13 @@ class Replay:
         self._arrive()
         return recording
 
-    def advance(self, last_episode: int, steps: int, until_news: bool = False) -> None:
+    def advance(self, last_episode: int, steps: int, until_change: bool = False) -> None:
         """Learn at least one episode, and no more than `Learner.advance` would."""
         stop = self._next_stop(last_episode)
         if stop == self.learner.episodes:
             self.play()
         else:
-            self.learner.advance(stop, steps, until_news)
+            self.learner.advance(stop, steps, until_change)
             self._arrive()
 
     def _next_event(self) -> Event | None:

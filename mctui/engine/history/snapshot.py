@@ -1,15 +1,20 @@
 """An agent's state between two episodes, and the choices that led to it."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
+import numpy as np
 from numpy.typing import NDArray
 
 from mctui.engine.method import Method
 from mctui.engine.rounds.progress import Progress
 
-LEARNED_FIELDS = ("q", "n", "m2", "sign", "tally")
+if TYPE_CHECKING:
+    from mctui.engine.learner import Learner
+
+_PAIR_FIELDS = ("q", "n", "m2", "sign", "tally")
+_CLOCK_FIELDS = ("episodes", "steps", "cut", "earned", "sweep", "late")
 
 
 class Choice(msgspec.Struct, frozen=True, tag="choice"):
@@ -83,3 +88,36 @@ class SavedRun:
         ours, theirs = self.events + self.ahead, earlier.events + earlier.ahead
         episodes = [self.snapshot.episodes, *(event.episodes for event in ours[len(theirs) :])]
         return ours[: len(theirs)] == theirs and min(episodes) >= earlier.snapshot.episodes
+
+
+def take(learner: "Learner") -> Snapshot:
+    memory, rounds = learner.memory, learner.rounds
+    counters = Counters(
+        **{name: memory.clock[0][name].item() for name in _CLOCK_FIELDS},
+        opening_left=learner.opening_left,
+        refocus_at=learner.focus.due,
+        events=len(learner.events),
+        round=rounds.progress if rounds else None,
+    )
+    arrays = {name: memory.pairs[name].copy() for name in _PAIR_FIELDS}
+    arrays |= {"rng": memory.rng.copy(), "met": memory.met.copy(), "start_chances": learner.focus.chances}
+    if memory.term_sizes.any():
+        arrays["term_sizes"] = memory.term_sizes.copy()
+    return Snapshot(learner.method, learner.seed, counters, arrays | (rounds.arrays() if rounds else {}))
+
+
+def restore(learner: "Learner", snapshot: Snapshot) -> None:
+    memory, counters, arrays = learner.memory, snapshot.counters, snapshot.arrays
+    for name in _PAIR_FIELDS:
+        memory.pairs[name] = arrays[name]
+    for name in _CLOCK_FIELDS:
+        memory.clock[name] = getattr(counters, name)
+    if "term_sizes" in arrays or memory.term_sizes.any():  # else it is still untouched, and takes no memory
+        memory.term_sizes[:] = arrays.get("term_sizes", 0)
+    memory.rng[:], memory.met[:] = arrays["rng"], arrays["met"]
+    learner.seed, learner.opening_left = snapshot.seed, counters.opening_left
+    learner.focus.set(arrays["start_chances"], counters.refocus_at)
+    learner.adopt(snapshot.method, np.ones(len(memory.pairs), bool))
+    if learner.rounds and counters.round:
+        learner.rounds.restore(counters.round, arrays)
+        memory.clock["sweep"] = counters.sweep

@@ -1,4 +1,4 @@
-"""A hint to the processor, for which neither Python nor Numba has a word."""
+"""A CPU prefetch instruction for Numba."""
 
 from typing import Any
 

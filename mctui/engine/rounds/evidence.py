@@ -8,8 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from mctui.engine.kernel.loop import Records
-from mctui.engine.model import Floats, Ints, Mask, Model
+from mctui.engine.kernel.layout import Records
+from mctui.engine.space import Floats, Ints, Mask, Space
 
 # A pair's variance counts so many returns' worth of its state's: a few returns may all be alike by luck.
 _BORROWED_RETURNS = 4
@@ -47,22 +47,22 @@ class Returns:
         return Returns(n, self.mean, self.m2 * _ratio(np.maximum(n - 1, 0), np.maximum(self.n - 1, 0)))
 
 
-def pooled(model: Model, old: Returns, new: Returns, precision: float) -> Returns:
+def pooled(space: Space, old: Returns, new: Returns, precision: float) -> Returns:
     """Old returns together with a round's new ones, which came from a slightly different policy.
 
     A better policy downstream raises all of a state's Q alike, and leaves the differences between its actions
     valid. So the old means are first moved by the state's common change, and dropped if they still disagree.
     """
     freedom = np.maximum(old.n - 1, 0) + np.maximum(new.n - 1, 0)
-    variance = _variance(model, old.m2 + new.m2, freedom) + _resolution(model, new.mean, precision) ** 2
+    variance = _variance(space, old.m2 + new.m2, freedom) + _resolution(space, new.mean, precision) ** 2
     weight = _ratio(_ratio(old.n * new.n, old.n + new.n), variance + 1e-290)
     change = new.mean - old.mean
-    shares = _ratio(weight, model.by_pair(model.by_state(np.add, weight)))
-    moved = old.mean + model.by_pair(model.by_state(np.add, shares * change))
+    shares = _ratio(weight, space.by_pair(space.by_state(np.add, weight)))
+    moved = old.mean + space.by_pair(space.by_state(np.add, shares * change))
     with np.errstate(over="ignore"):
-        is_stale = model.by_state(np.maximum, weight * (new.mean - moved) ** 2) > _CONTRADICTION**2
+        is_stale = space.by_state(np.maximum, weight * (new.mean - moved) ** 2) > _CONTRADICTION**2
     # A pair without a new return keeps its last word.
-    old = old.reduced_to(np.where(model.by_pair(is_stale), np.minimum(old.n, new.n == 0), old.n))
+    old = old.reduced_to(np.where(space.by_pair(is_stale), np.minimum(old.n, new.n == 0), old.n))
     n = old.n + new.n
     mean = np.where(new.n > 0, new.mean + (moved - new.mean) * _ratio(old.n, n), moved)
     return Returns(n, np.where(n > 0, mean, 0), old.m2 + new.m2)
@@ -72,7 +72,7 @@ def pooled(model: Model, old: Returns, new: Returns, precision: float) -> Return
 class Evidence:
     """How each pair stands against its state's leader. Arrays are by pair, unless they say otherwise."""
 
-    model: Model
+    space: Space
     returns: Returns
     precision: float  # differences below this share of a state's values mean nothing
 
@@ -83,7 +83,7 @@ class Evidence:
     @cached_property
     def variance(self) -> Floats:
         """Of one return; 0 where they are all the same."""
-        variance = _variance(self.model, self.returns.m2, np.maximum(self.returns.n - 1, 0))
+        variance = _variance(self.space, self.returns.m2, np.maximum(self.returns.n - 1, 0))
         return np.where(variance > self._resolution**2, variance, 0)
 
     @cached_property
@@ -94,14 +94,14 @@ class Evidence:
     @cached_property
     def leader(self) -> Ints:
         """By state, the pair that is best even when every Q is doubted."""
-        model = self.model
+        space = self.space
         cautious = np.where(self.is_tried, self.returns.mean - _CAUTION * self.error, -np.inf)
-        is_top = cautious == model.by_pair(model.by_state(np.maximum, cautious))
-        return model.by_state(np.minimum, np.where(is_top, np.arange(model.pair_count), model.pair_count))
+        is_top = cautious == space.by_pair(space.by_state(np.maximum, cautious))
+        return space.by_state(np.minimum, np.where(is_top, np.arange(space.pair_count), space.pair_count))
 
     def leaders(self, of_pairs: Floats) -> Floats:
         """For each pair, its leader's figure."""
-        return self.model.by_pair(of_pairs[self.leader])
+        return self.space.by_pair(of_pairs[self.leader])
 
     @cached_property
     def gap(self) -> Floats:
@@ -120,7 +120,7 @@ class Evidence:
 
     @cached_property
     def is_rival(self) -> Mask:
-        is_rival: Mask = np.arange(self.model.pair_count) != self.model.by_pair(self.leader)
+        is_rival: Mask = np.arange(self.space.pair_count) != self.space.by_pair(self.leader)
         return is_rival
 
     @cached_property
@@ -130,7 +130,7 @@ class Evidence:
         fall = 1 + np.maximum(self.z, 0) / 2.2
         cube = fall * fall * fall
         gain = 0.4 * self.gap_error / (cube * cube) + np.maximum(-self.gap, 0)
-        return self.model.by_state(np.maximum, gain * self.is_rival)
+        return self.space.by_state(np.maximum, gain * self.is_rival)
 
     def rival_weights(self) -> Floats:
         """How often to take each pair, beside a weight of 1 for the state's arrow.
@@ -138,10 +138,10 @@ class Evidence:
         A close rival costs little to try, and every try is a return for it, in the middle of an episode that
         is being played anyway. A clear loser gets returns from exploring starts only.
         """
-        n, model = self.returns.n, self.model
+        n, space = self.returns.n, self.space
         # The gap that the state's returns could tell from 0 by two standard errors, were they shared evenly.
         visible = 4 * _ratio(
-            self.variance + self.leaders(self.variance), model.by_pair(model.by_state(np.add, n))
+            self.variance + self.leaders(self.variance), space.by_pair(space.by_state(np.add, n))
         )
         closeness = _ratio(visible, visible + np.maximum(self.gap - self.error, 0) ** 2)
         # A rival that has seldom been tried may be dreadful, so its share grows step by step.
@@ -157,17 +157,17 @@ class Evidence:
 
     @cached_property
     def _resolution(self) -> Floats:
-        return _resolution(self.model, self.returns.mean, self.precision)
+        return _resolution(self.space, self.returns.mean, self.precision)
 
 
-def _variance(model: Model, m2: Floats, freedom: Floats) -> Floats:
-    of_state = _ratio(model.by_state(np.add, m2), model.by_state(np.add, freedom))
-    variance: Floats = (m2 + _BORROWED_RETURNS * model.by_pair(of_state)) / (freedom + _BORROWED_RETURNS)
+def _variance(space: Space, m2: Floats, freedom: Floats) -> Floats:
+    of_state = _ratio(space.by_state(np.add, m2), space.by_state(np.add, freedom))
+    variance: Floats = (m2 + _BORROWED_RETURNS * space.by_pair(of_state)) / (freedom + _BORROWED_RETURNS)
     return variance
 
 
-def _resolution(model: Model, means: Floats, precision: float) -> Floats:
-    sizes: Floats = model.by_pair(model.by_state(np.maximum, np.abs(means)))
+def _resolution(space: Space, means: Floats, precision: float) -> Floats:
+    sizes: Floats = space.by_pair(space.by_state(np.maximum, np.abs(means)))
     return precision * sizes
 
 

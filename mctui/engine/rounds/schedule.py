@@ -11,15 +11,15 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from mctui import limits
-from mctui.engine.cap import NEGLIGIBLE_DISCOUNT, SURE_TO_END_CAP, Cap, horizon
 from mctui.engine.greedy import greedy_pairs
-from mctui.engine.kernel import loop
-from mctui.engine.kernel.alias_tables import alias_slots
-from mctui.engine.kernel.loop import Memory
+from mctui.engine.kernel import layout
+from mctui.engine.kernel.layout import Memory
 from mctui.engine.method import Method
-from mctui.engine.model import Floats, Ints, Mask, Model
+from mctui.engine.method.cap import NEGLIGIBLE_DISCOUNT, SURE_TO_END_CAP, Cap, horizon
 from mctui.engine.rounds.evidence import Evidence, Returns, pooled
 from mctui.engine.rounds.progress import Progress, Reason
+from mctui.engine.runtime.alias_tables import alias_slots
+from mctui.engine.space import Floats, Ints, Mask, Space
 
 STEP_BUDGET = 300_000_000
 # Even a tiny world is played for this long, as a rare prize gives no sign before it comes up.
@@ -39,13 +39,13 @@ _MOST_CHECKS = 4
 
 
 class Rounds:
-    def __init__(self, model: Model, method: Method, memory: Memory, policy: Mask) -> None:
+    def __init__(self, space: Space, method: Method, memory: Memory, policy: Mask) -> None:
         """Begin with a short round in which each state takes its pairs in `policy`."""
-        self.model, self.method, self.memory = model, method, memory
-        self.arrow: Ints = np.full(model.state_count, UNDECIDED)  # by state: its pair
+        self.space, self.method, self.memory = space, method, memory
+        self.arrow: Ints = np.full(space.state_count, UNDECIDED)  # by state: its pair
         self.held = policy  # what the policy is reported to take
-        self.behaviour = model.even_mix(policy)
-        self.occupancy = np.zeros(model.state_count)
+        self.behaviour = space.even_mix(policy)
+        self.occupancy = np.zeros(space.state_count)
         self.kept = Returns.of(memory.pairs)  # the tables when the round began
         clock = self._counts()
         self.progress = Progress(**clock, budget_from=clock["steps"], found_at=clock["steps"])
@@ -64,7 +64,7 @@ class Rounds:
 
     @property
     def kind(self) -> int:
-        return loop.SEARCH_ROUND if self.progress.stage == "search" else loop.EVALUATION_ROUND
+        return layout.SEARCH_ROUND if self.progress.stage == "search" else layout.EVALUATION_ROUND
 
     @property
     def cap(self) -> Cap:
@@ -81,18 +81,20 @@ class Rounds:
         {"search": self._end_search, "evaluate": self._end_evaluation, "check": self._end_check}[
             self.progress.stage
         ]()
-        changed = int(self.model.by_state(np.logical_or, before != self.held).sum())
+        changed = int(self.space.by_state(np.logical_or, before != self.held).sum())
         self._update(number=number + 1, changed=changed)
-        self.memory.clock[0]["news"] += changed > 0
+        self.memory.clock[0]["changes"] += changed > 0
 
     def install(self) -> None:
         """Make the kernel act by this round's policy."""
-        model, plan = self.model, self.memory.round
-        self.memory.states["visits"] = model.by_state(np.add, self.memory.pairs["n"])
-        self.memory.choices[:] = model.only_pair(self.behaviour > 0)
-        plan.policy[:] = alias_slots(self.behaviour, model.first_pair)
-        decided = model.by_pair(self.arrow != UNDECIDED)
-        plan.reasons[:] = np.select([~self.held, decided], [loop.EXPLORING, loop.POLICY], loop.GUESS)
+        space, plan = self.space, self.memory.round
+        self.memory.states["visits"] = space.by_state(np.add, self.memory.pairs["n"])
+        self.memory.choices[:] = space.only_pair(self.behaviour > 0)
+        plan.policy[:] = alias_slots(self.behaviour, space.first_pair)
+        decided = space.by_pair(self.arrow != UNDECIDED)
+        plan.reasons[:] = np.select(
+            [~self.held, decided], [layout.EXPLORING, layout.POLICY], layout.INITIAL_POLICY
+        )
 
     # Snapshots
 
@@ -107,7 +109,7 @@ class Rounds:
             "kept_q": kept.mean,
             "kept_m2": kept.m2,
             "start_ends": plan.start_ends.copy(),
-            **{f"tally_{name}": plan.tallies[name].copy() for name in loop.TALLY.names or ()},
+            **{f"tally_{name}": plan.tallies[name].copy() for name in layout.TALLY.names or ()},
         }
 
     def restore(self, progress: Progress, arrays: dict[str, NDArray[Any]]) -> None:
@@ -116,7 +118,7 @@ class Rounds:
         self.behaviour, self.occupancy = arrays["behaviour"], arrays["occupancy"]
         self.kept = Returns(arrays["kept_n"], arrays["kept_q"], arrays["kept_m2"])
         plan.start_ends[:] = arrays["start_ends"]
-        for name in loop.TALLY.names or ():
+        for name in layout.TALLY.names or ():
             plan.tallies[name] = arrays[f"tally_{name}"]
         self.install()
 
@@ -124,7 +126,7 @@ class Rounds:
 
     def _begin_search(self) -> None:
         """Start in undecided states that are spread over the world."""
-        open_pairs = np.flatnonzero(self.model.by_pair(self.arrow == UNDECIDED))
+        open_pairs = np.flatnonzero(self.space.by_pair(self.arrow == UNDECIDED))
         size, golden_ratio = int(self.progress.size), 0.6180339887498949
         places = (np.arange(size) + self.progress.episodes) * golden_ratio % 1
         starts = np.bincount(open_pairs[(places * len(open_pairs)).astype(int)], minlength=len(self.held))
@@ -132,7 +134,7 @@ class Rounds:
 
     def _end_search(self) -> None:
         """A state takes the action that began its shortest way to the end. That cannot close a circle."""
-        model, progress, tallies = self.model, self.progress, self.memory.round.tallies
+        space, progress, tallies = self.space, self.progress, self.memory.round.tallies
         episodes, steps = self._played("episodes"), self._played("steps")
         now, is_long = progress.steps + steps, steps > _LONG_EPISODE * episodes
         if progress.number == 1 and not is_long:
@@ -140,13 +142,13 @@ class Rounds:
             return
         found = (self.arrow == UNDECIDED) & (tallies["distance"] > 0)
         self._point(np.where(found, tallies["way_out"], self.arrow))
-        self.behaviour = model.even_mix(self.held)
+        self.behaviour = space.even_mix(self.held)
         open_states = int((self.arrow == UNDECIDED).sum())
         if found.any():
             self._update(size=min(2 * progress.size, max(4, 2 * open_states)), found_at=now)
         else:
             self._update(cap=min(2 * progress.cap, _LONGEST_SEARCH))
-        in_vain = now - self.progress.found_at > _SEARCH_STEPS_A_STATE * max(model.state_count, 5)
+        in_vain = now - self.progress.found_at > _SEARCH_STEPS_A_STATE * max(space.state_count, 5)
         if not open_states or in_vain or self._spent > STEP_BUDGET / 5:
             self._begin_first_evaluation()
         else:
@@ -155,14 +157,14 @@ class Rounds:
     # Evaluating and improving
 
     def _begin_first_evaluation(self) -> None:
-        returns, model = Returns.of(self.memory.pairs), self.model
+        returns, space = Returns.of(self.memory.pairs), self.space
         returns.reduced_to(np.minimum(returns.n, 1)).write_to(self.memory.pairs)
-        self._update(stage="evaluate", size=max(4, model.pair_count / 4), cap=self._usual_cap)
-        self._begin_evaluation(np.ones(model.pair_count), self.progress.cap)
+        self._update(stage="evaluate", size=max(4, space.pair_count / 4), cap=self._usual_cap)
+        self._begin_evaluation(np.ones(space.pair_count), self.progress.cap)
 
     def _begin_evaluation(self, need: Floats, length: float) -> None:
         """Each pair gets one start, and the others are shared out by need."""
-        size, pairs = self.progress.size, self.model.pair_count
+        size, pairs = self.progress.size, self.space.pair_count
         shares = np.full(pairs, 1 / pairs)
         if self.method.starts == "focused" and need.any():
             shares = _EVEN * shares + (1 - _EVEN) * need / need.sum()
@@ -171,15 +173,15 @@ class Rounds:
         self._begin(math.ceil(_FROM_START * size), starts, max(STEP_BUDGET // 6, int(4 * pairs * length)))
 
     def _end_evaluation(self) -> None:
-        model, progress, pairs = self.model, self.progress, self.memory.pairs
+        space, progress, pairs = self.space, self.progress, self.memory.pairs
         episodes, late = self._played("episodes"), self._played("late")
         precision = self._precision
-        returns = pooled(model, self.kept, Returns.of(pairs).since(self.kept), precision)
+        returns = pooled(space, self.kept, Returns.of(pairs).since(self.kept), precision)
         returns.write_to(pairs)
-        evidence = Evidence(model, returns, precision)
+        evidence = Evidence(space, returns, precision)
 
         undecided = self.arrow == UNDECIDED
-        has_loser = model.by_state(np.logical_or, evidence.gap > 0)
+        has_loser = space.by_state(np.logical_or, evidence.gap > 0)
         moves = np.where(undecided, has_loser, evidence.z[self.arrow] > _LEAD)
         # A clear improvement may open the way for others, which no return has shown yet.
         is_improving = (moves & ~undecided & (evidence.z[self.arrow] > _CLEAR_LEAD)).any()
@@ -195,12 +197,12 @@ class Rounds:
         calm = progress.calm + 1 if is_calm and self._spent >= FEWEST_STEPS else 0
         length *= max(1, cap / progress.cap)
         size = min(
-            _GROWTH * progress.size, max(model.pair_count, STEP_BUDGET / 15 / length - model.pair_count)
+            _GROWTH * progress.size, max(space.pair_count, STEP_BUDGET / 15 / length - space.pair_count)
         )
         self._update(size=max(4, size), cap=cap, length=length, gain=gain, calm=calm)
         self._update(occupancy_rounds=progress.occupancy_rounds + 1)
 
-        next_steps = ((1 + _FROM_START) * size + model.pair_count) * length
+        next_steps = ((1 + _FROM_START) * size + space.pair_count) * length
         if calm >= 2 or self._spent + next_steps > STEP_BUDGET:
             self._conclude(evidence, "settled" if calm >= 2 else "budget")
         else:
@@ -208,24 +210,24 @@ class Rounds:
             self._evaluate_again(evidence)
 
     def _evaluate_again(self, evidence: Evidence) -> None:
-        model = self.model
-        undecided = model.by_pair(self.arrow == UNDECIDED)
-        is_arrow = np.arange(model.pair_count) == model.by_pair(self.arrow)
+        space = self.space
+        undecided = space.by_pair(self.arrow == UNDECIDED)
+        is_arrow = np.arange(space.pair_count) == space.by_pair(self.arrow)
         weights = np.where(is_arrow | undecided, 1.0, evidence.rival_weights())
-        self.behaviour = weights / model.by_pair(model.by_state(np.add, weights))
+        self.behaviour = weights / space.by_pair(space.by_state(np.add, weights))
         # States on the policy's way from the start matter most, but any other may hide a short cut.
         importance = self.occupancy + 0.3 * self.occupancy.mean()
         self._update(stage="evaluate")
-        self._begin_evaluation(evidence.doubt() * model.by_pair(np.sqrt(importance)), self.progress.length)
+        self._begin_evaluation(evidence.doubt() * space.by_pair(np.sqrt(importance)), self.progress.length)
 
     def _gains(self, evidence: Evidence) -> tuple[float, float]:
         """What may be left to gain from the start, and from the average state, as shares of their values."""
-        model, q = self.model, evidence.returns.mean
+        space, q = self.space, evidence.returns.mean
         behind = np.where(self.arrow == UNDECIDED, 0, np.maximum(evidence.gap[self.arrow], 0))
         by_state = evidence.possible_gain + behind
         # Exploring lowers Q, which may hide a route that is good only when it is followed exactly.
-        exploring = model.by_state(np.add, self.behaviour * np.maximum(evidence.gap, 0))
-        met = model.by_state(np.logical_or, evidence.is_tried)
+        exploring = space.by_state(np.add, self.behaviour * np.maximum(evidence.gap, 0))
+        met = space.by_state(np.logical_or, evidence.is_tried)
         v, starts = q[evidence.leader], self.memory.round.tallies["starts"]
         usual_value = float(np.abs(v[met]).mean())
         start_value = abs(float((v * starts).sum())) / max(1, int(starts.sum()))
@@ -238,7 +240,7 @@ class Rounds:
         cap = self.progress.cap
         if self.method.gamma < 1 or self.method.max_steps is not None:
             return cap
-        if late_share > 0.05 and 2 * cap <= min(SURE_TO_END_CAP, STEP_BUDGET / 30 / self.model.pair_count):
+        if late_share > 0.05 and 2 * cap <= min(SURE_TO_END_CAP, STEP_BUDGET / 30 / self.space.pair_count):
             return 2 * cap
         return cap if late_share else max(self._usual_cap, cap // 2)
 
@@ -253,19 +255,19 @@ class Rounds:
 
     def _begin_check(self) -> None:
         """Without a discount, an action that gets nowhere can tie with one that leads on."""
-        model, progress = self.model, self.progress
-        self.behaviour = model.even_mix(self.held)
-        starts = np.zeros(model.pair_count, np.int64)
-        starts[model.first_pair[:-1]] = max(1, 200 // model.state_count)
+        space, progress = self.space, self.progress
+        self.behaviour = space.even_mix(self.held)
+        starts = np.zeros(space.pair_count, np.int64)
+        starts[space.first_pair[:-1]] = max(1, 200 // space.state_count)
         self._update(stage="check", checks=progress.checks + 1)
         self._begin(1, starts, STEP_BUDGET // 30)
 
     def _end_check(self) -> None:
         """Where the arrows circle, the close rivals that led on before are kept beside them."""
-        model = self.model
+        space = self.space
         self.kept.write_to(self.memory.pairs)
-        evidence = Evidence(model, self.kept, self._precision)
-        circling = model.by_pair(self.memory.round.tallies["cuts"] > 0)
+        evidence = Evidence(space, self.kept, self._precision)
+        circling = space.by_pair(self.memory.round.tallies["cuts"] > 0)
         more = circling & ~self.held & (evidence.z < 3) & (evidence.rival_weights() > 0.02)
         self.held = self.held | more
         if more.any() and self.progress.checks < _MOST_CHECKS:
@@ -282,12 +284,12 @@ class Rounds:
 
     def _point(self, arrow: Ints) -> None:
         """Set the arrows. Actions that tie with an arrow are reported with it, unless all do."""
-        model, pairs = self.model, self.memory.pairs
-        is_arrow = np.arange(model.pair_count) == model.by_pair(arrow)
-        tied = greedy_pairs(model, np.where(pairs["n"] > 0, pairs["q"], np.nan), self.memory.term_sizes)
-        lists_ties = tied[arrow] & ~model.by_state(np.logical_and, tied) & (self.progress.stage != "search")
+        space, pairs = self.space, self.memory.pairs
+        is_arrow = np.arange(space.pair_count) == space.by_pair(arrow)
+        tied = greedy_pairs(space, np.where(pairs["n"] > 0, pairs["q"], np.nan), self.memory.term_sizes)
+        lists_ties = tied[arrow] & ~space.by_state(np.logical_and, tied) & (self.progress.stage != "search")
         self.arrow = arrow
-        self.held = model.by_pair(arrow == UNDECIDED) | is_arrow | tied & model.by_pair(lists_ties)
+        self.held = space.by_pair(arrow == UNDECIDED) | is_arrow | tied & space.by_pair(lists_ties)
 
     def _begin(self, from_start: int, starts: Ints, step_limit: int) -> None:
         """Begin a round with so many episodes from the scenario's start, and then from each pair."""
@@ -317,7 +319,7 @@ class Rounds:
 
     @property
     def _usual_cap(self) -> int:
-        return max(1000, 10 * self.model.state_count)
+        return max(1000, 10 * self.space.state_count)
 
     @property
     def _precision(self) -> float:

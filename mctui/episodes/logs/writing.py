@@ -30,7 +30,7 @@ class StepLog:
         file.write(HEADER + b",learned_from" * marks_late_steps + b"\n")
 
     def add(self, recording: Recording) -> None:
-        model, pairs, episodes = self._model, recording.path["pair"], recording.trace["episode"]
+        model, pairs, episodes = self._model, recording.path["pair"], recording.numbers
         is_last = np.append(episodes[1:] != episodes[:-1], True)
         endings = np.array(["false,false", "false,true", "true,false"], object)
         columns = (
@@ -39,9 +39,9 @@ class StepLog:
             self._states[model.pair_state[pairs]],
             self._actions[model.pair_action[pairs]],
             recording.path["reward"],
-            self._states[recording.next_states],
-            endings[is_last * (1 + (recording.next_states == END))],
-            self._counts[recording.trace["late"].astype(np.uint8)],
+            self._states[recording.next_states()],
+            endings[is_last * (1 + (recording.next_states() == END))],
+            self._counts[recording.notes["late"].astype(np.uint8)],
         )
         for begin in range(0, len(episodes), _ROWS_AT_ONCE):
             rows = zip(*(column[begin : begin + _ROWS_AT_ONCE].tolist() for column in columns), strict=True)

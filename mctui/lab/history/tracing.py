@@ -9,8 +9,7 @@ import numpy as np
 from mctui.engine.episode import Recording
 from mctui.engine.history.replay import Replay
 from mctui.engine.history.snapshot import Snapshot
-from mctui.engine.kernel import loop
-from mctui.engine.kernel.loop import Records
+from mctui.engine.kernel.layout import Records
 from mctui.engine.model import Floats, Ints
 from mctui.lab.history.timeline import History
 
@@ -102,13 +101,10 @@ class Tracer:
             self._since = began
 
     def _pick(self, recording: Recording) -> Records:
-        trace: Records = recording.trace
-        steps = np.flatnonzero(recording.path["pair"] == self._pair)
-        is_shown = (trace["n"][steps] <= self._n) | self._forgets
-        steps = steps[(trace["rate"][steps] > 0) & is_shown]
-        steps = steps[np.lexsort((trace["n"][steps], trace["episode"][steps]))]
-        rows = np.zeros(len(steps), RETURN)
-        for name in set(RETURN.names or ()) & set(loop.TRACE.names or ()):
-            rows[name] = trace[name][steps]
-        rows["t"] = steps - np.searchsorted(trace["episode"], rows["episode"])
+        updates = recording.own_updates[recording.own_updates["pair"] == self._pair]
+        updates = updates[(updates["n"] <= self._n) | self._forgets]
+        steps, rows = updates["t"], np.zeros(len(updates), RETURN)
+        rows["q"], rows["n"], rows["episode"] = updates["q"], updates["n"], recording.numbers[steps]
+        rows["g"], rows["weight"] = recording.notes["target"][steps], recording.notes["weight"][steps]
+        rows["t"] = steps - np.searchsorted(recording.numbers, rows["episode"])
         return rows

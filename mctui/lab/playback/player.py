@@ -8,8 +8,7 @@ from mctui.engine.model import END
 from mctui.errors import InputError
 from mctui.lab.history.timeline import Timeline
 from mctui.lab.playback import narration
-from mctui.lab.playback.beats import Playback, RoundEnd, make_rows, met_by
-from mctui.lab.playback.folding import Stretch
+from mctui.lab.playback.beats import Playback, RoundEnd
 from mctui.lab.playback.scene import Phase, Scene
 
 _NEAR = 32
@@ -52,10 +51,10 @@ class Player:
             self.hand_over()
         self.beat = self.playback.beats if self.playback else 0
 
-    def skip(self, last_episode: int, steps: int, until_news: bool = False) -> None:
+    def skip(self, last_episode: int, steps: int, until_change: bool = False) -> None:
         """Learn some episodes unseen."""
         self.playback = None
-        self.timeline.advance(last_episode, steps, until_news)
+        self.timeline.advance(last_episode, steps, until_change)
 
     def approach(self, episodes: int, steps: int) -> Iterator[None]:
         """Go to where so many episodes are finished, pausing after every so many steps."""
@@ -87,8 +86,8 @@ class Player:
 
     def hand_over(self) -> None:
         driven, self.driven = self.driven, []
-        self.start(int(self.learner.model.pair_state[driven[0]]), driven)
-        self.beat = len(driven)
+        playback = self.start(int(self.learner.model.pair_state[driven[0]]), driven)
+        self.beat = playback.beat_of_action(len(driven) - 1)
 
     def scene(self) -> Scene:
         if self.driven:
@@ -105,16 +104,10 @@ class Player:
         return replace(scene, tables=learner.estimates, standard_errors=learner.standard_errors())
 
     def _drive_scene(self) -> Scene:
-        learner, steps = self.learner, len(self.driven)
-        recording = learner.preview(int(learner.model.pair_state[self.driven[0]]), self.driven)
-        rows = make_rows(recording, [Stretch(t, t + 1, "") for t in range(steps)], learner.estimates)
-        return Scene(
-            learner.estimates,
-            met_by(learner.memory.met, recording, steps),
-            number=learner.episodes + 1,
-            finished=learner.episodes,
-            phase=Phase.DRIVING,
-            rows=rows,
-            current=steps - 1,
-            lines=narration.acting(rows[-1], learner.estimates, cut_here=False),
-        )
+        learner = self.learner
+        episode = learner.preview(int(learner.model.pair_state[self.driven[0]]), self.driven)
+        playback = Playback(episode, learner.estimates, learner.memory.met)
+        scene, acting = playback.scene(playback.beats), playback.scene(playback.beat_of_action(-1))
+        updates = (beat for beat in (scene, playback.scene(max(1, playback.beats - 1))) if beat.updated)
+        lines = next(((acting.lines[1], *beat.lines[:2]) for beat in updates), acting.lines)
+        return replace(scene, phase=Phase.DRIVING, current=acting.current, lines=lines)

@@ -1,6 +1,7 @@
 """What there is to see at one moment of a run."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -9,10 +10,13 @@ from mctui.engine.model import Floats, Mask
 
 
 class Phase(StrEnum):
+    """The kind of event on show, in the words of the title bar."""
+
     READY = "ready"
     DRIVING = "driving"
     ACTING = "acting"
     LOOKING_BACK = "looking back"
+    UPDATING = "updating"
     IMPROVING = "improving"
 
 
@@ -27,7 +31,7 @@ class Row(NamedTuple):
     outcome: int  # of the last step; -1 if it is none of the model's
     next_state: int
     fold: str = ""  # what a folded stretch was
-    working: str = ""  # the return's arithmetic, once the backward pass has been here
+    working: str = ""  # the arithmetic of its return or target, once it has had its turn
     counted: bool = False
 
 
@@ -36,15 +40,17 @@ class Scene:
     tables: Estimates
     met: Mask  # by outcome: has it happened yet?
     number: int  # of the episode on show
-    finished: int  # episodes whose backward pass is over
+    finished: int  # episodes that have been learned from
     phase: Phase = Phase.READY
     rows: tuple[Row, ...] = ()
-    current: int = 0  # the row that has just been played or looked back on
+    current: int = 0  # the row whose action or update is on show
     lines: tuple[str, ...] = ()
     flipped: bool = False  # the current row's update changed its state's actions
     flips: frozenset[int] = frozenset()  # the states whose arrows the end of a round has just changed
     round: str = ""  # how far the round has come
     cut: bool = False
+    agent_state: int | None = None  # where the agent stands; None once its episode is over
+    traces: Mapping[int, float] = field(default_factory=dict)  # each traced pair's eligibility
     standard_errors: Floats | None = None  # of Q, between episodes and where the method has any
 
     @property
@@ -60,20 +66,12 @@ class Scene:
     @property
     def updated(self) -> Row | None:
         """The step whose update is the event on show."""
-        return self.row if self.phase == Phase.LOOKING_BACK else None
-
-    @property
-    def agent_state(self) -> int | None:
-        """Where the agent stands. None once its episode is over."""
-        row = self.moved
-        return row.next_state if row and row.next_state >= 0 else None
+        return self.row if self.phase in (Phase.LOOKING_BACK, Phase.UPDATING) else None
 
     @property
     def trail(self) -> tuple[Row, ...]:
-        """The steps that have been taken and still wait for their update."""
-        if self.phase == Phase.IMPROVING:
-            return ()
-        return self.rows[: self.current] if self.updated else self.rows
+        """The steps that have been taken. Under Monte Carlo, only those that still wait for their return."""
+        return tuple(row for row in self.rows if self.tables.method.bootstraps or not row.working)
 
     @property
     def row(self) -> Row | None:
@@ -87,10 +85,10 @@ class Scene:
 
     @property
     def state(self) -> int | None:
-        """Where the agent stands, or in the backward pass the state that is learning."""
+        """The state that is learning, or else where the agent stands."""
         row = self.row
         if row is None:
             return None
-        if self.phase == Phase.LOOKING_BACK or row.next_state < 0:
+        if self.updated or row.next_state < 0:
             return int(self.tables.model.pair_state[row.pair])
         return row.next_state

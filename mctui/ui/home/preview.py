@@ -14,7 +14,7 @@ _STEPS = 1500
 class Preview:
     def __init__(self, name: str) -> None:
         scenario = load(name)
-        agent = Agent(scenario, seed=0, max_steps=30)
+        agent = Agent(scenario, seed=0, max_steps=30).learner
         while agent.steps < _STEPS:
             agent.advance(agent.episodes + 50, _STEPS)
         self._view, self._picture = LabView(Lab(agent).frame()), picture_for(scenario)

@@ -54,4 +54,4 @@ def emphasis(view: LabView, state: int, colours: Palette) -> Style | None:
 
 
 def holds_agent(view: LabView, state: int) -> bool:
-    return state == view.live_state == view.scene.agent_state
+    return view.live_state is not None and state == view.scene.agent_state

@@ -51,7 +51,13 @@ class GridPicture(WorldPicture):
             layout.marks[window.rows, window.columns],
         )
         levels, signs = view.shade_levels(states).tolist(), self._signs(view, states)
-        special = {view.live_state, view.picked_state, *view.trail_states, *view.scene.flips}
+        special = {
+            view.live_state,
+            view.scene.agent_state,
+            view.picked_state,
+            *view.trail_states,
+            *view.scene.flips,
+        }
         is_bare, ending = width < 4, self._ending(view)
         wrong = self._wrong(view, states)
 

@@ -1,10 +1,11 @@
 """The model as the kernel draws from it: alias tables, which give any outcome in constant time."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mctui.engine.kernel.layout import Dynamics
 from mctui.engine.model import Floats, Ints, Model
 
 SLOT = np.dtype([("keep", "u4"), ("alias", "u4"), ("next", "i4"), ("alias_next", "i4")])
@@ -12,18 +13,11 @@ _FULL = 2**32
 _ROWS_AT_ONCE = 2**16
 
 
-class World(NamedTuple):
-    first_outcome: NDArray[np.uint32]  # of each pair, and then of the start
-    slots: NDArray[Any]  # one for each outcome
-    reward: Floats
-    noise: Floats  # empty where no reward is noisy
-
-
-def make_world(model: Model) -> World:
+def make_dynamics(model: Model) -> Dynamics:
     slots = alias_slots(model.chance, model.first_outcome)
     slots["next"], slots["alias_next"] = model.next_state, model.next_state[slots["alias"]]
     noise = np.array(model.noise if model.noise.any() else [], float)
-    return World(model.first_outcome.astype(np.uint32), slots, np.array(model.reward), noise)
+    return Dynamics(model.first_outcome.astype(np.uint32), slots, np.array(model.reward), noise)
 
 
 def alias_slots(chances: Floats, bounds: Ints) -> NDArray[Any]:

@@ -2,20 +2,23 @@
 
 import inspect
 import threading
+import time
 import zlib
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
 
-from mctui.engine.kernel import loop, prefetch
+from mctui.engine import kernel
+from mctui.engine.kernel import prefetch
 
 Entry = Callable[..., None]
 
 # About as many steps as plain Python takes in the time that Numba needs to load.
-PLAIN_STEPS = 12_000
+PLAIN_STEPS = 6_000
 
 # `_nrt=False` drops reference counting, which otherwise makes small functions several times slower.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
@@ -38,12 +41,44 @@ def plain(function: Callable[..., Any], *arguments: Any) -> Any:
 
 
 def compiled(entry: Entry, arguments: tuple[Any, ...]) -> Entry:
-    """`loop.run` or `loop.learn_given`, compiled for such arguments or loaded from Numba's cache."""
+    """One of the entries in `kernel.loop`, compiled for such arguments or loaded from Numba's cache."""
     if entry not in _compiled:
         with _lock:
             if entry not in _compiled:
                 _compiled[entry] = _compile(entry, arguments)
     return _compiled[entry]
+
+
+class Caller:
+    """Calls the kernel for one learner: as plain Python for as long as that is quicker than loading Numba."""
+
+    def __init__(self) -> None:
+        self.seconds = 0.0  # CPU time, without compiling
+        self._plain_steps = 0
+
+    def expect_long_run(self) -> None:
+        self._plain_steps = PLAIN_STEPS
+
+    def is_plain(self, entry: Entry, least_steps: int) -> bool:
+        return not is_loaded(entry) and self._plain_steps + least_steps < PLAIN_STEPS
+
+    def call(self, entry: Entry, least_steps: int, clock: Any, *arguments: Any) -> None:
+        """`least_steps` is how many steps the call will take at the least."""
+        if not self.is_plain(entry, least_steps):
+            function = compiled(entry, arguments)
+            with self.timing():
+                function(*arguments)
+            return
+        steps = int(clock["steps"])
+        with self.timing():
+            plain(entry, *arguments)
+        self._plain_steps += int(clock["steps"]) - steps
+
+    @contextmanager
+    def timing(self) -> Iterator[None]:
+        began = time.thread_time()
+        yield
+        self.seconds += time.thread_time() - began
 
 
 def _compile(entry: Entry, arguments: tuple[Any, ...]) -> Entry:
@@ -52,9 +87,8 @@ def _compile(entry: Entry, arguments: tuple[Any, ...]) -> Entry:
 
     if not _compiled:
         prefetch.teach_numba()
-        for _, function in inspect.getmembers(loop, inspect.isfunction):
-            if function.__module__ == loop.__name__:
-                register_jitable(forceinline=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+        for function in _kernel_functions():
+            register_jitable(forceinline=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
     signature = tuple(map(numba.typeof, arguments))
     try:
         dispatcher = numba.njit(nogil=True, cache=True, **_OPTIONS)(entry)
@@ -65,13 +99,24 @@ def _compile(entry: Entry, arguments: tuple[Any, ...]) -> Entry:
     return cast(Entry, dispatcher)
 
 
+def _kernel_files() -> list[Path]:
+    return sorted(Path(kernel.__file__).parent.glob("[a-z]*.py"))
+
+
+def _kernel_functions() -> Iterator[Callable[..., Any]]:
+    for file in _kernel_files():
+        module = import_module(f"{kernel.__name__}.{file.stem}")
+        functions = inspect.getmembers(module, inspect.isfunction) if module is not prefetch else []
+        yield from (function for _, function in functions if function.__module__ == module.__name__)
+
+
 def _compile_through_cache(dispatcher: Any, signature: tuple[Any, ...]) -> None:
-    """Numba runs whatever its cache holds, even if a power cut has damaged it. So we keep a checksum."""
+    """Numba notices neither a damaged cache nor a change outside the entry's file. A checksum does."""
     folder, name = Path(dispatcher.stats.cache_path), dispatcher.__name__
     record = folder / f"{name}.checksum"
 
     def checksum() -> bytes:
-        files = sorted(folder.glob(f"*.{name}-*.nb[ic]"))
+        files = [*_kernel_files(), *sorted(folder.glob(f"*.{name}-*.nb[ic]"))]
         return b"%d" % zlib.crc32(b"".join(file.read_bytes() for file in files))
 
     is_sound = record.exists() and record.read_bytes() == checksum()

@@ -36,7 +36,7 @@ def horizon(gamma: float) -> int:
 
 def default_max_steps(model: Model, method: Method, base: Floats) -> int:
     usual = max(1000, 10 * model.state_count)
-    if method.is_control:
+    if not method.has_fixed_policy:
         return usual
     behaviour = model.softened(base, method.lasting_epsilon)
     reached, ending = reached_and_ending(model, behaviour, from_anywhere=method.starts != "scenario")

@@ -1,13 +1,13 @@
 """The one description of a method. TOML, the command line, Python, the settings form and the docs read it."""
 
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import msgspec
 from msgspec import Meta, inspect
 
 from mctui import limits, schema
+from mctui.engine.method.combinations import CONFLICTS, implied
 from mctui.errors import InputError
 from mctui.notation import brief
 
@@ -29,6 +29,14 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
             examples=["1", "0.99", "0.9"],
         ),
     ] = 1.0
+    algorithm: Annotated[
+        Literal["monte-carlo", "sarsa", "td", "expected-sarsa", "q-learning"],
+        Meta(
+            title="monte-carlo, sarsa (or td), expected-sarsa or q-learning",
+            description="Learn from whole returns, or after each step by temporal differences.",
+            examples=["monte-carlo", "sarsa", "expected-sarsa", "q-learning"],
+        ),
+    ] = "monte-carlo"
     improve: Annotated[
         Literal["episode", "round"],
         Meta(
@@ -146,9 +154,74 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         ),
     ] = None
 
+    order: Annotated[
+        Literal["backward", "forward"],
+        Meta(
+            description="Monte Carlo makes an episode's updates from its last step, or from its first.",
+            examples=["backward", "forward"],
+        ),
+    ] = "backward"
+    n_steps: Annotated[
+        Steps,
+        Meta(
+            title="a whole number from 1 up",
+            description="Sarsa adds up this many rewards before it uses an estimate.",
+            examples=["1", "4", "16"],
+        ),
+    ] = 1
+    lambda_: Annotated[
+        Share,
+        Meta(
+            title="a number from 0 to 1",
+            description="Sarsa passes each error back to earlier steps, fading by gamma times this.",
+            examples=["0", "0.5", "0.9"],
+        ),
+    ] = msgspec.field(default=0.0, name="lambda")
+    traces: Annotated[
+        Literal["accumulating", "replacing"],
+        Meta(
+            description="A new visit adds 1 to a pair's eligibility trace, or sets it to 1.",
+            examples=["accumulating", "replacing"],
+        ),
+    ] = "accumulating"
+
+    def __post_init__(self) -> None:
+        if self.algorithm == "td":
+            msgspec.structs.force_setattr(self, "algorithm", "sarsa")
+
+    @property
+    def has_fixed_policy(self) -> bool:
+        """Whether the agent acts by a named policy, and not by Q."""
+        return self.policy != "greedy"
+
     @property
     def is_control(self) -> bool:
-        return self.policy == "greedy"
+        """Whether it learns what is best. Q-learning does so even while it acts by a fixed policy."""
+        return not self.has_fixed_policy or self.algorithm == "q-learning"
+
+    @property
+    def bootstraps(self) -> bool:
+        return self.algorithm != "monte-carlo"
+
+    @property
+    def looks_back(self) -> bool:
+        """Whether an episode's updates run from its last step to its first."""
+        return not self.bootstraps and self.order == "backward"
+
+    @property
+    def algorithm_name(self) -> str:
+        """As the textbook writes it."""
+        if self.algorithm != "sarsa":
+            names = {
+                "monte-carlo": "Monte Carlo",
+                "expected-sarsa": "Expected Sarsa",
+                "q-learning": "Q-learning",
+            }
+            return names[self.algorithm]
+        name = "Sarsa" if self.is_control else "TD"
+        if self.n_steps > 1:
+            return f"{self.n_steps:,}-step {name}"
+        return f"{name}({brief(self.lambda_)})" if self.lambda_ or not self.is_control else name
 
     @property
     def by_rounds(self) -> bool:
@@ -163,54 +236,55 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     def learns_exploration(self) -> bool:
         """Whether the values converge to those of the exploring policy."""
         explores = self.lasting_epsilon > 0 or (self.temperature is not None and self.decay is None)
-        return explores and self.off_policy is None
+        return explores and self.off_policy is None and self.algorithm != "q-learning"
 
     def as_dict(self) -> dict[str, Any]:
-        return msgspec.structs.asdict(self)
+        """By the options' names, in which `lambda` has no underscore."""
+        return {key.rstrip("_"): value for key, value in msgspec.structs.asdict(self).items()}
 
     def replace(self, options: Mapping[str, object]) -> Self:
         """This method with the given options, typed or as text. They displace any that they conflict with."""
-        given = schema.keyed(options)
-        typed, default = schema.read(Method, given), Method()
+        named = {key.rstrip("_"): value for key, value in schema.keyed(options).items()}
+        typed, default = schema.read(Method, named), Method()
+        given = {"lambda_" if key == "lambda" else key for key in named}
         if "decay" in given and typed.decay is not None and typed.decay < 1:
             raise InputError(
                 f"decay is a count, such as 1000: exploration is halved after so many episodes. To multiply "
                 f"epsilon by {spelled(typed.decay)} after each episode, use epsilon_decay (--epsilon-decay)."
             )
         method = msgspec.structs.replace(self, **{key: getattr(typed, key) for key in given})
-        for keys, clashes, _ in _CONFLICTS:
+        for keys, clashes, _ in CONFLICTS:
             if clashes(method):
                 inherited = {key: getattr(default, key) for key in keys if key not in given}
                 method = msgspec.structs.replace(method, **inherited)
-        for _, clashes, reason in _CONFLICTS:
+        for _, clashes, reason in CONFLICTS:
             if clashes(method):
                 raise InputError(reason)
-        if method.improve == self.improve:
-            return method
-        usual = _USUAL_WITH[method.improve]
-        return msgspec.structs.replace(method, **{key: usual[key] for key in usual.keys() - given.keys()})
+        along = {key: value for key, value in implied(self, method).items() if key not in given}
+        return msgspec.structs.replace(method, **along)
 
     def options_from(self, other: "Method") -> dict[str, Any]:
         """The fewest options that turn the other method into this one."""
         options = self.differences(other)
-        if "improve" in options:
-            for key, usual in _USUAL_WITH[self.improve].items():
-                options.pop(key, None)
-                options |= {key: getattr(self, key)} if getattr(self, key) != usual else {}
-        return options
+        fewer = {key: value for key, value in options.items() if key not in implied(other, self)}
+        return fewer | self.differences(other.replace(fewer))
 
     def differences(self, other: "Method") -> dict[str, Any]:
         """The options in which this method departs from the other."""
-        return {key: value for key, value in self.as_dict().items() if value != getattr(other, key)}
+        theirs = other.as_dict()
+        return {key: value for key, value in self.as_dict().items() if value != theirs[key]}
 
     def summary(self, with_starts: bool = True) -> str:
         """The method in a line, such as `first visit · sweep · γ 0.9`."""
         step = self.step_size
         parts = [
-            not self.is_control and f"predicting {self.policy}",
+            self.bootstraps and self.algorithm_name,
+            self.traces == "replacing" and "replacing traces",
+            self.has_fixed_policy and f"{'following' if self.is_control else 'predicting'} {self.policy}",
             self.off_policy and f"off-policy {self.off_policy}",
             self.by_rounds and "rounds",
-            "starts only" if self.visits == "start" else f"{self.visits} visit",
+            not self.bootstraps and ("starts only" if self.visits == "start" else f"{self.visits} visit"),
+            self.order == "forward" and "forward",
             with_starts and ("sweep" if self.starts == "sweep" else f"{self.starts} starts"),
             step != "mean" and ("adaptive step" if isinstance(step, str) else f"step {brief(step)}"),
             self.epsilon > 0 and f"ε {brief(self.epsilon)}",
@@ -222,74 +296,6 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
             f"γ {brief(self.gamma, 8)}",
         ]
         return " · ".join(part for part in parts if part)
-
-
-def _is_set_in_rounds(name: str, method: Method) -> bool:
-    return method.by_rounds and getattr(method, name) is not None
-
-
-# Choosing how to improve also sets these, unless they are given too.
-_USUAL_WITH = {
-    "episode": {"starts": "random", "visits": "first"},
-    "round": {"starts": "focused", "visits": "every"},
-}
-
-_CONFLICTS: list[tuple[tuple[str, ...], Callable[[Method], bool], str]] = [
-    (
-        ("temperature", "epsilon"),
-        lambda method: method.temperature is not None and method.epsilon > 0,
-        "temperature and epsilon are two ways to explore. Give only one of them.",
-    ),
-    (
-        ("temperature", "policy"),
-        lambda method: method.temperature is not None and not method.is_control,
-        "temperature acts on Q, which a fixed policy ignores. Soften the policy with epsilon instead.",
-    ),
-    (
-        ("off_policy", "step_size"),
-        lambda method: method.off_policy is not None and method.step_size != "mean",
-        "off_policy takes its step size from the importance weights. Leave step_size at mean.",
-    ),
-    (
-        ("off_policy", "policy"),
-        lambda method: method.off_policy == "ordinary" and method.is_control,
-        "off_policy ordinary needs a fixed policy, as on costs it never finds the optimum. "
-        "Give a policy, or use weighted.",
-    ),
-    (
-        ("decay", "epsilon_decay"),
-        lambda method: method.decay is not None and method.epsilon_decay is not None,
-        "decay and epsilon_decay are two ways to shrink epsilon. Give only one of them.",
-    ),
-    (
-        ("epsilon_decay",),
-        lambda method: method.epsilon_decay is not None and method.epsilon == 0,
-        "epsilon_decay shrinks epsilon, which is 0. Give the epsilon to begin with, such as 1.",
-    ),
-    (
-        ("min_epsilon",),
-        lambda method: method.min_epsilon > method.epsilon,
-        "min_epsilon is above epsilon. Give a larger epsilon to begin with, such as 1.",
-    ),
-    (
-        ("improve", "policy"),
-        lambda method: method.by_rounds and not method.is_control,
-        "rounds improve the policy, so it cannot be fixed. Leave out policy, or improve.",
-    ),
-    (
-        ("improve", "step_size"),
-        lambda method: method.by_rounds and method.step_size != "mean",
-        "rounds compare plain means, and forget old returns by themselves. Leave step_size at mean.",
-    ),
-    *(
-        (
-            ("improve", name),
-            partial(_is_set_in_rounds, name),
-            f"rounds choose what to try from the evidence, so {name} has no use there. Leave it out.",
-        )
-        for name in ("temperature", "off_policy", "initial_q")
-    ),
-]
 
 
 class Option(NamedTuple):

@@ -1,0 +1,1 @@
+"""What the kernel needs around it: its arrays, its tapes, and compiling it."""
