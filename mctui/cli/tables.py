@@ -13,7 +13,7 @@ from mctui.engine.space import Space
 from mctui.notation import fitted
 from mctui.text_tables import aligned
 from mctui.worlds.arrows import arrows
-from mctui.worlds.cards import HIT, CardsLayout, StrategyChart
+from mctui.worlds.cards import CardsLayout, StrategyChart
 from mctui.worlds.grid import GridLayout
 
 MOST_ROWS = 500
@@ -54,14 +54,14 @@ def pictures(scenario: Scenario, chosen: Mask, v: Floats) -> list[str]:
             "Value\n" + _grid(layout, lambda state: fitted(v[state].item(), 6)),
         ]
     if isinstance(layout, CardsLayout):
-        return [_chart(chart, model, chosen) for chart in layout.charts]
+        return [_chart(chart, layout.hit, model, chosen) for chart in (*layout.charts, *layout.low_charts)]
     return []
 
 
-def _chart(chart: StrategyChart, model: Model, chosen: Mask) -> str:
+def _chart(chart: StrategyChart, hit: str, model: Model, chosen: Mask) -> str:
     def action(state: int) -> str:
         names = [model.action_name(pair) for pair in model.pairs_of(state) if chosen[pair]]
-        return "=" if len(names) > 1 else "H" if names == [HIT] else "s"
+        return "=" if len(names) > 1 else "H" if names == [hit] else "s"
 
     rows = [[total, *map(action, states)] for total, states in zip(chart.rows, chart.state_at, strict=True)]
     heading = f"{chart.title}: your sum by the dealer's card (H hit, s stick, = either)"

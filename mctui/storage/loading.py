@@ -2,7 +2,7 @@
 
 import gc
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -14,18 +14,19 @@ from mctui.formats.disk import shown
 from mctui.formats.toml_files import BUNDLED, bundled_path
 from mctui.storage.saved_runs import SAVED_SUFFIX, read_saved
 from mctui.worlds.gymnasium import with_capture
-from mctui.worlds.importers.model_files import read_document
+from mctui.worlds.importers.model_files import document_from, read_document
 from mctui.worlds.scenarios import compile_scenario
 
 _GYM_PREFIXES = ("gym:", "gymnasium:")
 
 
-def load(source: str | os.PathLike[str]) -> Scenario:
+def load(source: str | os.PathLike[str] | Mapping[Any, Any]) -> Scenario:
     """Open a scenario: a world, and the method to learn it with.
 
     Args:
         source: The name of a bundled world, such as `"cliff"`; a Gymnasium environment, such as
-            `"gym:FrozenLake-v1"`; or the path of a scenario file, a model from another tool or a saved run.
+            `"gym:FrozenLake-v1"`; the path of a scenario file, a model from another tool or a saved run;
+            or a dictionary: `{"P": P, "R": R}`, Gymnasium's table `P`, or the keys of a scenario file.
 
     Returns:
         The scenario, for `Agent`, `solve` and `compare`.
@@ -33,6 +34,9 @@ def load(source: str | os.PathLike[str]) -> Scenario:
     Raises:
         InputError: If it cannot be read. The message names the place and says what to do.
     """
+    if isinstance(source, Mapping):
+        with _collector_paused():
+            return _compile(document_from(source), "model", None)
     if not isinstance(source, str | os.PathLike):
         raise InputError(
             f"expected a name, a path or text such as 'gym:FrozenLake-v1', not {quoted(source)}."
@@ -62,7 +66,7 @@ def _collector_paused() -> Iterator[None]:
 
 
 def _gym_document(environment: str) -> dict[str, Any]:
-    about = "From Gymnasium's own table. Values leave out its time limit, which is no part of that table."
+    about = "An exact model of Gymnasium's environment. Values leave out any time limit that it has."
     return {"kind": "gymnasium", "id": environment, "title": environment, "about": about}
 
 

@@ -156,6 +156,8 @@ def _unpack(archive: zipfile.ZipFile, path: Path) -> Scenario:
         raise InputError(f"it has format {version}, and this mctui reads up to {FORMAT}. Upgrade mctui.")
     head = msgspec.json.decode(text, type=_RunHeader)
     document = _without_small_decay(head.scenario) if version == 1 else head.scenario
+    if str(document.get("kind")).strip().lower() == "racetrack":
+        document = {"reverse": False} | document  # before this key existed, no car could reverse
     scenario = compile_scenario(document, checked_name(head.name, "the scenario"), path)
     model = scenario.model
     if version == 1:

@@ -1,9 +1,9 @@
 """A grid's actions as arrows."""
 
 from mctui.engine.model import Mask, Model
-from mctui.worlds.grid import ARROWS, GridLayout
+from mctui.worlds.grid import ARROWS, EXIT, GridLayout
 
-EXIT_SIGN = "■"
+EXIT_SIGN = ARROWS[EXIT]
 
 
 def arrows(layout: GridLayout, model: Model, chosen: Mask, state: int) -> str:
@@ -11,4 +11,4 @@ def arrows(layout: GridLayout, model: Model, chosen: Mask, state: int) -> str:
     directions = (
         layout.directions[model.pair_action[pair]] for pair in model.pairs_of(state) if chosen[pair]
     )
-    return "".join(f"{ARROWS}{EXIT_SIGN}"[direction] for direction in sorted(directions))
+    return "".join(ARROWS[direction] for direction in sorted(directions))

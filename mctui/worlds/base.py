@@ -34,6 +34,8 @@ class CompiledWorld:
     layout: object = None  # where the states lie in the world's picture
     policies: Mapping[str, Floats] = field(default_factory=dict)  # those that come with the kind of world
     read_drawing: Callable[[str], Floats] | None = None  # reads a policy drawn as a map of arrows
+    remark: str = ""  # on rules that users may not expect; it is shown after the title
+    chosen_keys: Mapping[str, Any] = field(default_factory=dict)  # what was assumed, for a saved run to keep
 
 
 def by_name(table: Mapping[Any, Any], what: str) -> dict[str, Any]:

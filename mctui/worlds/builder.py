@@ -1,4 +1,4 @@
-"""Builds a model from named states, actions and outcomes."""
+"""Builds a model from its outcomes, given by name or as columns of numbers."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mctui import limits
-from mctui.engine.model import END, Model
-from mctui.errors import InputError, unknown_name
+from mctui.engine.model import END, Floats, Ints, Model
+from mctui.errors import InputError, unknown_name, within
 
 CHANCE_SLACK = 0.002
 
@@ -29,56 +29,104 @@ def total_chance(chances: Iterable[float]) -> float:
     return total
 
 
+class OutcomeColumns(NamedTuple):
+    """A row for each outcome, in the order of the pairs. The start's rows come last, as one more pair."""
+
+    pair: Ints
+    chance: Floats
+    next_state: Ints
+    reward: Floats
+    noise: Floats
+    label: Ints
+
+
 def build_model(states: Mapping[str, Mapping[str, Sequence[Outcome]]], start: Sequence[Outcome]) -> Model:
     """Compile `{state: {action: outcomes}}`, in which every state has an action, keeping its order."""
-    if not states:
-        raise InputError("there is no state with an action. Add one.")
-    limits.at_most(len(states), limits.STATES, "states")
+    check_state_count(len(states))
     index: dict[str | None, int] = {name: number for number, name in enumerate(states)} | {None: END}
     actions: dict[str, int] = {}
     labels = {"": 0}
-    first_pair, pair_action, first_outcome = [0], [], [0]
-    rows: list[tuple[float, int, float, float, int]] = []
+    first_pair, pair_action = [0], list[int]()
+    rows: list[tuple[int, float, int, float, float, int]] = []
 
-    def add_row(outcomes: Sequence[Outcome]) -> None:
-        total = total_chance(outcome[0] for outcome in outcomes)
-        merged: dict[tuple[int, float, float, int], float] = {}
+    def add_rows(outcomes: Sequence[Outcome], state: str | None = None, action: str = "") -> None:
         for chance, to, reward, noise, label in outcomes:
             if to not in index:
-                raise unknown_name("state", to, states)
+                with within("start" if state is None else f"state {state}, action {action}"):
+                    raise unknown_name("state", to, states)
             if chance > 0:
-                key = (index[to], reward, noise, labels.setdefault(label, len(labels)))
-                merged[key] = merged.get(key, 0.0) + chance
-        rows.extend((chance / total, *key) for key, chance in merged.items())
-        first_outcome.append(len(rows))
+                number = labels.setdefault(label, len(labels))
+                rows.append((len(pair_action), chance, index[to], reward, noise, number))
 
     for state, choices in states.items():
         for action, outcomes in choices.items():
+            add_rows(outcomes, state, action)
             pair_action.append(actions.setdefault(action, len(actions)))
-            try:
-                add_row(outcomes)
-            except InputError as error:
-                raise InputError(f"state {state}, action {action}: {error}") from None
         first_pair.append(len(pair_action))
-    try:
-        add_row(start)
-    except InputError as error:
-        raise InputError(f"start: {error}") from None
-    if all(row[1] == END for row in rows[first_outcome[-2] :]):
-        raise InputError("start: the episode would end before its first step. Start in a state with actions.")
-    limits.at_most(len(rows), limits.OUTCOMES, "outcomes")
+    add_rows(start)
 
-    chance, next_state, reward, noise, label = np.array(rows).T
+    pair, chance, to, reward, noise, label = np.array(rows).reshape(-1, 6).T
+    columns = OutcomeColumns(pair.astype(int), chance, to.astype(int), reward, noise, label.astype(int))
+    names = list(states), list(actions), list(labels)
+    return model_from_columns(*names, np.array(first_pair), np.array(pair_action), columns)
+
+
+def check_state_count(count: int) -> None:
+    if not count:
+        raise InputError("there is no state with an action. Add one.")
+    limits.at_most(count, limits.STATES, "states")
+
+
+def model_from_columns(
+    states: list[str],
+    actions: list[str],
+    labels: list[str],
+    first_pair: Ints,
+    pair_action: Ints,
+    columns: OutcomeColumns,
+) -> Model:
+    """Checks that each pair's chances sum to 1, and merges outcomes that differ only in their chance."""
+    start = len(pair_action)
+    totals = _sums(columns.pair, columns.chance, start + 1)
+    for pair in np.flatnonzero(np.abs(totals - 1) > CHANCE_SLACK).tolist():
+        state = int(np.searchsorted(first_pair, pair, side="right")) - 1
+        with within(
+            "start" if pair == start else f"state {states[state]}, action {actions[pair_action[pair]]}"
+        ):
+            total_chance([totals[pair]])
+    if (columns.next_state[columns.pair == start] == END).all():
+        raise InputError("start: the episode would end before its first step. Start in a state with actions.")
+    columns = _merged(columns, len(states))
+    limits.at_most(len(columns.pair), limits.OUTCOMES, "outcomes")
     return Model(
-        states=list(states),
-        actions=list(actions),
-        labels=list(labels),
-        first_pair=np.array(first_pair),
-        pair_action=np.array(pair_action, np.int32),
-        first_outcome=np.array(first_outcome),
-        chance=chance.copy(),
-        next_state=next_state.astype(np.int32),
-        reward=reward.copy(),
-        noise=noise.copy(),
-        label=label.astype(np.int32),
+        states=states,
+        actions=actions,
+        labels=labels,
+        first_pair=first_pair,
+        pair_action=pair_action.astype(np.int32),
+        first_outcome=np.append(0, np.cumsum(np.bincount(columns.pair))),
+        chance=columns.chance / totals[columns.pair],
+        next_state=columns.next_state.astype(np.int32),
+        reward=np.array(columns.reward),
+        noise=np.array(columns.noise),
+        label=columns.label.astype(np.int32),
     )
+
+
+def _sums(groups: Ints, chances: Floats, count: int) -> Floats:
+    """As `math.fsum` for each group, so that ten chances of 0.1 sum to exactly 1."""
+    coarse = np.round(chances * 2**30) / 2**30  # these add up without any rounding
+    return (np.bincount(groups, coarse, count) + np.bincount(groups, chances - coarse, count)).astype(float)
+
+
+def _merged(columns: OutcomeColumns, state_count: int) -> OutcomeColumns:
+    """Equal outcomes of a pair become one, in the place of the first."""
+    move = columns.pair.astype(np.int64) * (state_count + 1) + columns.next_state
+    if np.diff(np.sort(move)).all():
+        return columns
+    keys = (columns.label, columns.noise, columns.reward, move)
+    order = np.lexsort(keys)
+    is_first = np.append(True, np.any([np.diff(key[order]) != 0 for key in keys], axis=0))
+    chances = np.zeros(len(order))
+    chances[order[is_first]] = np.bincount(np.cumsum(is_first) - 1, columns.chance[order])
+    return OutcomeColumns._make(column[chances > 0] for column in columns._replace(chance=chances))

@@ -1,6 +1,6 @@
 """What the card games share: hands, strategy charts, and the showdown with the dealer."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -32,18 +32,16 @@ class StrategyChart:
 class CardsLayout:
     charts: list[StrategyChart]
     hands: list[Hand]  # by state
+    hit: str = HIT  # the name of that action
+    low_charts: Sequence[StrategyChart] = ()  # any hands below those of `charts`, which all have one shape
 
 
-def lay_out(hands: list[Hand], titles: Mapping[bool, str]) -> CardsLayout:
-    """Charts of the player's total against the dealer's card. `titles` is keyed by `Hand.soft`."""
+def chart_of(hands: list[Hand], title: str, totals: range, soft: bool = False) -> StrategyChart:
+    """A chart of these totals of the player's against the dealer's cards."""
     state_of = {hand: state for state, hand in enumerate(hands)}
-    totals = sorted({hand.total for hand in hands}, reverse=True)
     dealers = list(dict.fromkeys(hand.dealer for hand in hands))
-    charts = []
-    for soft, title in titles.items():
-        states = [[state_of[Hand(total, dealer, soft)] for dealer in dealers] for total in totals]
-        charts.append(StrategyChart(title, [str(total) for total in totals], dealers, np.array(states)))
-    return CardsLayout(charts, hands)
+    states = [[state_of[Hand(total, dealer, soft)] for dealer in dealers] for total in reversed(totals)]
+    return StrategyChart(title, [str(total) for total in reversed(totals)], dealers, np.array(states))
 
 
 def draw(chance: float, card: str, state: str | None) -> Outcome:

@@ -5,7 +5,7 @@ import numpy as np
 from mctui.worlds import cards
 from mctui.worlds.base import CompiledWorld, ScenarioSpec
 from mctui.worlds.builder import Outcome, build_model
-from mctui.worlds.cards import BUST, DEALER_STICKS, HIT, LIMIT, STICK, Hand
+from mctui.worlds.cards import BUST, DEALER_STICKS, HIT, LIMIT, STICK, CardsLayout, Hand
 
 FACES = range(1, 11)
 DECK = dict.fromkeys(FACES, 2 / 30) | {-face: 1 / 30 for face in FACES}
@@ -23,7 +23,8 @@ def compile_world(spec: Easy21Spec) -> CompiledWorld:
         for total, shown, _ in hands
     }
     deals = [Outcome(1 / len(FACES) ** 2, f"{total},{shown}") for total in FACES for shown in FACES]
-    return CompiledWorld(build_model(states, deals), cards.lay_out(hands, {False: "sum"}))
+    layout = CardsLayout([cards.chart_of(hands, "sum", range(1, LIMIT + 1))], hands)
+    return CompiledWorld(build_model(states, deals), layout)
 
 
 def _add(total: int, card: int) -> int:

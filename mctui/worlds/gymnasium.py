@@ -10,7 +10,7 @@ import numpy as np
 from mctui import schema
 from mctui.engine.model import Model
 from mctui.errors import InputError, within
-from mctui.worlds import table
+from mctui.worlds import blackjack, table
 from mctui.worlds.base import CompiledWorld, ScenarioSpec
 from mctui.worlds.grid import WALL, GridLayout, cell_label_text, read_drawing
 from mctui.worlds.importers.gymnasium_tables import CapturedMap, CapturedTable, capture
@@ -26,7 +26,10 @@ class GymnasiumSpec(ScenarioSpec, kw_only=True):
 def with_capture(document: Mapping[str, Any]) -> dict[str, Any]:
     """The document with the environment's table in it, so that it compiles to the same model anywhere."""
     spec = schema.read(GymnasiumSpec, document)
-    return {**document, "captured": msgspec.to_builtins(capture(spec.id, spec.options))}
+    captured = msgspec.to_builtins(capture(spec.id, spec.options))
+    if captured["blackjack"] is None:  # so that the document equals that of an earlier saved run
+        del captured["blackjack"]
+    return {**document, "captured": captured}
 
 
 def compile_world(spec: GymnasiumSpec) -> CompiledWorld:
@@ -34,6 +37,8 @@ def compile_world(spec: GymnasiumSpec) -> CompiledWorld:
         found = capture(spec.id, spec.options)
     else:
         found = schema.read(CapturedTable, spec.captured, "captured")
+    if found.blackjack is not None:
+        return blackjack.compile_gymnasium(found.blackjack)
     model = table.compile_world(table.TableSpec(states=found.states, start=found.start)).model
     if found.picture is None:
         return CompiledWorld(model)

@@ -1,6 +1,8 @@
 """The textbook's racetrack: at each step, a car may change each of its two speeds by one."""
 
+import logging
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -15,9 +17,11 @@ from mctui.worlds.maps import read_map
 MARKS = ROAD, WALL, START, FINISH = ".#SF"
 LABELS = ["", "skid", "crash", "finish"]
 SKID, CRASH, FINISHED = 1, 2, 3
-SPEEDS = 5
+TOP_SPEED = 4
 PUSHES = np.array([(up, right) for up in (-1, 0, 1) for right in (-1, 0, 1)])
-_VELOCITIES = np.array([(up, right) for up in range(SPEEDS) for right in range(SPEEDS)])
+# In this order, the index of a speed is that speed modulo their number.
+_FORWARD = tuple(range(TOP_SPEED + 1))
+_BOTH_WAYS = (*_FORWARD, *range(-TOP_SPEED, 0))
 # A "car" is one number for a road cell and a velocity. A move lands on a car, or on one of these.
 _CRASHES, _FINISHES = -CRASH, -FINISHED
 
@@ -25,6 +29,7 @@ _CRASHES, _FINISHES = -CRASH, -FINISHED
 class RacetrackSpec(ScenarioSpec, kw_only=True):
     map: Any
     noise: Any = 0.1
+    reverse: bool | None = None  # whether speeds go below 0. By default they do if the track needs it.
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,23 +44,41 @@ def compile_world(spec: RacetrackSpec) -> CompiledWorld:
     with within("map"):
         marks = read_map(spec.map)
         _check_marks(marks)
-        road = np.argwhere((marks == ROAD) | (marks == START))
-        limits.at_most(len(road), limits.STATES // len(_VELOCITIES), "road cells")
-    offered, steered, skidded = _choices(_landings(marks, road))
+    world = _compile(marks, noise, bool(spec.reverse))
+    if spec.reverse is not None or FINISHED in world.model.label:
+        return world
+
+    turning, log = _compile(marks, noise, reverse=True), logging.getLogger("mctui")
+    if FINISHED not in turning.model.label:
+        log.warning("No car can reach the finish of this track. Check for a wall across the road.")
+        return world
+    log.warning("This track cannot be finished up and to the right, so its speeds go from -4 to 4.")
+    return turning
+
+
+def _compile(marks: NDArray[np.str_], noise: float, reverse: bool) -> CompiledWorld:
+    speeds = _BOTH_WAYS if reverse else _FORWARD
+    all_velocities = np.array(list(product(speeds, repeat=2)))
+    road = np.argwhere((marks == ROAD) | (marks == START))
+    with within("map"):
+        what = "road cells" + " for speeds of -4 to 4" * reverse
+        limits.at_most(len(road), limits.STATES // len(all_velocities), what)
+    offered, steered, skidded = _choices(_landings(marks, road, all_velocities), all_velocities, speeds)
     if noise == 0:
         skidded = steered
     elif noise == 1:
         steered = skidded
-    starts = np.flatnonzero(marks[tuple(road.T)] == START) * len(_VELOCITIES)
+    starts = np.flatnonzero(marks[tuple(road.T)] == START) * len(all_velocities)
     reached = _reachable(starts, offered, steered, skidded)
 
-    cells, velocities = np.divmod(np.flatnonzero(reached), len(_VELOCITIES))
-    cars = np.column_stack([road[cells], _VELOCITIES[velocities]])
+    cells, velocities = np.divmod(np.flatnonzero(reached), len(all_velocities))
+    cars = np.column_stack([road[cells], all_velocities[velocities]])
     offered &= reached[:, None]
     landings = np.column_stack([steered[offered], skidded[offered]])
     state_of = (np.cumsum(reached) - 1).astype(np.int32)
     model = _build(cars, offered[reached], landings, noise, state_of, starts)
-    return CompiledWorld(model, TrackLayout(marks, cars, PUSHES))
+    layout, remark = TrackLayout(marks, cars, PUSHES), "speeds −4 to 4" * reverse
+    return CompiledWorld(model, layout, remark=remark, chosen_keys={"reverse": reverse})
 
 
 def _check_marks(marks: NDArray[np.str_]) -> None:
@@ -67,27 +90,28 @@ def _check_marks(marks: NDArray[np.str_]) -> None:
             raise InputError(f"there is no {name}. Mark at least one cell {mark}.")
 
 
-def _landings(marks: NDArray[np.str_], road: Ints) -> Ints:
+def _landings(marks: NDArray[np.str_], road: Ints, velocities: Ints) -> Ints:
     """By road cell and velocity, where a move ends. The first cell on its line that is not road decides."""
     height, width = marks.shape
-    at = np.full((height + SPEEDS, width + SPEEDS), _CRASHES, np.int32)  # row -1 wraps into the margin
+    at = np.full((height + TOP_SPEED, width + TOP_SPEED), _CRASHES, np.int32)  # index -1 is in the margin
     at[:height, :width][marks == FINISH] = _FINISHES
     at[tuple(road.T)] = np.arange(len(road))
-    landings = np.empty((len(road), len(_VELOCITIES)), np.int32)
-    for velocity, (up, right) in enumerate(_VELOCITIES.tolist()):
-        cell, length = np.arange(len(road)), max(up, right)
+    landings = np.empty((len(road), len(velocities)), np.int32)
+    for velocity, (up, right) in enumerate(velocities.tolist()):
+        cell, length = np.arange(len(road)), max(abs(up), abs(right))
         for k in range(1, length + 1):
-            rise, run = ((2 * k * speed + length) // (2 * length) for speed in (up, right))
+            rise, run = (np.sign(it) * ((2 * k * abs(it) + length) // (2 * length)) for it in (up, right))
             cell = np.where(cell < 0, cell, at[road[:, 0] - rise, road[:, 1] + run])
-        landings[:, velocity] = np.where(cell < 0, cell, cell * len(_VELOCITIES) + velocity)
+        landings[:, velocity] = np.where(cell < 0, cell, cell * len(velocities) + velocity)
     return landings
 
 
-def _choices(landings: Ints) -> tuple[Mask, Ints, Ints]:
+def _choices(landings: Ints, velocities: Ints, speeds: tuple[int, ...]) -> tuple[Mask, Ints, Ints]:
     """By car and action: whether it is allowed, where it leads, and where a skid leads instead."""
-    speeds = _VELOCITIES[:, None] + PUSHES
-    offered = ((speeds >= 0) & (speeds < SPEEDS)).all(axis=2) & speeds.any(axis=2)
-    steered = landings[:, (speeds[..., 0] * SPEEDS + speeds[..., 1]) * offered].reshape(-1, len(PUSHES))
+    pushed = velocities[:, None] + PUSHES
+    offered = np.isin(pushed, speeds).all(axis=2) & pushed.any(axis=2)
+    up, right = np.moveaxis(pushed % len(speeds), 2, 0)
+    steered = landings[:, up * len(speeds) + right].reshape(-1, len(PUSHES))
     skidded = np.broadcast_to(landings.reshape(-1, 1), steered.shape)
     return np.tile(offered, (len(landings), 1)), steered, skidded
 

@@ -36,11 +36,12 @@ def compile_scenario(document: Mapping[str, Any], name: str, path: Path | None =
 
     episodes = DEFAULT_EPISODES if spec.episodes is None else spec.episodes
     method = _read_method(spec)
+    title = schema.prose(spec.title, "the title") or Path(name).stem
     scenario = Scenario(
         name=name,
         model=world.model,
         method=method,
-        title=schema.prose(spec.title, "the title") or Path(name).stem,
+        title=f"{title} ({world.remark})" if world.remark else title,
         about=schema.prose(spec.about, "about"),
         kind=kind,
         episodes=schema.whole_number(episodes, "episodes", 1, limits.EPISODES),
@@ -50,7 +51,7 @@ def compile_scenario(document: Mapping[str, Any], name: str, path: Path | None =
         opening=_read_opening(spec.opening, world.model, method),
         pause_on_flip=spec.pause_on_flip,
         layout=world.layout,
-        document=keys,
+        document={**keys, **world.chosen_keys},
         path=path,
     )
     with within("[method]"):

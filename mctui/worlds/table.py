@@ -5,15 +5,18 @@ from typing import Any
 import msgspec
 
 from mctui import schema
+from mctui.engine.model import END, Model
 from mctui.errors import InputError, misspelled, quoted, unknown_name, within
 from mctui.worlds.base import CompiledWorld, ScenarioSpec, by_name, read_chance, read_shares
 from mctui.worlds.builder import Outcome, build_model
+from mctui.worlds.packed import PackedTable, unpack
 
 USUAL_ENDS = ("end", "terminal")
 
 
 class TableSpec(ScenarioSpec, kw_only=True):
-    states: dict[str, Any]
+    states: dict[str, Any] | None = None
+    packed: dict[str, Any] | None = None  # what importers give in place of `states`
     start: Any = None
     terminal: Any = msgspec.field(default_factory=list)
 
@@ -27,6 +30,10 @@ class _OutcomeSchema(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def compile_world(spec: TableSpec) -> CompiledWorld:
+    if spec.packed is not None and spec.states is None:
+        return CompiledWorld(_unpacked(schema.read(PackedTable, spec.packed, "packed"), spec.start))
+    if spec.states is None:
+        raise InputError("the key 'states' is missing. Add it.")
     listed = by_name(spec.states, "the state")
     for state, actions in listed.items():
         if not isinstance(actions, dict):
@@ -51,6 +58,17 @@ def compile_world(spec: TableSpec) -> CompiledWorld:
     with within("start"):
         start = [Outcome(chance, _destination(state, live, ends)[0]) for state, chance in first.items()]
     return CompiledWorld(build_model(states, start))
+
+
+def _unpacked(table: PackedTable, start: object) -> Model:
+    if start is None:
+        return unpack(table, [(0, 1.0)])
+    index = dict.fromkeys(table.ends, END) | {state: number for number, state in enumerate(table.states)}
+    shares = read_shares(start, "start")
+    for state in shares.keys() - index.keys():
+        with within("start"):
+            raise unknown_name("state", state, table.states)
+    return unpack(table, [(index[state], share) for state, share in shares.items()])
 
 
 def _read_outcomes(given: object, live: dict[str, Any], ends: set[str]) -> list[Outcome]:

@@ -105,7 +105,7 @@ def test_a_policy_is_drawn_with_arrows(imported):
     ("name", "options", "message"),
     [
         ("CartPole-v1", {}, "CartPole-v1 has no table"),
-        ("Blackjack-v1", {}, "mctui's own `blackjack`"),
+        ("Blackjack-v1", {"naturals": True}, "Did you mean 'natural'"),
         ("Taxi-v3", {}, "Did you mean 'Taxi-v4'"),
         ("this:FrozenLake-v1", {}, "would import a module"),
         ("Taxi-v4", {"fickle_passenger": True}, "fickle_passenger changes what `step` does"),

@@ -173,8 +173,10 @@ def test_a_car_skids_crashes_and_finishes():
     }
 
 
-def test_a_finish_that_cannot_be_reached_costs_without_bound():
-    assert solve(track(["F.S"])).start_value == -np.inf
+def test_a_finish_that_cannot_be_reached_costs_without_bound(caplog):
+    assert solve(track(["F.S"], reverse=False)).start_value == -np.inf
+    assert solve(track(["F#S"])).start_value == -np.inf
+    assert "No car can reach the finish" in caplog.text
 
 
 @pytest.mark.parametrize(

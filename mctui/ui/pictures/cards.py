@@ -11,7 +11,7 @@ from mctui.ui.pictures.board import next_filled
 from mctui.ui.view import LabView
 from mctui.ui.widgets.canvas import Page, Span, centre, spans_width
 from mctui.ui.widgets.palette import Palette
-from mctui.worlds.cards import HIT, CardsLayout
+from mctui.worlds.cards import CardsLayout
 
 _LABEL = 3
 _CARD_LINES = 4
@@ -29,6 +29,8 @@ class CardsPicture(WorldPicture):
         return 45, 12
 
     def neighbour(self, state: int, direction: int) -> int:
+        if state not in self._cells:  # a low hand, which the charts leave out
+            return int(self._cells[-1, 0])
         row, column = np.argwhere(self._cells == state)[0].tolist()
         found = next_filled(self._cells, row, column, direction)
         return state if found is None else found
@@ -105,7 +107,7 @@ class CardsPicture(WorldPicture):
         chosen = [pair for pair in self.model.pairs_of(state) if tables.chosen[pair]]
         if len(chosen) > 1:
             return "=" if tables.visits[state] else "·"
-        return "H" if self.model.action_name(chosen[0]) == HIT else "s"
+        return "H" if self.model.action_name(chosen[0]) == self.layout.hit else "s"
 
     def _paint_hand(self, page: Page, view: LabView, y: int, roomy: bool) -> None:
         colours, model = page.colours, self.model

@@ -7,13 +7,13 @@ from rich.style import Style
 
 from mctui.engine.model import END, Mask, Model
 from mctui.notation import fitted, signed
-from mctui.ui.pictures.base import DOWN, LEFT, MOVES, RIGHT, UP, Clicks, WorldPicture, emphasis, holds_agent
+from mctui.ui.pictures.base import DOWN, LEFT, RIGHT, UP, Clicks, WorldPicture, emphasis, holds_agent
 from mctui.ui.pictures.board import Board, Window, next_filled
 from mctui.ui.view import LabView, Shading
 from mctui.ui.widgets.canvas import Page, centre
 from mctui.ui.widgets.palette import Palette
 from mctui.worlds.arrows import EXIT_SIGN, arrows
-from mctui.worlds.grid import EXIT, FLOOR, WALL, GridLayout
+from mctui.worlds.grid import ARROWS, EXIT, FLOOR, STEPS, WALL, GridLayout
 
 # One sign for each set of tied directions, by the bits up = 1, right = 2, down = 4, left = 8.
 _TIED = "·↑→↗↓↕↘⊢←↖↔⊥↙⊣⊤+"
@@ -21,13 +21,13 @@ _FOUR_VALUES = (13, 3)
 
 
 class GridPicture(WorldPicture):
-    actions_are_arrows = True
-
     def __init__(self, model: Model, layout: GridLayout) -> None:
         super().__init__(model)
         self.layout = layout
         self._board = Board(layout.marks.shape, largest=(19, 5))
         self._directions = np.array(layout.directions)
+        self.actions_are_arrows = not layout.has_diagonals  # the arrow keys reach only four directions
+        self._sign_of_bits = _signs_of_bits(layout.has_diagonals)
 
     def wanted_size(self) -> tuple[int, int]:
         rows, columns = self.layout.marks.shape
@@ -90,8 +90,9 @@ class GridPicture(WorldPicture):
     def _bits(self, chosen: Mask, states: np.ndarray) -> np.ndarray:
         """For each of the states, a bit for each direction that the mask marks."""
         model = self.model
+        offsets = np.arange(len(self._directions))
         pairs = np.minimum(
-            model.first_pair[states][..., None] + np.arange(4), model.first_pair[states + 1][..., None] - 1
+            model.first_pair[states][..., None] + offsets, model.first_pair[states + 1][..., None] - 1
         )
         bits: np.ndarray = np.bitwise_or.reduce(
             chosen[pairs] << self._directions[model.pair_action[pairs]], axis=-1
@@ -101,10 +102,9 @@ class GridPicture(WorldPicture):
     def _signs(self, view: LabView, states: np.ndarray) -> list[list[str]]:
         tables, states = view.tables, np.maximum(states, 0)
         bits = self._bits(tables.chosen, states)
-        undecided = (bits == len(_TIED) - 1) & ~tables.follows_q[states] & tables.method.is_control
-        signs: list[list[str]] = np.array([*_TIED, EXIT_SIGN])[
-            np.where(undecided, 0, np.minimum(bits, 16))
-        ].tolist()
+        every_move = sum(1 << direction for direction in self.layout.directions if direction != EXIT)
+        undecided = (bits == every_move) & ~tables.follows_q[states] & tables.method.is_control
+        signs: list[list[str]] = np.where(undecided, "·", self._sign_of_bits[bits]).tolist()
         return signs
 
     def _wrong(self, view: LabView, states: np.ndarray) -> list[list[bool]]:
@@ -148,7 +148,7 @@ class GridPicture(WorldPicture):
         width, height = window.cell_width, window.cell_height
         shows_exact = view.exact is not None and view.shading == Shading.VALUE
         has_room = width >= _FOUR_VALUES[0] and height >= _FOUR_VALUES[1] + shows_exact
-        has_all_four = has_room and sign != EXIT_SIGN
+        has_all_four = has_room and sign != EXIT_SIGN and not self.layout.has_diagonals
         exact = [f"={fitted(view.exact.v_array[state], width - 2)}"] if view.exact and shows_exact else []
         tied = arrows(self.layout, self.model, view.tables.chosen, state)
         core = (
@@ -222,11 +222,20 @@ class GridPicture(WorldPicture):
                 move = (
                     (0, 1 if across > 0 else -1) if abs(across) >= abs(down) else (1 if down > 0 else -1, 0)
                 )
-            if move in MOVES and (pair := self.pair_toward(origin, MOVES.index(move))) is not None:
+            if move in STEPS and (pair := self.pair_toward(origin, STEPS.index(move))) is not None:
                 clicks.clicked_pair(pair)
                 return
         if state != END:
             clicks.clicked_state(state)
+
+
+def _signs_of_bits(has_diagonals: bool) -> np.ndarray:
+    """The sign for each set of directions. With diagonal moves, ↗ cannot also stand for a tie of two."""
+    signs = np.full(2 ** len(ARROWS), "+")
+    if not has_diagonals:
+        signs[: len(_TIED)] = list(_TIED)
+    signs[2 ** np.arange(len(ARROWS))] = list(ARROWS)
+    return signs
 
 
 def _boxed(texts: list[str], window: Window) -> list[str]:

@@ -81,7 +81,7 @@ class TrackPicture(WorldPicture):
         if focus is not None:
             _, _, up, right = cars[focus].tolist()
             hint = "   [ ] other speeds" * (view.cursor.visible and not view.is_driving)
-            speed = f"speed ↑{up} {'▮' * up:▯<4}  →{right} {'▮' * right:▯<4}{hint}"
+            speed = f"speed {_gauge(up, '↑↓')}  {_gauge(right, '→←')}{hint}"
             page.put(0, window.corner(window.rows.stop, 0)[1], centre(speed, page.width), colours.muted)
         window.on_click(page, partial(self._click, view, clicks))
 
@@ -100,3 +100,7 @@ class TrackPicture(WorldPicture):
             states, picked = self._states_of(run), view.picked_state
             turn = states.index(picked) + 1 if picked is not None and picked in states else 0
             clicks.clicked_state(states[turn % len(states)])
+
+
+def _gauge(speed: int, arrows: str) -> str:
+    return f"{arrows[speed < 0]}{abs(speed)} {'▮' * abs(speed):▯<4}"

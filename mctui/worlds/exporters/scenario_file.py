@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import tomli_w
 
 from mctui import limits
 from mctui.engine.method import options, spelled
+from mctui.engine.model import END, Model
 from mctui.engine.scenario import Scenario
 from mctui.errors import unknown
 from mctui.formats.disk import decode, read_bytes
@@ -37,8 +39,7 @@ def as_toml(scenario: Scenario) -> str:
     if scenario.path and not scenario.saved and is_toml(scenario.path):
         text = decode(read_bytes(scenario.path, limits.SCENARIO_BYTES))
         return text.replace("\r\n", "\n").replace("\r", "\n")
-    document = _as_table(scenario) if scenario.kind == "gymnasium" else dict(scenario.document)
-    document = _without_nulls({"title": scenario.title, "gamma": None, **document})
+    document = _without_nulls({"title": Path(scenario.name).stem, "gamma": None, **_as_table(scenario)})
     states, method = document.pop("states", {}), document.pop("method", {})
     if not {"gamma"} & {*document, *map(str.lower, method)}:
         document["gamma"] = scenario.gamma
@@ -51,9 +52,13 @@ def as_toml(scenario: Scenario) -> str:
 
 
 def _as_table(scenario: Scenario) -> dict[str, Any]:
-    """A Gymnasium scenario as the table that was captured from it."""
+    """The document with a table of states in place of one that was packed, or captured from Gymnasium."""
     document, model = dict(scenario.document), scenario.model
-    captured = document.pop("captured")
+    if document.pop("packed", None):
+        return document | _states_of(model)
+    captured = document.pop("captured", None)
+    if not captured or captured.get("blackjack"):  # a table cannot pay a natural at the deal
+        return document
     for key in ("kind", "id", "options"):
         document.pop(key, None)
     for name in document.get("policies", ()):  # a table has no map to draw a policy on
@@ -64,6 +69,19 @@ def _as_table(scenario: Scenario) -> dict[str, Any]:
         document["policies"] = {**document["policies"], name: shares}
     start = captured["start"]
     return document | {"start": next(iter(start)) if len(start) == 1 else start, "states": captured["states"]}
+
+
+def _states_of(model: Model) -> dict[str, Any]:
+    """The keys `start` and `states` of a model whose start pays nothing and whose rewards have no noise."""
+    states: dict[str, dict[str, list[dict[str, Any]]]] = {state: {} for state in model.states}
+    columns = (model.outcome_pair, model.chance, model.next_state, model.reward, model.label)
+    for pair, chance, to, reward, label in zip(*(column.tolist() for column in columns), strict=False):
+        state, action = model.pair_names(pair)
+        place = {"to": model.states[to]} if to != END else {"label": model.labels[label]} if label else {}
+        states[state].setdefault(action, []).append({"p": chance, **place, "reward": reward})
+    firsts = zip(*(column[model.start_outcomes].tolist() for column in columns[1:3]), strict=True)
+    start = {"end" if to == END else model.states[to]: chance for chance, to in firsts}
+    return {"start": next(iter(start)) if len(start) == 1 else start, "states": states}
 
 
 def _option_comments(given: list[str]) -> str:

@@ -11,8 +11,9 @@ from msgspec import Meta
 
 from mctui import limits, schema
 from mctui.errors import InputError, quoted, unknown, within
+from mctui.worlds.blackjack import GymnasiumRules
 from mctui.worlds.grid import FLOOR, START, WALL, Tile, cell_label_text
-from mctui.worlds.importers.transitions import States, read_transitions
+from mctui.worlds.importers.transitions import States, as_python, read_transitions
 from mctui.worlds.maps import read_map
 
 # Gymnasium builds its table cell by cell in Python. A larger lake is a job for kind = "grid".
@@ -34,6 +35,7 @@ class CapturedTable(msgspec.Struct, forbid_unknown_fields=True):
     states: dict[str, Any]
     start: dict[str, Any]
     picture: CapturedMap | None = None
+    blackjack: GymnasiumRules | None = None  # it has no `P`, so its table is worked out from these
 
 
 class _Options(msgspec.Struct, forbid_unknown_fields=True):
@@ -67,6 +69,11 @@ class _LakeOptions(_Options):
 
 class _CliffOptions(_Options):
     is_slippery: bool = False
+
+
+class _BlackjackOptions(_Options):
+    sab: bool = False
+    natural: bool = False
 
 
 class _TaxiOptions(_Options):
@@ -140,6 +147,7 @@ _TOY_TEXT = "gymnasium.envs.toy_text"
 _KNOWN = {
     "FrozenLakeEnv": _KnownEnv(_LakeOptions, _draw_lake),
     "CliffWalkingEnv": _KnownEnv(_CliffOptions, _draw_cliff),
+    "BlackjackEnv": _KnownEnv(_BlackjackOptions),
     "TaxiEnv": _KnownEnv(_TaxiOptions),
 }
 _OLDEST_GYMNASIUM = (0, 28)
@@ -164,10 +172,12 @@ def capture(name: str, options: Mapping[str, Any]) -> CapturedTable:
             _check_version_has(keywords, registered)
     with _make(registered, keywords) as env:
         inner: Any = env.unwrapped
+        if known and known.options is _BlackjackOptions and not registered.additional_wrappers:
+            return CapturedTable({}, {}, blackjack=GymnasiumRules(inner.sab, inner.natural))
         if not hasattr(inner, "P") or not hasattr(inner, "initial_state_distrib"):
             raise InputError(f"{registered.id} needs a table `P` and an `initial_state_distrib`. Add them.")
         start = {str(state): float(p) for state, p in enumerate(inner.initial_state_distrib) if p > 0}
-        states = _reachable(read_transitions(_as_python(inner.P)), start)
+        states = _reachable(read_transitions(as_python(inner.P)), start)
         if known is None or registered.additional_wrappers:
             _check_by_playing(env, states, start)
     return CapturedTable(states, start, known.draw(inner, states, keywords) if known and known.draw else None)
@@ -186,8 +196,7 @@ def _find(name: str, registry: Mapping[str, Any]) -> Any:
         return registry[spelled]
     if spelled not in registry:
         raise unknown("environment", name, usable)
-    bundled = " mctui's own `blackjack` has the rules of the textbook." if "Blackjack" in spelled else ""
-    raise InputError(f"{spelled} has no table `P` of its outcomes. Choose from {', '.join(usable)}.{bundled}")
+    raise InputError(f"{spelled} has no table `P` of its outcomes. Choose from {', '.join(usable)}.")
 
 
 def _entry_point(entry: Any) -> tuple[str, str]:
@@ -243,20 +252,9 @@ def _read_options(
                 "they could change `step` but not `P`. Register the environment with them instead."
             )
         return {}
-    given = {**_as_python(preset), **given}
+    given = {**as_python(preset), **given}
     values = schema.read(known.options, given).checked()
     return {key: values[key] for key in given}
-
-
-def _as_python(table: Any) -> Any:
-    """The same data with plain Python values in place of NumPy's numbers and arrays."""
-    return msgspec.to_builtins(table, enc_hook=_from_numpy)
-
-
-def _from_numpy(value: Any) -> Any:
-    if not isinstance(value, np.ndarray | np.generic):
-        raise InputError(f"expected numbers, text or lists, not {quoted(value)}.")
-    return (value.astype(str) if value.dtype.kind == "S" else value).tolist()
 
 
 def _reachable(states: States, start: Mapping[str, float]) -> States:

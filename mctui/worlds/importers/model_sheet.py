@@ -1,17 +1,21 @@
 """A model as a sheet with a row for each outcome."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar
+import re
+from typing import Any
 
-from mctui.engine.model import Floats
+import numpy as np
+
+from mctui.engine.model import Floats, Ints, Mask
 from mctui.errors import InputError, quoted, within
+from mctui.formats.columns import Column, coded
 from mctui.formats.sheets import Sheet, find_header, missing_column, read_sheet
 from mctui.schema import loosely
 from mctui.worlds.base import read_chance
-from mctui.worlds.importers.transitions import States, plain_name, read_flag
+from mctui.worlds.builder import check_state_count
+from mctui.worlds.importers.transitions import plain_name, read_flag
+from mctui.worlds.packed import pack
 
-T = TypeVar("T")
-
+_PLAIN_NAME = re.compile(r"[\w(\[-](?:[\w(),\[\] -]{0,99}[\w)\]])?", re.ASCII)
 NAMES = {
     "state": ("s", "from", "from_state", "state_from", "idstatefrom", "current_state", "source", "s_t"),
     "action": ("a", "idaction", "a_t"),
@@ -33,63 +37,82 @@ def has_header(text: str) -> bool:
 def read_model_sheet(text: str) -> dict[str, Any]:
     """A table scenario that starts in the first row's state. A state without rows is an end."""
     sheet = read_sheet(text, NAMES, _REQUIRED)
-    origins = _read(sheet, "state", lambda cell: _name(cell, "state"))
-    actions = _read(sheet, "action", lambda cell: _name(cell, "action"))
-    targets = _read(sheet, "next_state", lambda cell: cell and plain_name(cell, "the next state"))
-    done = _read(sheet, "done", lambda cell: read_flag(cell, "done"))
-    chances, rewards = _chances(sheet, origins, actions), sheet.numbers("reward").tolist()
+    states, state = _names(sheet, "state")
+    actions, action = _names(sheet, "action")
+    targets, target = _names(sheet, "next_state", may_be_empty=True)
+    chance, reward = _chances(sheet, state, action), sheet.numbers("reward")
 
-    states: States = {state: {} for state in origins}
-    ends: dict[str, int] = {}  # with the first row that leads there
-    for row, (state, action, to) in enumerate(zip(origins, actions, targets, strict=True)):
-        place = {} if not to else {"label": to} if done[row] else {"to": to}
-        states[state].setdefault(action, []).append({"p": chances[row], **place, "reward": rewards[row]})
-        if "to" in place and to not in states:
-            ends.setdefault(to, row)
-    _refuse_near_misses(sheet, origins, targets, ends)
+    # `places` holds the states, then "", and then the next states that have no rows.
+    places, numbers = coded([*states, "", *targets])
+    to, done = numbers[len(states) + 1 :][target], _done(sheet)
+    _refuse_near_misses(sheet, places, state, to, done)
+    # A row that is done ends the episode even if its next state has rows. That state is then the end's name.
+    ends, end_numbers = coded(["", *targets] if done.any() else places[len(states) :])
+    if done.any():
+        to = np.where(done | (to >= len(states)), len(states) + end_numbers[1:][target], to)
+    packed = pack(states, ends[1:], actions, state=state, action=action, to=to, chance=chance, reward=reward)
     about = f"Imported from {len(sheet):,} rows. Episodes start in the first row's state."
-    return {"about": about, "start": origins[0], "terminal": list(ends), "states": states}
+    return {"about": about, "packed": packed}
 
 
-def _name(cell: str, what: str) -> str:
-    if not cell:
-        raise InputError(f"the {what} is empty. Give every row its {what}, or delete the row.")
-    return plain_name(cell, f"the {what}")
+def _names(sheet: Sheet, column: str, may_be_empty: bool = False) -> Column:
+    """The column with its cells checked as names, each of them listed once."""
+    what, cells = f"the {column.replace('_', ' ')}", sheet.columns[column].distinct()
+
+    if column == "state":
+        check_state_count(len(cells.cells))
+
+    def name(cell: str) -> str:
+        if not cell and not may_be_empty:
+            raise InputError(f"{what} is empty. Give every row its {column}, or delete the row.")
+        return cell and plain_name(cell, what)
+
+    # Checking a million names one by one would take longer than all the rest.
+    if all(map(_PLAIN_NAME.fullmatch, filter(None, cells.cells) if may_be_empty else cells.cells)):
+        return cells
+    return Column(sheet.having(column, cells).read_cells(column, name), cells.codes).distinct()
 
 
-def _read(sheet: Sheet, column: str, read: Callable[[str], T]) -> list[T]:
-    """By row. A column that is left out is as good as empty."""
-    if not sheet.has(column):
-        return [read("")] * len(sheet)
-    values = sheet.read_cells(column, read)
-    return [values[code] for code in sheet.columns[column].codes.tolist()]
+def _done(sheet: Sheet) -> Mask:
+    if not sheet.has("done"):
+        return np.zeros(len(sheet), bool)
+    return np.array(sheet.read_cells("done", lambda cell: read_flag(cell, "done")))[
+        sheet.columns["done"].codes
+    ]
 
 
-def _chances(sheet: Sheet, origins: list[str], actions: list[str]) -> list[float]:
+def _chances(sheet: Sheet, state: Ints, action: Ints) -> Floats:
     if not sheet.has("probability"):
-        if len(set(zip(origins, actions, strict=True))) < len(sheet):
+        if not np.diff(np.sort(state.astype(np.int64) * (action.max() + 1) + action)).all():
             error = missing_column("probability", NAMES, "some actions have several rows, but ")
             raise InputError(f"{error} If this is a log of episodes, use `mctui replay` or `mctui estimate`.")
-        return [1.0] * len(sheet)
-    chances: Floats = sheet.numbers("probability")
+        return np.ones(len(sheet))
+    chances = sheet.numbers("probability")
     for row in (int(chances.argmin()), int(chances.argmax())):
         with within(sheet.place(row)):
             read_chance(chances[row].item(), "the probability")
-    listed: list[float] = chances.tolist()
-    return listed
+    return chances
 
 
-def _refuse_near_misses(sheet: Sheet, origins: list[str], targets: list[str], ends: dict[str, int]) -> None:
+def _refuse_near_misses(sheet: Sheet, places: list[str], state: Ints, to: Ints, done: Mask) -> None:
     """Refuse a state that differs from another only in case or spacing. Such a typo changes the world."""
-    alike: dict[str, list[str]] = {}
-    for state in dict.fromkeys(origins):
-        alike.setdefault(loosely(state), []).append(state)
-    entered = {origins[0], *targets}
-    strays = {state: row for row, state in enumerate(origins) if state not in entered}
-    for name, row in (ends | strays).items():
-        if others := [state for state in alike.get(loosely(name), ()) if state != name]:
-            problem = "has no rows" if name in ends else "is never entered"
+    count = places.index("")
+    ends = count + 1 + np.flatnonzero(np.bincount(to[~done], minlength=len(places))[count + 1 :])
+    unentered = 1 + np.flatnonzero(np.bincount(to, minlength=count)[1:count] == 0)
+    if not len(ends) + len(unentered):
+        return
+    # No name holds a control character, so one can keep them apart while they are changed together.
+    loose = [name.strip().rstrip(".") for name in loosely("\0".join(places)).split("\0")]
+    first, last = (
+        dict(zip(loose[count - 1 :: -1], range(count)[::-1], strict=True)),
+        dict(zip(loose, range(count), strict=False)),
+    )
+    for place in [*ends.tolist(), *unentered.tolist()]:
+        if others := {first.get(loose[place], place), last.get(loose[place], place)} - {place}:
+            is_end = place > count
+            row = int(np.argmax((to == place) & ~done if is_end else state == place))
             raise InputError(
-                f"{sheet.place(row)}: the state {quoted(name)} {problem}, and looks like "
-                f"{quoted(others[0])}. Spell them alike, or give it a name of its own."
+                f"{sheet.place(row)}: the state {quoted(places[place])} "
+                f"{'has no rows' if is_end else 'is never entered'}, and looks like "
+                f"{quoted(places[min(others)])}. Spell them alike, or give it a name of its own."
             )

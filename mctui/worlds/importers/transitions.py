@@ -3,6 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
+import msgspec
+import numpy as np
+
 from mctui import schema
 from mctui.errors import InputError, quoted, unknown_name, within
 from mctui.worlds.base import read_chance
@@ -29,6 +32,20 @@ def read_transitions(table: object) -> States:
             except InputError as error:
                 raise InputError(f"state {state}, action {action}: {error}") from None
     return states
+
+
+def as_python(table: Any) -> Any:
+    """The same data with plain Python values in place of NumPy's numbers and arrays."""
+    try:
+        return msgspec.to_builtins(table, enc_hook=_from_numpy)
+    except (TypeError, RecursionError):
+        raise InputError("expected only numbers, text, lists and dictionaries with plain keys.") from None
+
+
+def _from_numpy(value: Any) -> Any:
+    if not isinstance(value, np.ndarray | np.generic):
+        raise InputError(f"expected numbers, text or lists, not {quoted(value)}.")
+    return (value.astype(str) if value.dtype.kind == "S" else value).tolist()
 
 
 def plain_name(value: object, what: str) -> str:
