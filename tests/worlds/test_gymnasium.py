@@ -200,7 +200,7 @@ def test_a_saved_run_goes_on_without_gymnasium(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "gymnasium", None)
 
     resumed = mctui.Agent(mctui.load("a.mctui")).run(25)
-    assert resumed.learner.memory.pairs["q"].tobytes() == whole.memory.pairs["q"].tobytes()
+    assert resumed.learner.memory.pairs["q"].tobytes() == whole.learner.memory.pairs["q"].tobytes()
     assert "".join(resumed.scenario.layout.marks[3]) == "SCCCCCCCCCCG"
     status, _, message = cli("run", "gym:Taxi-v4")
     assert status == 2
