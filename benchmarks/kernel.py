@@ -11,7 +11,10 @@ from benchmarks.common import SCRATCH, Row, grid
 from mctui.engine.model import Model
 from mctui.engine.scenario import Scenario
 
+# Both cut episodes at the same length. Without a low cap, greedy runs on a large grid are mostly long
+# circles, which stay in the processor's cache and are an easier job.
 CAP, TURNS = 200, 5
+TD: dict[str, object] = {"step_size": 0.1, "epsilon": 0.1}
 PLAIN = {"starts": "random", "step_size": "mean"}
 METHODS: dict[str, dict[str, object]] = {
     "every visit": {"visits": "every"},
@@ -21,6 +24,7 @@ METHODS: dict[str, dict[str, object]] = {
     "softmax": {"temperature": 0.5},
     "focused starts": {"starts": "focused"},
     "off-policy control": {"epsilon": 0.2, "off_policy": "weighted"},
+    "rounds": {"improve": "round", "starts": "focused"},
     "prediction": {"policy": "random"},
 }
 
@@ -42,30 +46,39 @@ def as_table(model: Model) -> str:
     return head + "\n".join(" ".join(map(str, row)) for row in rows)
 
 
-def against_c(
-    name: str, scenario: Scenario, episodes: int, cap: int | None, options: dict[str, object]
-) -> Row:
+def against_c(name: str, scenario: Scenario, episodes: int, options: dict[str, object], goal: float) -> Row:
     """The two take turns, as a machine's speed drifts. The turn with the median ratio counts."""
-    turns = []
+    turns, as_q_learning = [], (TD["step_size"], TD["epsilon"]) if "algorithm" in options else ()
     for seed in range(TURNS):
-        agent = mctui.Agent(scenario, seed, max_steps=cap, **PLAIN | options).run(episodes)
-        command = [
-            str(part) for part in (yardstick(), episodes, scenario.gamma, agent.learner.rules.max_steps)
-        ]
+        agent = mctui.Agent(scenario, seed, max_steps=CAP, **PLAIN | options).run(episodes)
+        command = [str(part) for part in (yardstick(), episodes, scenario.gamma, CAP, *as_q_learning)]
         c = json.loads(subprocess.check_output(command, input=as_table(scenario.model), text=True))
         turns.append((agent.steps / agent.seconds / 1e6, c["steps"] / c["seconds"] / 1e6))
     ours, theirs = sorted(turns, key=lambda turn: turn[0] / turn[1])[TURNS // 2]
-    return Row(name, ours, theirs, "M steps/s", "C", ">= 0.5" if options else ">= 1.2")
+    return Row(name, ours, theirs, "M steps/s", "C", f">= {goal}")
+
+
+def traced_steps_a_second(side: int) -> float:
+    """A random walk in an empty room, so that about equally many traces are alive in a room of any size."""
+    path, cells = SCRATCH / "traces.toml", "\n".join(["." * side] * side)
+    path.write_text(f'gamma = 0.9\nstep_reward = -1\nmap = """\nS{cells[1:]}\n"""')
+    agent = mctui.Agent(mctui.load(path), 1, algorithm="sarsa", lambda_=0.9, epsilon=1, max_steps=CAP).run(
+        20_000
+    )
+    return agent.steps / agent.seconds / 1e6
 
 
 def rows() -> Iterator[Row]:
-    for side, episodes in ((6, 2_000_000), (100, 300_000), (300, 600_000)):
-        yield against_c(f"{side}x{side} slippery grid, plain control", grid(side), episodes, None, {})
-    for name, options in (("plain control", {}), ("focused starts", METHODS["focused starts"])):
-        yield against_c(f"blackjack, {name}", mctui.load("blackjack"), 5_000_000, None, options)
-    # Without a low cap, greedy runs on a large grid are mostly long circles, which stay in the processor's
-    # cache. Methods that explore walk none, so they would be set against an easier job.
-    for side, episodes in ((6, 1_000_000), (300, 200_000)):
-        scenario = grid(side)
-        for name, options in {"plain control": {}, **METHODS}.items():
-            yield against_c(f"{side}x{side}, cap {CAP}, {name}", scenario, episodes, CAP, options)
+    blackjack, small, middle, large = mctui.load("blackjack"), grid(6), grid(100), grid(300)
+    grids = (("6x6", small, 1_000_000), ("100x100", middle, 200_000), ("300x300", large, 200_000))
+    for world, scenario, episodes in (*grids, ("blackjack", blackjack, 5_000_000)):
+        yield against_c(f"{world}, plain control", scenario, episodes, {}, 1.5)
+    for world, scenario, episodes in grids[::2]:
+        for name, options in METHODS.items():
+            yield against_c(f"{world}, {name}", scenario, episodes, options, 0.5)
+    for world, scenario, episodes in grids:
+        for algorithm, goal in (("q-learning", 1.2), ("sarsa", 0.8), ("expected-sarsa", 0.8)):
+            yield against_c(f"{world}, {algorithm}", scenario, episodes, TD | {"algorithm": algorithm}, goal)
+    yield Row(
+        "Sarsa(0.9) on 300x300", *map(traced_steps_a_second, (300, 20)), "M steps/s", "on 20x20", "about 1"
+    )

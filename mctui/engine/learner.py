@@ -13,8 +13,8 @@ from mctui.engine.episode import Episode, Recording
 from mctui.engine.estimates import Estimates
 from mctui.engine.history import snapshot as snapshots
 from mctui.engine.history.snapshot import Change, Choice, Event, Origin, SavedRun, Snapshot
-from mctui.engine.kernel import acting, layout, loop
-from mctui.engine.kernel.layout import Rules
+from mctui.engine.kernel import acting, entries, layout, loop
+from mctui.engine.kernel.layout import Limits, Rules
 from mctui.engine.kernel.temporal_difference import learn_from_step, state_value
 from mctui.engine.kernel.visits import first_review
 from mctui.engine.method import Method
@@ -32,7 +32,7 @@ NO_LIMIT = 2**62
 
 
 def entry_for(method: Method) -> Entry:
-    return loop.run_temporal_difference if method.bootstraps else loop.run_monte_carlo
+    return entries.run_temporal_difference if method.bootstraps else entries.run_monte_carlo
 
 
 class Learner:
@@ -188,7 +188,9 @@ class Learner:
 
     def load_kernel(self) -> None:
         tape = Tapes().get(self.rules, keep=False)
-        compiled(entry_for(self.method), (self.scenario.dynamics, self.rules, self.memory, tape, 0, 0, 0))
+        compiled(
+            entry_for(self.method), (self.scenario.dynamics, self.rules, self.memory, tape, Limits(0, 0, 0))
+        )
 
     def free_memory(self) -> None:
         """Give back the memory that only learning needs. It is built again if learning goes on."""
@@ -244,7 +246,7 @@ class Learner:
             # A plain call ends after so many steps, to let a job that proves long change to the compiled one.
             if self.caller.is_plain(entry_for(self.method), least_steps):
                 last_step = min(last_step, self.steps + PLAIN_STEPS // 8)
-            limits = (last_episode, last_step, last_change)
+            limits = Limits(last_episode, last_step, last_change)
             self._call(
                 entry_for(self.method),
                 least_steps,
@@ -252,7 +254,7 @@ class Learner:
                 self.rules,
                 self.memory,
                 tape,
-                *limits,
+                limits,
             )
             if clock["begin"] == clock["end"]:
                 break

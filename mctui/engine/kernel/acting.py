@@ -30,7 +30,7 @@ from mctui.engine.kernel.prefetch import prefetch
 from mctui.engine.kernel.random_numbers import below, draw_slot, draw_weighted, gaussian, uniform
 from mctui.engine.kernel.visits import note_visit
 
-LARGE_WORLD = 200_000  # outcomes that no longer fit the processor's nearer caches
+LARGE_WORLD = 50_000  # outcomes that no longer fit the processor's nearer caches
 
 
 def pick_start(world: Dynamics, rules: Rules, memory: Memory) -> tuple[Index, int]:
@@ -144,7 +144,7 @@ def take(world: Dynamics, memory: Memory, tape: Tape, t: int, pair: Index, why: 
         reward += world.noise[outcome] * gaussian(memory.rng)
     step = tape.path[U(t)]
     step["pair"], step["outcome"], step["reward"] = pair, outcome, reward
-    if len(tape.notes) > 0:
+    if tape.has_notes:
         note = tape.notes[U(t)]
         note["why"], note["chance"], note["after"], note["last"] = why, chance, 0, False
     note_visit(memory, pair, t)

@@ -66,6 +66,8 @@ CLOCK = np.dtype(
         ("review", "i8"),  # the length at which it is next decided whether it goes on
         ("counted", "i8"),  # how many of its steps count; 0 while all do
         ("traces", "i8"),  # how many eligibility traces are in use
+        ("g", "f8"),  # its return so far, and the discount of its next reward (temporal differences only)
+        ("discount", "f8"),
         # The recording
         ("turns", "i8"),  # steps that have had their turn to be learned from
         ("updates", "i8"),
@@ -153,6 +155,14 @@ class Rules(NamedTuple):
     round_kind: int
 
 
+class Limits(NamedTuple):
+    """The counts at which a loop stops, once its episode is over."""
+
+    episodes: int
+    steps: int
+    changes: int
+
+
 class Dynamics(NamedTuple):
     """A model as the kernel draws from it."""
 
@@ -192,6 +202,7 @@ class Tape(NamedTuple):
 
     path: Records  # STEP
     returns: Any  # room for the steps' returns, where updates go forward
-    notes: Records  # NOTE, for each step. Empty unless the tape is kept or the learning is off-policy
+    notes: Records  # NOTE, for each step
     updates: Records  # UPDATE, in the order they were made. Empty unless the tape is kept
+    has_notes: bool  # needed if the tape is kept or the learning is off-policy
     keep: bool  # every episode stays, one after another, with its notes and updates

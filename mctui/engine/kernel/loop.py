@@ -19,6 +19,7 @@ from mctui.engine.kernel.layout import (
     UNKNOWN,
     Dynamics,
     Index,
+    Limits,
     Memory,
     Records,
     Rules,
@@ -32,20 +33,10 @@ from mctui.engine.kernel.temporal_difference import finish_episode, learn_from_s
 from mctui.engine.kernel.visits import first_review, goes_on, note_visit
 
 
-def run_monte_carlo(
-    world: Dynamics,
-    rules: Rules,
-    memory: Memory,
-    tape: Tape,
-    last_episode: int,
-    last_step: int,
-    last_change: int,
-) -> None:
+def monte_carlo(world: Dynamics, rules: Rules, memory: Memory, tape: Tape, limits: Limits) -> None:
     """Play an episode to its end, learn from its returns, and repeat."""
     clock = memory.clock[0]
-    while is_under_way(memory) or begin_episode(
-        world, rules, memory, tape, last_episode, last_step, last_change
-    ):
+    while is_under_way(memory) or begin_episode(world, rules, memory, tape, limits):
         end, state, stop = clock["end"], clock["state"], next_stop(memory, tape)
         while state != END and end < stop:
             fetch_ahead(world, memory, U(state))
@@ -64,20 +55,10 @@ def run_monte_carlo(
         close_episode(rules, memory, tape, learn_from_returns(rules, memory, tape), state != END)
 
 
-def run_temporal_difference(
-    world: Dynamics,
-    rules: Rules,
-    memory: Memory,
-    tape: Tape,
-    last_episode: int,
-    last_step: int,
-    last_change: int,
-) -> None:
+def temporal_difference(world: Dynamics, rules: Rules, memory: Memory, tape: Tape, limits: Limits) -> None:
     """Take a step, learn from it, and repeat. The last step on the tape has not been learned from yet."""
     clock = memory.clock[0]
-    while is_under_way(memory) or begin_episode(
-        world, rules, memory, tape, last_episode, last_step, last_change
-    ):
+    while is_under_way(memory) or begin_episode(world, rules, memory, tape, limits):
         end, state, stop = clock["end"], clock["state"], next_stop(memory, tape)
         while state != END and end < stop:
             fetch_ahead(world, memory, U(state))
@@ -152,18 +133,14 @@ def is_under_way(memory: Memory) -> Any:
     return memory.clock[0]["end"] > memory.clock[0]["begin"]
 
 
-def begin_episode(
-    world: Dynamics,
-    rules: Rules,
-    memory: Memory,
-    tape: Tape,
-    last_episode: int,
-    last_step: int,
-    last_change: int,
-) -> bool:
+def begin_episode(world: Dynamics, rules: Rules, memory: Memory, tape: Tape, limits: Limits) -> bool:
     """Take an episode's first step, unless one of the counts is reached or the tape is full."""
     clock = memory.clock[0]
-    if clock["episodes"] >= last_episode or clock["steps"] >= last_step or clock["changes"] >= last_change:
+    if (
+        clock["episodes"] >= limits.episodes
+        or clock["steps"] >= limits.steps
+        or clock["changes"] >= limits.changes
+    ):
         return False
     if clock["end"] == len(tape.path):
         return False

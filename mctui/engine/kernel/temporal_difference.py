@@ -65,8 +65,16 @@ def softmax_average(rules: Rules, memory: Memory, state: Record) -> Any:
 
 def learn_from_step(rules: Rules, memory: Memory, tape: Tape, steps: int, bootstrap: float) -> None:
     """Learn what can be learned once the tape holds so many steps. `bootstrap` values what follows them."""
+    clock, latest = memory.clock[0], tape.path[U(steps - 1)]
+    clock["g"] += clock["discount"] * latest["reward"]
+    clock["discount"] = (
+        clock["discount"] * rules.gamma if clock["discount"] > 1e-30 else 0.0
+    )  # tiny floats are slow
+    if latest["outcome"] != NONE:
+        memory.met[U(latest["outcome"])] = True
+
     t, target = steps - rules.n_steps, bootstrap
-    if t < memory.clock[0]["begin"]:
+    if rules.n_steps > 1 and t < clock["begin"]:
         return
     for later in range(steps - 1, t, -1):
         target = tape.path[U(later)]["reward"] + rules.gamma * target
@@ -76,18 +84,15 @@ def learn_from_step(rules: Rules, memory: Memory, tape: Tape, steps: int, bootst
 
 def finish_episode(rules: Rules, memory: Memory, tape: Tape, steps: int, bootstrap: float) -> float:
     """Learn from the last steps, which have fewer than n rewards after them. Gives the episode's return."""
-    clock, target, g = memory.clock[0], bootstrap, 0.0
-    waiting = max(clock["begin"], steps - rules.n_steps + 1)
-    for t in range(steps - 1, waiting - 1, -1):
-        target = tape.returns[U(t)] = tape.path[U(t)]["reward"] + rules.gamma * target
-    for t in range(waiting, steps):
-        learn_from_target(rules, memory, tape, t, steps, tape.returns[U(t)], bootstrap)
-    clock["traces"] = 0
-    for t in range(clock["end"] - 1, clock["begin"] - 1, -1):
-        step = tape.path[U(t)]
-        g = step["reward"] + rules.gamma * g
-        if step["outcome"] != NONE:
-            memory.met[U(step["outcome"])] = True
+    clock, target = memory.clock[0], bootstrap
+    if rules.n_steps > 1:
+        waiting = max(clock["begin"], steps - rules.n_steps + 1)
+        for t in range(steps - 1, waiting - 1, -1):
+            target = tape.returns[U(t)] = tape.path[U(t)]["reward"] + rules.gamma * target
+        for t in range(waiting, steps):
+            learn_from_target(rules, memory, tape, t, steps, tape.returns[U(t)], bootstrap)
+    g: float = clock["g"]
+    clock["traces"], clock["g"], clock["discount"] = 0, 0.0, 1.0
     return g
 
 

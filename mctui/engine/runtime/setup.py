@@ -127,6 +127,7 @@ def fit(memory: Memory, space: Space, method: Method, base: Floats, initial: Flo
     untried = pairs["n"] == 0
     pairs["q"][untried] = (method.initial_q or 0) if initial is None else initial[untried]
     states["visits"] = space.by_state(np.add, pairs["n"])
+    clock["discount"] = 1
     clock["epsilon"] = method.epsilon * math.pow(method.epsilon_decay or 1, clock["episodes"])
 
     q = pairs["q"] if _untried_compete(method) else np.where(untried, np.nan, pairs["q"])

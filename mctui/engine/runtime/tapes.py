@@ -18,6 +18,7 @@ def tape_for(path: Records, rules: Rules, keep: bool, with_traces: bool = True) 
         returns=np.zeros(length if rules.forward or rules.n_steps > 1 else 0),
         notes=np.zeros(length if keep or rules.off_policy else 0, NOTE),
         updates=np.zeros(length + spare if keep else 0, UPDATE),
+        has_notes=keep or rules.off_policy,
         keep=keep,
     )
 
