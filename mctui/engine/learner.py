@@ -284,7 +284,13 @@ class Learner:
     def _undone(self) -> Iterator[None]:
         """Put back all that the steps inside change."""
         memory = self.memory
-        tables = (memory.pairs, memory.states, memory.choices, memory.term_sizes) * self.method.bootstraps
+        tables = (
+            memory.pairs,
+            memory.states,
+            memory.choices,
+            memory.term_sizes,
+            memory.met,
+        ) * self.method.bootstraps
         copies = [(array, array.copy()) for array in (memory.rng, memory.clock, *tables)]
         try:
             yield
