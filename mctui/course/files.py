@@ -21,6 +21,8 @@ LESSONS = (
     "three-ways-out",
     "improve",
     "off-policy",
+    "bootstrapping",
+    "bias-and-variance",
 )
 LEVELS = (
     "first-course",

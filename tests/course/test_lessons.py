@@ -25,6 +25,8 @@ ANSWERS = {
         None,
     ],
     "off-policy": [f"About {(10 + 2) // 2}", 1 / 0.5, 2 * 10, (2 * 10 + 0 * 2) / 2, None, 2 * 10 / 2, None],
+    "bootstrapping": [8 / 2, 0, 4 / 2, "The third", 8 / 2, None],
+    "bias-and-variance": [20, 10, 0, f"{0.9 * 20:.0f}", None],
 }
 
 
@@ -139,6 +141,7 @@ def test_what_is_said_of_a_long_run_holds_whatever_the_seed(seed):
         ("visits", 2, "17/3", "counted every visit"),
         ("visits", 3, "7", "counted only first visits"),
         ("off-policy", 3, "10", "without its weight"),
+        ("bootstrapping", 2, "4", "Monte Carlo's answer"),
     ],
 )
 def test_a_wrong_answer_gets_its_likely_mistake_and_another_try(name, step, typed, reply):

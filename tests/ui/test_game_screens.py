@@ -40,7 +40,7 @@ async def test_a_newcomer_finishes_the_first_lesson_from_the_home_screen():
         await user.press("enter", "2", "enter")
         await user.see("Lesson complete · 2 of 3 right at the first try")
         await user.press("escape")
-        await user.see("1 of 8 done")
+        await user.see("1 of 10 done")
     assert read_progress().lessons == ["returns"]
 
 

@@ -20,7 +20,7 @@ def fits(answer: str, value: float) -> bool:
 
 
 def step_of(asked: Quantity, episode: Episode) -> int | None:
-    """The step of the episode at which the backward pass gives the quantity away, if any."""
+    """The step of the episode whose update gives the quantity away, if any."""
     if asked.kind in ("G", "W"):
         return asked.place
     if asked.kind not in ("Q", "N"):
@@ -36,6 +36,8 @@ def likely_mistake(
     if t is None or asked.kind not in ("G", "Q"):
         return ""
     update, is_return = episode.update(t), asked.kind == "G"
+    if method.bootstraps and not is_return:
+        return _likely_td_mistake(answer, episode, t)
     if is_return and fits(answer, episode.step(t).reward):
         return "That is this step's reward alone. A return also takes in all that follows."
     if is_return and t + 1 < len(episode) and method.gamma < 1:
@@ -54,3 +56,11 @@ def likely_mistake(
     episodes = [episode.steps] if is_return else None if method.off_policy else record
     names = likely_mistakes(episodes, method, answer, t, is_return) if episodes else []
     return f"It looks as if you {MISTAKES[names[0]]}." if names else ""
+
+
+def _likely_td_mistake(answer: str, episode: Episode, t: int) -> str:
+    if (update := episode.update(t)) is None:
+        return ""
+    if fits(answer, update.q_before + update.step_size * (episode.returns[t] - update.q_before)):
+        return "That is Monte Carlo's answer. TD does not wait for the return: it uses the next Q."
+    return "That is the target. Q moves only a part of the way to it." * fits(answer, update.g)

@@ -59,7 +59,7 @@ class QuantityReader(NamedTuple):
         tables = learner.estimates
         if kind in OF_STEP:
             assert self.episode is not None
-            return float(self.episode.notes[place]["target" if kind == "G" else "weight"])
+            return self.episode.returns[place] if kind == "G" else float(self.episode.notes[place]["weight"])
         if kind in OF_RUN:
             return learner.episodes if kind == "episodes" else learner.earned / max(1, learner.episodes)
         if kind == "N":

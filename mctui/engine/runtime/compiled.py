@@ -18,7 +18,7 @@ from mctui.engine.kernel import prefetch
 Entry = Callable[..., None]
 
 # About as many steps as plain Python takes in the time that Numba needs to load.
-PLAIN_STEPS = 6_000
+PLAIN_STEPS = 12_000
 
 # `_nrt=False` drops reference counting, which otherwise makes small functions several times slower.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}

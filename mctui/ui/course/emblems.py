@@ -9,6 +9,8 @@ EMBLEMS = {
     "three-ways-out": ("↖ ↑ ↗", " ╲│╱ ", "  ●  "),
     "improve": ("→ → ↓", "↑ ▒ ↓", "↑ ▒ G"),
     "off-policy": ("●┄┄▶ ", "  ×W ", "○──▶ "),
+    "bootstrapping": ("●─●─■", "  ╰◀╯", "Q ← Q"),
+    "bias-and-variance": ("· ╷ ·", "╶─┼─╴", " ·╵··"),
     "game": ("  ★  ", "★   ★", "▔▔▔▔▔"),
     "first-course": ("╲▁▁▁╱", " ╲█╱ ", " ▁┴▁ "),
     "bad-first-date": ("▟█╱█▙", "▜█╲█▛", " ▀╱▀ "),
