@@ -77,6 +77,8 @@ def _draw_panel(
     if measure.key == "policy_value" and math.isfinite(optimal_value):
         optimum = panel.axhline(optimal_value, color="0.4", linestyle=":", label="optimum")
         panel.legend(handles=[optimum], loc="lower right", frameon=False)
+    elif measure.key == "reward":
+        _show_the_end(panel, np.array([line.get_ydata() for line in lines]))
     elif measure.key == "optimal":
         panel.set_ylim(-0.03, 1.03)
     elif measure.key == "rms_error" and any(line.get_ydata()[-1] < 1e-12 for line in lines):
@@ -97,3 +99,10 @@ def _draw_panel(
     panel.grid(alpha=0.25)
     panel.spines[["top", "right"]].set_visible(False)
     return lines
+
+
+def _show_the_end(panel: Any, means: Any) -> None:
+    """Dreadful first episodes would flatten the rest of the curves, so they may run off the bottom."""
+    later = means[:, means.shape[1] // 2 :]
+    if np.isfinite(means).all() and 0 < 5 * np.ptp(later) < np.ptp(means) and later.max() == means.max():
+        panel.set_ylim(later.min() - 0.2 * np.ptp(later), later.max() + 0.1 * np.ptp(later))
