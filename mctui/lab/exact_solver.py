@@ -3,19 +3,21 @@
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 from mctui.engine.estimates import Estimates
 from mctui.engine.method import Method
 from mctui.engine.scenario import Scenario
 from mctui.lab.frame import Frame
+from mctui.lab.history.curve import Point
 
 if TYPE_CHECKING:
     from mctui.engine.solver.assessment import Assessment, Truth
 
-_RESTS_A_SOLVE, _LONGEST_REST = 3, 5.0
+_REST_FACTOR, _LONGEST_REST = 3, 5.0  # it rests so many times as long as it solved, up to so many seconds
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,20 +31,26 @@ class ExactAnswer:
         return self.tables.model is frame.scenario.model and self.tables.method == frame.method
 
 
-def _truth(scenario: Scenario, method: Method) -> "Truth":
+def load_truth(scenario: Scenario, method: Method) -> "Truth":
+    """Imports the solver on first use, so that a first frame need not wait for it."""
     from mctui.engine.solver.assessment import Truth
 
     return Truth(scenario, method)
 
 
 class ExactSolver:
-    """Assesses the latest frame that it was asked about, and fills in that frame's curve points."""
+    """Assesses the latest frame that it was asked about, and solves that frame's curve points."""
 
     def __init__(
-        self, on_answer: Callable[[ExactAnswer], object], on_crash: Callable[[Exception], None]
+        self,
+        on_answer: Callable[[ExactAnswer], object],
+        on_points: Callable[[dict[Point, Point]], object],
+        on_crash: Callable[[Exception], None],
     ) -> None:
-        self._on_answer, self._on_crash = on_answer, on_crash
-        self._truth = lru_cache(2)(_truth)
+        """These are called in the solver's thread. `on_points` gets what `Curve.fill_in` takes."""
+        self._on_answer, self._on_points, self._on_crash = on_answer, on_points, on_crash
+        self._truth = lru_cache(2)(load_truth)
+        self._solved = WeakKeyDictionary[Point, Point]()  # frames may still hold these as waiting
         self._frame: Frame | None = None
         self._asked = threading.Event()
         self._stopped = False
@@ -59,20 +67,20 @@ class ExactSolver:
         self._asked.set()
 
     def _loop(self) -> None:
-        exact_answer: ExactAnswer | None = None
+        answer: ExactAnswer | None = None
         try:
             while self._asked.wait() and not self._stopped:
                 self._asked.clear()
                 frame, began = self._frame, time.monotonic()
                 assert frame is not None
                 tables, episodes = frame.scene.tables, frame.scene.finished
-                if exact_answer is None or (exact_answer.tables, exact_answer.episodes) != (tables, episodes):
+                if answer is None or (answer.tables, answer.episodes) != (tables, episodes):
                     truth = self._truth(frame.scenario, tables.method)
-                    exact_answer = ExactAnswer(tables, episodes, truth.name, truth.assess(tables))
-                    self._on_answer(exact_answer)
-                if self._solve_points(frame):
-                    self._on_answer(exact_answer)
-                self._rest(_RESTS_A_SOLVE * (time.monotonic() - began))
+                    answer = ExactAnswer(tables, episodes, truth.name, truth.assess(tables))
+                    self._on_answer(answer)
+                if points := self._solve_points(frame):
+                    self._on_points(points)
+                self._rest(_REST_FACTOR * (time.monotonic() - began))
         except Exception as error:
             self._on_crash(error)
 
@@ -84,15 +92,19 @@ class ExactSolver:
         ):
             time.sleep(min(left, 0.05))
 
-    def _solve_points(self, frame: Frame) -> bool:
-        """Solve waiting points until there is a newer frame to see to, but at least a few."""
-        solved = 0
+    def _solve_points(self, frame: Frame) -> dict[Point, Point]:
+        """Solve waiting points until a newer frame needs an answer, but at least a few."""
+        solved, pairs_done = {}, 0
         for point in frame.points:
-            if (tables := point.tables) is not None:
-                assessment = self._truth(frame.scenario, tables.method).assess(tables)
-                point.policy_value, point.rms_error = assessment.policy_value, assessment.rms_error
-                point.tables = None
-                solved += 1
-                if self._stopped or (self._asked.is_set() and solved * tables.model.pair_count > 10_000):
-                    break
-        return solved > 0
+            if (tables := point.tables) is None:
+                continue
+            if point not in self._solved:
+                exact = self._truth(frame.scenario, tables.method).assess(tables)
+                self._solved[point] = replace(
+                    point, tables=None, policy_value=exact.policy_value, rms_error=exact.rms_error
+                )
+                pairs_done += tables.model.pair_count
+            solved[point] = self._solved[point]
+            if self._stopped or (self._asked.is_set() and pairs_done > 10_000):
+                break
+        return solved

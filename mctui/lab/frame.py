@@ -3,10 +3,13 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from mctui.engine.history.snapshot import Change
 from mctui.engine.method import Method
 from mctui.engine.scenario import Scenario
 from mctui.lab.history.curve import Point
+from mctui.lab.jobs import JobStatus
 from mctui.lab.pace import Speed
+from mctui.lab.playback.player import Player
 from mctui.lab.playback.scene import Phase, Scene
 
 
@@ -14,15 +17,6 @@ class Mode(StrEnum):
     WATCH = "watch"
     START = "start"
     DRIVE = "drive"
-
-
-@dataclass(frozen=True)
-class Work:
-    """Learning that goes on unseen, as fast as the kernel can."""
-
-    description: str
-    episodes_a_second: float
-    steps_a_second: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,14 +28,13 @@ class Frame:
     cut: int
     mode: Mode
     playing: bool
-    at_rest: bool
+    at_rest: bool  # between two episodes
     speed: Speed
-    chosen_level: int | None  # the speed, once the user has set it
-    work: Work | None
-    message: str  # what has just happened, until the next command
-    offer: bool  # the scenario has made its point, and waits for the user
-    points: tuple[Point, ...]
+    points: tuple[Point, ...]  # of the learning curve
     changes: tuple[int, ...]  # the episode counts at which the method changed
+    work: JobStatus | None = None  # learning that goes on unseen, as fast as the kernel can
+    message: str = ""  # what has just happened, until the next command
+    paused_on_flip: bool = False  # the scenario asked for a pause when the policy first changes
 
     @property
     def method(self) -> Method:
@@ -52,3 +45,21 @@ class Frame:
         """Whether the lab is waiting for the user's state or action."""
         waiting = self.at_rest and not self.playing and not self.work
         return self.mode != Mode.WATCH and (waiting or self.scene.phase == Phase.DRIVING)
+
+
+def frame_of(player: Player, mode: Mode, playing: bool, speed: Speed) -> Frame:
+    learner, scene = player.learner, player.scene()
+    _ = scene.tables.chosen, scene.tables.v_array  # cached here, so that the screen's thread need not wait
+    return Frame(
+        scenario=learner.scenario,
+        scene=scene,
+        seed=learner.seed,
+        steps=learner.steps,
+        cut=learner.cut,
+        mode=mode,
+        playing=playing,
+        at_rest=player.at_rest,
+        speed=speed,
+        points=player.timeline.curve.points,
+        changes=tuple(event.episodes for event in learner.events if isinstance(event, Change)),
+    )

@@ -1,35 +1,25 @@
 """The lab without a screen: commands in, frames out."""
 
 import time
-from collections.abc import Callable, Generator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from mctui import limits
-from mctui.engine.history.snapshot import Change, Origin, SavedRun
+from mctui.engine.history.snapshot import Origin, SavedRun
 from mctui.engine.learner import Learner
 from mctui.engine.method import Method
 from mctui.engine.scenario import Scenario
 from mctui.errors import InputError
-from mctui.lab.frame import Frame, Mode, Work
+from mctui.lab.frame import Frame, Mode, frame_of
 from mctui.lab.goals import Goal
 from mctui.lab.history.earlier_runs import EarlierRuns
 from mctui.lab.history.timeline import Timeline
+from mctui.lab.jobs import SLICE_STEPS, Job
 from mctui.lab.pace import Pace
 from mctui.lab.playback.player import Player
 
-# About a hundredth of a second, so that a command never waits long for its turn.
-SLICE_STEPS = 400_000
-
-Slices = Generator[None, None, None]
-
-
-@dataclass
-class _Job:
-    description: str
-    slices: Slices
-    target: int | None = None  # the episode that it is going to
-    backward: bool = False
-    readings: list[tuple[float, int, int]] = field(default_factory=list)  # time, episodes, steps
+# Going back is not shown on its way if it takes no longer than this.
+_UNSEEN_SECONDS = 0.05
 
 
 class Lab:
@@ -39,14 +29,15 @@ class Lab:
         scenario = learner.scenario
         self.player = Player(Timeline(learner))
         self.mode, self.playing = Mode.WATCH, playing
-        tells_a_story = learner.episodes == 0 and (scenario.pause_on_flip or scenario.opening)
-        self.pace = Pace(scenario.episodes, None if tells_a_story else speed_level)
+        begins_slowly = learner.episodes == 0 and (scenario.pause_on_flip or scenario.opening)
+        self.pace = Pace(scenario.episodes, None if begins_slowly else speed_level)
         self.last_episode = len(scenario.opening) if scenario.recorded else limits.EPISODES
         self.run_number = self._restarts = 0  # each restart begins a run with a new number
         self.before_leaving_run: Callable[[], None] = lambda: None
         self._earlier_runs = EarlierRuns()
-        self._job: _Job | None = None
-        self._message, self._offer = "", False
+        self._job: Job | None = None
+        self._is_backward = False  # of the job
+        self._message, self._paused_on_flip = "", False
         self._awaits_flip = scenario.pause_on_flip and learner.episodes == 0
 
     @property
@@ -63,27 +54,12 @@ class Lab:
 
     @property
     def is_going_back(self) -> bool:
-        return self._job is not None and self._job.backward
+        return self._job is not None and self._is_backward
 
     def frame(self) -> Frame:
-        learner, timeline = self.learner, self.timeline
-        return Frame(
-            scenario=learner.scenario,
-            scene=self.player.scene(),
-            seed=learner.seed,
-            steps=learner.steps,
-            cut=learner.cut,
-            mode=self.mode,
-            playing=self.playing,
-            at_rest=self.player.at_rest,
-            speed=self.pace.speed,
-            chosen_level=self.pace.level if self.pace.is_set else None,
-            work=self._progress(self._job) if self._job else None,
-            message=self._message,
-            offer=self._offer,
-            points=timeline.curve.points,
-            changes=tuple(event.episodes for event in learner.events if isinstance(event, Change)),
-        )
+        frame = frame_of(self.player, self.mode, self.playing, self.pace.speed)
+        work = self._job.status(self.learner.episodes, self.learner.steps) if self._job else None
+        return replace(frame, work=work, message=self._message, paused_on_flip=self._paused_on_flip)
 
     # Time
 
@@ -97,7 +73,7 @@ class Lab:
 
     def tick(self) -> None:
         if self._job:
-            if next(self._job.slices, self) is self:
+            if not self._job.run_slice():
                 self._job = None
             return
         player, batch = self.player, self.pace.episodes_a_tick
@@ -129,8 +105,8 @@ class Lab:
         self.playing = not was_moving
 
     def pause(self) -> None:
-        """Stop whatever moves, on an episode that can be looked at."""
-        self.playing, self._message, self._offer = False, "", False
+        """Stop playing. A long command stops too, at the end of an episode that can be shown."""
+        self.playing, self._message, self._paused_on_flip = False, "", False
         job, self._job = self._job, None
         if job and self.player.playback is None and self.timeline.episodes < self.last_episode:
             self._to_end()
@@ -161,7 +137,7 @@ class Lab:
         if goal.reached(tables, tables):
             self._message = f"Already so: {goal.description}."
         else:
-            self._begin_job(f"until {goal.description}", self._pursue(goal))
+            self._begin_job(f"until {goal.description}", self._run_until(goal))
 
     # Backward
 
@@ -193,7 +169,7 @@ class Lab:
             self.before_leaving_run()
             timeline, episode, beat, self.run_number = self._earlier_runs.take()
             self.player = Player(timeline)
-            self._leave_drive_if_barred()
+            self._leave_drive_if_off()
             self.go_to(episode, beat)
             self._message = "Back in the run from before the restart."
         else:
@@ -228,6 +204,15 @@ class Lab:
             self.player.start(int(self.learner.model.pair_state[pair]), [pair])
         self.playing = not self.player.driven
 
+    def drive(self, pick: Callable[[int], int | None], start: int | None) -> None:
+        """Take the action that `pick` gives for the agent's state, or for `start` if no drive is under way.
+
+        Keys can come faster than frames, so the screen does not always know where the agent is.
+        """
+        state = self.player.scene().state if self.player.driven else start
+        if state is not None and (pair := pick(state)) is not None:
+            self.take(pair)
+
     def hand_over(self, state: int) -> None:
         """Let the policy play on from the last driven step, or from `state` if there is none."""
         if self.player.driven:
@@ -249,7 +234,7 @@ class Lab:
         if (method, seed) != (self.learner.method, self.learner.seed):
             self.timeline.change(method, None if seed == self.learner.seed else seed)
             self._message = f"The new settings apply from episode {self.timeline.episodes + 1:,}."
-            self._leave_drive_if_barred()
+            self._leave_drive_if_off()
 
     def restart(
         self, seed: int | None = None, method: Method | None = None, world: Scenario | None = None
@@ -272,7 +257,7 @@ class Lab:
         self.player = Player(Timeline(learner))
         self.pace = Pace(scenario.episodes, self.pace.level if self.pace.is_set else None)
         self.playing, self._awaits_flip = was_moving and self.mode == Mode.WATCH, scenario.pause_on_flip
-        self._leave_drive_if_barred()
+        self._leave_drive_if_off()
 
     def reload(self, world: Scenario) -> None:
         """Restart in a world that has been edited, keeping what the user had changed of the old method."""
@@ -286,7 +271,7 @@ class Lab:
         self._message = "The file changed, so the run began again."
 
     def finish_episode(self) -> None:
-        """Bring the screen level with the learner, without stopping play."""
+        """Show the episode to its end, so that the screen has the learner's tables. Play goes on."""
         if not self._job:
             self.player.finish()
             self.playing &= self.mode == Mode.WATCH
@@ -326,7 +311,7 @@ class Lab:
         if self.mode != Mode.WATCH:
             self.playing = False
         elif self._awaits_flip and playback.changed_policy():
-            self.playing, self._awaits_flip, self._offer = False, False, True
+            self.playing, self._awaits_flip, self._paused_on_flip = False, False, True
 
     def _why_no_driving(self) -> str:
         method = self.learner.method
@@ -336,18 +321,21 @@ class Lab:
             "" if method.is_control else "Drive is off: your returns would spoil the fixed policy's values."
         )
 
-    def _leave_drive_if_barred(self) -> None:
+    def _leave_drive_if_off(self) -> None:
         if self.mode == Mode.DRIVE and (reason := self._why_no_driving()):
             self.mode, self._message = Mode.START, reason
 
-    def _begin_job(self, description: str, slices: Slices, target: int | None = None) -> None:
-        self.playing = self._offer = self._awaits_flip = False
-        backward = target is not None and target <= self.timeline.episodes
-        self._message, self._job = "", _Job(description, slices, target, backward)
+    def _begin_job(self, description: str, slices: Iterator[None], target: int | None = None) -> None:
+        self.playing = self._paused_on_flip = self._awaits_flip = False
+        self._is_backward = target is not None and target <= self.timeline.episodes
+        self._message, self._job = "", Job(description, slices, target)
+        deadline = time.monotonic() + _UNSEEN_SECONDS
+        while self.is_going_back and time.monotonic() < deadline:
+            self.tick()
 
     def _seek(
         self, episode: int, beat: int | None = None, update_at: int | None = None, jump: bool = True
-    ) -> Slices:
+    ) -> Iterator[None]:
         player = self.player
         while not jump and self.timeline.episodes < episode - 1:
             player.skip(episode - 1, SLICE_STEPS)
@@ -358,7 +346,7 @@ class Lab:
             beat = playback.beat_of_update(update_at) if update_at is not None else beat or playback.beats
             player.beat = min(beat, playback.beats) if beat > 0 else playback.beats + beat
 
-    def _pursue(self, goal: Goal) -> Slices:
+    def _run_until(self, goal: Goal) -> Iterator[None]:
         while self.timeline.episodes < self.last_episode:
             before = self.learner.estimates
             self.player.skip(self.last_episode, SLICE_STEPS, until_change=True)
@@ -368,10 +356,3 @@ class Lab:
                 return
             yield
         yield from self._seek(self.last_episode)
-
-    def _progress(self, job: _Job) -> Work:
-        now = (time.monotonic(), self.learner.episodes, self.learner.steps)
-        job.readings = [*job.readings[-9:], now]
-        seconds, episodes, steps = (late - early for late, early in zip(now, job.readings[0], strict=True))
-        rates = (max(0, count / seconds) if seconds else 0 for count in (episodes, steps))
-        return Work(job.description, *rates)

@@ -5,23 +5,33 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
-from mctui.lab.frame import Frame
-from mctui.lab.lab import Lab
 from mctui.lab.pace import FRAMES_A_SECOND
 
-T = TypeVar("T")
-L = TypeVar("L", bound=Lab)
-_Command = tuple[Callable[[L], Any], Future[Any]]
 
-# A way back that takes no longer than this shows only where it ends.
-_UNSEEN_SECONDS = 0.05
+class Runnable(Protocol):
+    """A lab, a lesson or a level."""
+
+    @property
+    def delay(self) -> float | None:
+        """Seconds from one tick to the next: 0 during a long command, and None while nothing moves."""
+
+    def tick(self) -> None: ...
+
+    def frame(self) -> Any: ...
+
+    def shift_speed(self, by: int) -> None: ...
+
+
+T = TypeVar("T")
+L = TypeVar("L", bound=Runnable)
+_Command = tuple[Callable[[L], Any], Future[Any]]
 
 
 class Runner(Generic[L]):
     def __init__(
-        self, lab: L, on_frame: Callable[[Frame], None], on_crash: Callable[[Exception], None]
+        self, lab: L, on_frame: Callable[[Any], None], on_crash: Callable[[Exception], None]
     ) -> None:
         self._lab, self._on_frame, self._on_crash = lab, on_frame, on_crash
         self._commands: queue.SimpleQueue[_Command[L] | Callable[[], object] | None] = queue.SimpleQueue()
@@ -41,12 +51,11 @@ class Runner(Generic[L]):
         """Have the lab's thread do something that changes nothing on the screen. No frame follows."""
         self._commands.put(chore)
 
-    def stop(self) -> L:
-        """Wait for the commands sent so far, and hand the lab back."""
+    def stop(self) -> None:
+        """Wait for the commands sent so far, and end the thread."""
         self._commands.put(None)
         if self._thread.is_alive():
             self._thread.join()
-        return self._lab
 
     def _guarded_loop(self) -> None:
         try:
@@ -64,7 +73,7 @@ class Runner(Generic[L]):
             except queue.Empty:
                 ticked = time.monotonic()
                 lab.tick()
-                if not lab.is_working or time.monotonic() >= self._next_frame:
+                if lab.delay != 0 or time.monotonic() >= self._next_frame:
                     self._publish()
                 continue
             if item is None:
@@ -77,26 +86,20 @@ class Runner(Generic[L]):
                 ticked = time.monotonic()
 
     def _obey(self, command: Callable[[L], Any], result: Future[Any]) -> None:
-        lab = self._lab
         if not result.set_running_or_notify_cancel():
             return
         try:
-            value = command(lab)
+            value = command(self._lab)
         except Exception as error:
             self._publish()
             result.set_exception(error)
             return
-        deadline = time.monotonic() + _UNSEEN_SECONDS
-        while lab.is_going_back and time.monotonic() < deadline:
-            lab.tick()
         self._publish()
         result.set_result(value)
 
     def _publish(self) -> None:
         began = time.monotonic()
-        frame = self._lab.frame()
-        _ = frame.scene.tables.chosen, frame.scene.tables.v_array  # worked out here, to spare the screen
-        self._on_frame(frame)
+        self._on_frame(self._lab.frame())
         now = time.monotonic()
         # A large world gets fewer frames, so that learning keeps most of the time.
         self._next_frame = now + max(1 / FRAMES_A_SECOND, 15 * (now - began))

@@ -1,5 +1,7 @@
 """What every full screen has: help from its own bindings, a way back, and a way out."""
 
+from collections.abc import Callable
+
 from textual.binding import Binding
 from textual.screen import Screen
 
@@ -34,6 +36,10 @@ class BaseScreen(Unselectable, Screen[None]):
 
     def action_back(self) -> None:
         self.app.go_back()
+
+    def replace_with(self, make: Callable[[], Screen[None]]) -> None:
+        if self.is_active:  # a held key must not replace the screen that has already replaced this one
+            self.app.switch_screen(make())
 
     def keep_work(self) -> None:
         """Save what the user would not want to lose, as the program is about to end."""

@@ -60,6 +60,11 @@ class LabView:
         return self.exact_answer.assessment.values if self.reveal and self.exact_answer else None
 
     @property
+    def has_model(self) -> bool:
+        """A recording has none, unless it is replayed in a scenario."""
+        return not self.frame.scenario.recorded or bool(self.frame.scenario.document)
+
+    @property
     def is_manual(self) -> bool:
         return self.frame.mode != Mode.WATCH
 

@@ -76,7 +76,7 @@ def test_the_lap_after_the_hand_in_follows_the_policy_and_teaches_nothing():
     STRATEGIES["breadcrumbs"][0](seat)
     scored = seat.tables
     lab.hand_in()
-    while lab.playing:
+    while lab.delay is not None:
         lab.tick()
     scene = lab.frame().scene
     assert [row.reward for row in scene.rows] == [0, 0, 0, 0, 0, 10]

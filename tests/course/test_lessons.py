@@ -30,40 +30,40 @@ ANSWERS = {
 }
 
 
-def respond(lab, answer):
-    lab.finish_run()
+def respond(lesson, answer):
+    lesson.finish_run()
     if isinstance(answer, str):
-        lab.choose(lab.frame().choices.index(answer))
+        lesson.choose(lesson.frame().choices.index(answer))
     elif isinstance(answer, list):
         for start in answer:
-            lab.take(lab.learner.model.find_pair(*start))
+            lesson.take(lesson.learner.model.find_pair(*start))
     elif answer is not None:
-        lab.answer(f"{answer:.3f}")
+        lesson.answer(f"{answer:.3f}")
 
 
 def lesson_at(name, step, seed=1):
     """The lab as a step, counted from 1, is posed."""
-    lab = RunningLesson(prepare(replace(open_course_file("lesson", name), seed=seed)))
+    lesson = RunningLesson(prepare(replace(open_course_file("lesson", name), seed=seed)))
     for answer in ANSWERS[name][: step - 1]:
-        respond(lab, answer)
-        lab.go_on()
-    lab.finish_run()
-    lab.hurry()
-    return lab
+        respond(lesson, answer)
+        lesson.go_on()
+    lesson.finish_run()
+    lesson.lab.hurry()
+    return lesson
 
 
 def played(name, seed=1):
     """For each step, all that was said and the tables at its end."""
-    lab, steps = lesson_at(name, 1, seed), []
+    lesson, steps = lesson_at(name, 1, seed), []
     for answer in ANSWERS[name]:
-        lab.finish_run()
-        posed = lab.frame().text
-        assert (lab.task == Task.NOTHING) == (answer is None)
-        respond(lab, answer)
-        done = lab.frame()
+        lesson.finish_run()
+        posed = lesson.frame().text
+        assert (lesson.task == Task.NOTHING) == (answer is None)
+        respond(lesson, answer)
+        done = lesson.frame()
         assert (done.task, done.is_right is False) == (Task.NOTHING, False), done.reply
-        steps.append((f"{posed} {done.reply} {done.text}", lab.learner.estimates))
-        lab.go_on()
+        steps.append((f"{posed} {done.reply} {done.text}", lesson.learner.estimates))
+        lesson.go_on()
     assert done.is_finished
     assert done.right_at_once == done.asked
     return steps
@@ -105,10 +105,10 @@ def test_the_first_two_lessons_are_the_worked_examples():
     ],
 )
 def test_a_number_in_the_text_is_right(name, step, words, value):
-    lab = lesson_at(name, step)
-    posed = lab.frame().text
-    respond(lab, ANSWERS[name][step - 1])
-    quoted = re.search(words, f"{posed} {lab.frame().text}")[1]
+    lesson = lesson_at(name, step)
+    posed = lesson.frame().text
+    respond(lesson, ANSWERS[name][step - 1])
+    quoted = re.search(words, f"{posed} {lesson.frame().text}")[1]
     assert float(quoted.replace("−", "-")) == pytest.approx(value, abs=5e-4)
 
 
@@ -145,41 +145,41 @@ def test_what_is_said_of_a_long_run_holds_whatever_the_seed(seed):
     ],
 )
 def test_a_wrong_answer_gets_its_likely_mistake_and_another_try(name, step, typed, reply):
-    lab = lesson_at(name, step)
-    lab.answer(typed)
-    assert reply in lab.frame().reply
-    assert (lab.task, lab.frame().is_right) == (Task.NUMBER, False)
+    lesson = lesson_at(name, step)
+    lesson.answer(typed)
+    assert reply in lesson.frame().reply
+    assert (lesson.task, lesson.frame().is_right) == (Task.NUMBER, False)
 
 
 @pytest.mark.parametrize(("typed", "is_right"), [("17/3", True), ("5.7", True), ("5.6", False), ("6", False)])
 def test_a_rounded_answer_counts_if_it_still_says_something(typed, is_right):
-    lab = lesson_at("visits", 3)
-    lab.answer(typed)
-    assert lab.frame().is_right is is_right
+    lesson = lesson_at("visits", 3)
+    lesson.answer(typed)
+    assert lesson.frame().is_right is is_right
 
 
 def test_the_backward_pass_waits_short_of_what_is_asked():
-    lab = lesson_at("returns", 3)
-    assert [row.working for row in lab.frame().scene.rows] == ["", "G = 4"]
-    lab.answer("4.6")
-    lab.hurry()
-    assert lab.frame().scene.rows[0].working == "G = 1 + 0.9 × 4 = 4.6"
+    lesson = lesson_at("returns", 3)
+    assert [row.working for row in lesson.frame().scene.rows] == ["", "G = 4"]
+    lesson.answer("4.6")
+    lesson.lab.hurry()
+    assert lesson.frame().scene.rows[0].working == "G = 1 + 0.9 × 4 = 4.6"
 
-    lab = lesson_at("averages", 3)
-    lab.answer("3.9")
-    lab.hurry()
-    assert lab.frame().scene.tables.q["fish"]["pinot"] == pytest.approx(5.6)  # 4.75 is the next question
+    lesson = lesson_at("averages", 3)
+    lesson.answer("3.9")
+    lesson.lab.hurry()
+    assert lesson.frame().scene.tables.q["fish"]["pinot"] == pytest.approx(5.6)  # 4.75 is the next question
 
 
 def test_going_back_repeats_a_step_but_not_its_mark():
-    lab = lesson_at("averages", 2)
-    lab.answer("7")
-    lab.answer("6.2")
-    lab.go_on()
-    lab.back()
-    assert (lab.index, lab.task, lab.learner.episodes) == (1, Task.NUMBER, 2)
-    lab.answer("6.2")
-    assert (lab.frame().right_at_once, lab.frame().asked) == (1, 2)
+    lesson = lesson_at("averages", 2)
+    lesson.answer("7")
+    lesson.answer("6.2")
+    lesson.go_on()
+    lesson.back()
+    assert (lesson.index, lesson.task, lesson.learner.episodes) == (1, Task.NUMBER, 2)
+    lesson.answer("6.2")
+    assert (lesson.frame().right_at_once, lesson.frame().asked) == (1, 2)
 
 
 @pytest.mark.parametrize("name", LESSONS)

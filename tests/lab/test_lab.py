@@ -81,7 +81,7 @@ def test_safe_or_risky_pauses_once_after_the_flip():
     lab.toggle_play()
     while lab.delay is not None:
         lab.tick()
-    assert (lab.frame().offer, lab.learner.episodes) == (True, 2)
+    assert (lab.frame().paused_on_flip, lab.learner.episodes) == (True, 2)
     play(lab, "toggle_play", *["tick"] * 30)
     assert lab.playing
 

@@ -20,57 +20,57 @@ MOVES = {"up": (-1, 0), "right": (0, 1), "down": (1, 0), "left": (0, -1)}
 class Seat:
     """A level as the screen offers it: by name, and only what has been seen."""
 
-    def __init__(self, lab, seed):
-        self._lab, self.random = lab, random.Random(seed)
-        model = lab.learner.model
-        self.starts = [model.pair_names(pair) for pair in lab.level.starts]
-        self.pages = [[model.pair_names(pair) for pair in page.pairs] for page in lab.level.pages]
+    def __init__(self, running, seed):
+        self._running, self.random = running, random.Random(seed)
+        model = running.learner.model
+        self.starts = [model.pair_names(pair) for pair in running.level.starts]
+        self.pages = [[model.pair_names(pair) for pair in page.pairs] for page in running.level.pages]
 
     @property
     def left(self):
-        return self._lab.left
+        return self._running.left
 
     @property
     def tables(self):
-        return self._lab.learner.estimates
+        return self._running.learner.estimates
 
     @property
     def lead(self):
-        return self._lab.frame().lead
+        return self._running.frame().lead
 
     @property
     def marks(self):
-        return self._lab.frame().scenario.layout.marks
+        return self._running.frame().scenario.layout.marks
 
     def start(self, state, action):
-        self._lab.take(self._lab.learner.model.find_pair(state, action))
+        self._running.take(self._running.learner.model.find_pair(state, action))
         return self._steps()
 
     def turn(self, value):
-        self._lab.set_dial(self._lab.level.dial.values.index(value))
-        self._lab.play_turn()
+        self._running.set_dial(self._running.level.dial.values.index(value))
+        self._running.play_turn()
         return self._steps()
 
     def open(self, page):
-        self._lab.open_page(self.pages.index(page))
+        self._running.open_page(self.pages.index(page))
 
     def _steps(self):
-        self._lab.hurry()
-        return self._lab.player.playback.episode.steps
+        self._running.lab.hurry()
+        return self._running.lab.player.playback.episode.steps
 
 
 def seated(name, seed=1):
-    lab = RunningLevel(deal(open_course_file("level", name), seed))
-    return lab, Seat(lab, seed)
+    running = RunningLevel(deal(open_course_file("level", name), seed))
+    return running, Seat(running, seed)
 
 
 def play(file, strategy, seed):
     """The stars of a whole game: those of its worst round."""
     stars = 3
     for number in range(file.game.rounds):
-        lab = RunningLevel(deal(file, 10 * seed + number))
-        strategy(Seat(lab, 10 * seed + number))
-        stars = min(stars, lab.hand_in().score.stars)
+        running = RunningLevel(deal(file, 10 * seed + number))
+        strategy(Seat(running, 10 * seed + number))
+        stars = min(stars, running.hand_in().score.stars)
     return stars
 
 

@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 
 import mctui
 from mctui.ui.app import MctuiApp
-from mctui.ui.lab.stage_screen import StageScreen
+from mctui.ui.pane.screen import PaneScreen
 
 
 def lab_app(source, seed=1, paused=True, manual=False, **options):
@@ -19,7 +19,7 @@ class User:
 
     @property
     def view(self):
-        return next(it for it in reversed(self.app.screen_stack) if isinstance(it, StageScreen)).view
+        return next(it for it in reversed(self.app.screen_stack) if isinstance(it, PaneScreen)).view
 
     def lines(self):
         return [strip.text for strip in self.app.screen._compositor.render_strips()]
@@ -31,7 +31,7 @@ class User:
     async def settle(self):
         await self.pilot.pause()
         for screen in self.app.screen_stack:
-            if isinstance(screen, StageScreen):
+            if isinstance(screen, PaneScreen):
                 await asyncio.wrap_future(screen.runner.send(lambda _: None))
         await self.pilot.pause()
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from mctui import limits, schema
-from mctui.course.base import Pupil, compile_world, read_history, read_pair
 from mctui.course.files import MOST_CHOICES, CourseFile, Game
 from mctui.course.game.dice import Dice
+from mctui.course.world import compile_world, learner_after, read_history, read_pair
 from mctui.engine.method import Method
 from mctui.engine.model import END, Mask, Model
 from mctui.engine.scenario import Scenario, Script
@@ -170,7 +170,7 @@ def _diary(scenario: Scenario, count: int, seed: int) -> tuple[Script, ...]:
         return ()
     longest = min(scenario.method.max_steps or _LONGEST_PAGE, _LONGEST_PAGE)
     aimless = Method(starts="scenario", epsilon=1, off_policy="weighted", max_steps=longest)
-    writer, pages = Pupil(scenario, aimless, seed, ()), dict[tuple[int, ...], Script]()
+    writer, pages = learner_after((), scenario, aimless, seed), dict[tuple[int, ...], Script]()
     while len(pages) < count and writer.steps < _MOST_DIARY_STEPS:
         episode = writer.play_next()
         pairs, rewards, outcomes = (episode.path[field].tolist() for field in ("pair", "reward", "outcome"))

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass, replace
 
-from mctui.course.base import PlayLab, Pupil
 from mctui.course.game.debrief import Debrief, Spending, debrief
 from mctui.course.game.lead import lead, pooled_errors
 from mctui.course.game.level import Control, Level
+from mctui.course.guided_lab import GuidedLab
+from mctui.course.world import learner_after
+from mctui.engine.episode import Episode
 from mctui.engine.method import spelled
 from mctui.errors import InputError
 from mctui.lab.frame import Frame, Mode
@@ -25,25 +27,36 @@ class LevelFrame(Frame):
     debrief: Debrief | None
 
 
-class RunningLevel(PlayLab):
+class RunningLevel:
     def __init__(self, level: Level) -> None:
         method, dial = level.scenario.method, level.dial
         self.level = level
         self.last_debrief: Debrief | None = None
         self._setting = dial.methods.index(method) if dial and method in dial.methods else 0
         method = dial.methods[self._setting] if dial else method
-        super().__init__(Pupil(level.scenario, method, level.seed, level.history))
-        self.last_episode = min(level.game.budget, len(level.pages) or level.game.budget)
-        self.mode = Mode.START if level.control == Control.STARTS else Mode.WATCH
-        self.pace.level = _GRID_PACE_LEVEL if level.scenario.kind == "grid" else _PACE_LEVEL
+        self.learner = learner_after(level.history, level.scenario, method, level.seed)
+        self.lab = GuidedLab(self.learner, self._last_beat)
+        self.lab.mode = Mode.START if level.control == Control.STARTS else Mode.WATCH
+        self.lab.pace.level = _GRID_PACE_LEVEL if level.scenario.kind == "grid" else _PACE_LEVEL
+        self._budget = min(level.game.budget, len(level.pages) or level.game.budget)
         self._spent: list[Spending] = []
 
     @property
     def left(self) -> int:
-        return self.last_episode - len(self._spent)
+        return self._budget - len(self._spent)
+
+    @property
+    def delay(self) -> float | None:
+        return self.lab.delay
+
+    def tick(self) -> None:
+        self.lab.tick()
+
+    def shift_speed(self, by: int) -> None:
+        self.lab.pace.shift(by)
 
     def frame(self) -> LevelFrame:
-        frame, level = super().frame(), self.level
+        frame, level = self.lab.frame(), self.level
         errors = pooled_errors(self.learner) if level.game.lead and not self.last_debrief else None
         scenario = level.scenario if self.last_debrief else level.as_seen(frame.scene.met)
         return LevelFrame(
@@ -56,7 +69,7 @@ class RunningLevel(PlayLab):
             debrief=self.last_debrief,
         )
 
-    def last_beat(self, playback: Playback) -> int:
+    def _last_beat(self, playback: Playback) -> int:
         """The lap after the hand-in stops short of its backward pass, so the tables stay as scored."""
         return playback.beat_of_action(-1) if self.last_debrief else playback.beats
 
@@ -71,9 +84,9 @@ class RunningLevel(PlayLab):
     def set_dial(self, setting: int) -> None:
         dial = self.level.dial
         if dial and not self.last_debrief and 0 <= setting < len(dial.methods) and setting != self._setting:
-            self.hurry()
+            self.lab.hurry()
             self._setting = setting
-            self.timeline.change(dial.methods[setting], None)
+            self.lab.player.timeline.change(dial.methods[setting], None)
 
     def turn_dial(self, by: int) -> None:
         self.set_dial(self._setting + by)
@@ -88,16 +101,15 @@ class RunningLevel(PlayLab):
         self._require(Control.PAGES)
         if any(spending.page == page for spending in self._spent):
             raise InputError(f"Page {page + 1} is already open. Pick another.")
-        self.play_script(self.level.pages[page])
-        self._note(page)
+        self._note(self.lab.play_script(self.level.pages[page]), page)
 
     def hand_in(self) -> Debrief:
         """Score the policy, and send the agent on a lap with it through the revealed world."""
         if self.last_debrief is None:
             self.last_debrief = debrief(self.level, self.learner, self._spent, self.left)
-            self.timeline.change(self.learner.method.replace(_LAP), None)
-            self.player.begin()
-            self.mode, self.playing = Mode.WATCH, True
+            self.lab.player.timeline.change(self.learner.method.replace(_LAP), None)
+            self.lab.player.begin()
+            self.lab.mode, self.lab.playing = Mode.WATCH, True
         return self.last_debrief
 
     def _require(self, control: Control) -> None:
@@ -110,14 +122,11 @@ class RunningLevel(PlayLab):
 
     def _spend(self, pairs: list[int]) -> None:
         for pair in pairs[: self.left]:
-            self.play_from(pair)
-            self._note()
+            self._note(self.lab.play_from(pair))
         if len(pairs) > 1:
-            self.hurry()
+            self.lab.hurry()
 
-    def _note(self, page: int | None = None) -> None:
-        assert self.player.playback is not None
-        episode = self.player.playback.episode
+    def _note(self, episode: Episode, page: int | None = None) -> None:
         dial = self.level.dial
         setting = f"{dial.name} {spelled(dial.values[self._setting])}" if dial else ""
         taught = len(episode.updates)

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from mctui.course.base import compile_world, read_history, read_pair
 from mctui.course.files import CourseFile, LessonStep
 from mctui.course.lessons.quantities import OF_STEP, Quantity, quoted_in, read_quantity
+from mctui.course.world import compile_world, read_history, read_pair
 from mctui.engine.method import Method
 from mctui.engine.scenario import Scenario, Script
 from mctui.engine.scripts import placed_in_world, read_script

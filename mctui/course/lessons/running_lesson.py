@@ -3,29 +3,27 @@
 import math
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from functools import cache
-from typing import TYPE_CHECKING
+from functools import cache, partial
 
 from mctui import schema
-from mctui.course.base import PlayLab, Pupil
+from mctui.course.guided_lab import GuidedLab
 from mctui.course.lessons import answers
 from mctui.course.lessons.lesson import Lesson, PreparedStep
 from mctui.course.lessons.quantities import QuantityReader
+from mctui.course.world import learner_after
 from mctui.engine.episode import Episode
+from mctui.engine.learner import Learner
 from mctui.engine.method import Method
 from mctui.episodes.recorded import NamedStep
 from mctui.errors import InputError
 from mctui.lab import goals
-from mctui.lab.exact_solver import ExactAnswer
+from mctui.lab.exact_solver import ExactAnswer, load_truth
 from mctui.lab.frame import Frame, Mode
 from mctui.lab.history.timeline import Timeline
-from mctui.lab.lab import SLICE_STEPS
+from mctui.lab.jobs import SLICE_STEPS
 from mctui.lab.playback.beats import Playback
 from mctui.lab.playback.player import Player
 from mctui.notation import brief, counted
-
-if TYPE_CHECKING:
-    from mctui.engine.solver.assessment import Truth
 
 _RUN_TICKS, _RUN_DELAY = 40, 0.05
 _MOST_STARTS = 2000
@@ -55,16 +53,20 @@ class LessonFrame(Frame):
     right_at_once: int
 
 
-class RunningLesson(PlayLab):
+class RunningLesson:
     def __init__(self, lesson: Lesson) -> None:
         self.lesson = lesson
-        super().__init__(self._pupil(lesson.scenario.method))
+        self.lab = GuidedLab(self._new_learner(lesson.scenario.method), self._last_beat)
         self.task = Task.NOTHING
         self._is_right: bool | None = None
         self._record: list[list[NamedStep]] | None = None  # every episode behind the tables, where known
         self._at_once: dict[int, bool] = {}  # by step: was the first answer right?
-        self._truth = cache(self._make_truth)
+        self._truth = cache(partial(load_truth, lesson.scenario))
         self._enter(0)
+
+    @property
+    def learner(self) -> Learner:
+        return self.lab.player.learner
 
     @property
     def part(self) -> PreparedStep:
@@ -75,7 +77,7 @@ class RunningLesson(PlayLab):
         return self.index == len(self.lesson.parts) - 1 and self.task == Task.NOTHING
 
     def frame(self) -> LessonFrame:
-        frame, step, exact_answer = super().frame(), self.part.step, None
+        frame, step, exact_answer = self.lab.frame(), self.part.step, None
         if step.reveal and self.task != Task.RUN:
             truth, tables = self._truth(self.learner.method), frame.scene.tables
             exact_answer = ExactAnswer(tables, frame.scene.finished, truth.name, truth.assess(tables))
@@ -99,22 +101,25 @@ class RunningLesson(PlayLab):
     def delay(self) -> float | None:
         if self.task == Task.RUN:
             return 0.0 if self._is_hurried else _RUN_DELAY
-        return super().delay
+        return self.lab.delay
+
+    def shift_speed(self, by: int) -> None:
+        self.lab.pace.shift(by)
 
     def tick(self) -> None:
         if self.task != Task.RUN:
-            super().tick()
+            self.lab.tick()
             return
         last = min(self.learner.episodes + math.ceil(self.part.step.run / _RUN_TICKS), self._run_to)
         if self.learner.episodes < last - 1:
-            self.player.skip(last - 1, SLICE_STEPS)
-        self.player.begin()
-        self.player.finish()
+            self.lab.player.skip(last - 1, SLICE_STEPS)
+        self.lab.player.begin()
+        self.lab.player.finish()
         if self.learner.episodes == self._run_to:
             self._pose()
 
-    def last_beat(self, playback: Playback) -> int:
-        """Short of any answer that is still to be asked for."""
+    def _last_beat(self, playback: Playback) -> int:
+        """Stop before any update that would give away the answer to a coming question."""
         if self.task == Task.START:
             return playback.beats
         last, parts = playback.beats, self.lesson.parts
@@ -124,14 +129,14 @@ class RunningLesson(PlayLab):
                 break
             if part.ask and (t := answers.step_of(part.ask, playback.episode)) is not None:
                 last = min(last, playback.beat_of_update(t) - 1)
-        return max(last, self.player.beat)
+        return max(last, self.lab.player.beat)
 
     # The user's moves
 
     def go_on(self) -> None:
-        """To the next step if this one is done. Else get what is playing over with."""
+        """Skip the rest of the animation, and go to the next step if this one is done."""
         self._is_hurried = True
-        self.hurry()
+        self.lab.hurry()
         if self.task == Task.NOTHING and not self.is_finished:
             self._enter(self.index + 1)
 
@@ -148,7 +153,7 @@ class RunningLesson(PlayLab):
         asked, episode = self.part.ask, self._episode
         if self.task != Task.NUMBER or asked is None:
             return
-        self.hurry()
+        self.lab.hurry()
         number = schema.parse_number(typed)
         if number is None or not abs(number) < 1e50:
             self._reply, self._is_right = "That is not a number. Type one such as 2.5, -3 or 7/2.", False
@@ -179,7 +184,7 @@ class RunningLesson(PlayLab):
             state, action = self.learner.model.pair_names(start)
             self._reply, self._is_right = f"Not that one: start with {action} in {state}.", False
             return
-        self._note(self.play_from(pair).episode)
+        self._note(self.lab.play_from(pair))
         self._reply = ""
         if until is None or self._has_reached(until):
             self._settle("", is_right=None)
@@ -188,7 +193,7 @@ class RunningLesson(PlayLab):
         """Do the task for a user who is stuck."""
         part, self._missed = self.part, True
         if self.task == Task.NUMBER and part.ask:
-            self.hurry()
+            self.lab.hurry()
             self._settle(f"It is {brief(self._quantities.value(part.ask))}.", is_right=None)
         elif self.task == Task.CHOICE:
             self.choose(next((index for index, it in enumerate(part.step.choices) if it.right), 0))
@@ -215,51 +220,45 @@ class RunningLesson(PlayLab):
 
     @property
     def _episode(self) -> Episode | None:
-        return self.player.playback.episode if self.player.playback else None
+        return self.lab.player.playback.episode if self.lab.player.playback else None
 
     @property
     def _quantities(self) -> QuantityReader:
         return QuantityReader(self.learner, self._episode, lambda: self._truth(self.learner.method))
 
-    def _pupil(self, method: Method) -> Pupil:
-        return Pupil(self.lesson.scenario, method, self.lesson.file.seed, self.lesson.history)
-
-    def _make_truth(self, method: Method) -> "Truth":
-        from mctui.engine.solver.assessment import Truth
-
-        return Truth(self.lesson.scenario, method)
+    def _new_learner(self, method: Method) -> Learner:
+        return learner_after(self.lesson.history, self.lesson.scenario, method, self.lesson.file.seed)
 
     def _enter(self, index: int) -> None:
         self.index = index
         part, step = self.part, self.part.step
         self._reply, self._is_right, self._missed, self._is_hurried = "", None, False, False
         if step.restart or not index:
-            self.player = Player(Timeline(self._pupil(part.method)))
+            self.lab.player = Player(Timeline(self._new_learner(part.method)))
             self._record = None if self.lesson.history else []
         elif part.method != self.learner.method:
-            self.timeline.change(part.method, None)
+            self.lab.player.timeline.change(part.method, None)
             self._record = None if self.learner.episodes else self._record
         if part.script:
-            self.play_script(part.script)
-            self._note(self._episode)
+            self._note(self.lab.play_script(part.script))
         self._run_to = self.learner.episodes + step.run
         if step.run:
-            self.task, self._record, self.mode, self.playing = Task.RUN, None, Mode.WATCH, True
+            self.task, self._record, self.lab.mode, self.lab.playing = Task.RUN, None, Mode.WATCH, True
             self._text = f"Playing {counted(step.run, 'episode')}: {part.method.summary()}"
         else:
             self._pose()
 
     def _pose(self) -> None:
-        step, playback = self.part.step, self.player.playback
+        step = self.part.step
         self._text = self._quantities.filled(step.say)
         is_open = bool(step.start) or (step.until is not None and not self._has_reached(step.until))
         tasks = {Task.NUMBER: step.ask, Task.CHOICE: step.choices, Task.START: is_open}
         self.task = next((task for task, is_set in tasks.items() if is_set), Task.NOTHING)
-        self.mode = Mode.START if self.task == Task.START else Mode.WATCH
-        self.playing = playback is not None and self.player.beat < self.last_beat(playback)
+        self.lab.mode = Mode.START if self.task == Task.START else Mode.WATCH
+        self.lab.playing = self.lab.player.beat < self.lab.last_beat
 
-    def _note(self, episode: Episode | None) -> None:
-        if self._record is not None and episode is not None:
+    def _note(self, episode: Episode) -> None:
+        if self._record is not None:
             self._record.append(list(episode.steps))
 
     def _miss(self, reply: str) -> None:
@@ -269,10 +268,10 @@ class RunningLesson(PlayLab):
     def _settle(self, reply: str, is_right: bool | None) -> None:
         if is_right or self.task == Task.NUMBER:
             self._at_once.setdefault(self.index, not self._missed)
-        self.task, self.mode, self._is_right = Task.NOTHING, Mode.WATCH, is_right
+        self.task, self.lab.mode, self._is_right = Task.NOTHING, Mode.WATCH, is_right
         self._reply, self._text = reply, self._quantities.filled(self.part.step.then)
         self._text = self._text or ("" if reply else self._quantities.filled(self.part.step.say))
-        self.playing = self.player.playback is not None
+        self.lab.playing = self.lab.player.playback is not None
 
     def _has_reached(self, until: str) -> bool:
         tables = self.learner.estimates

@@ -7,15 +7,15 @@ from mctui.course.lessons.running_lesson import RunningLesson
 
 
 def transcript(lesson: Lesson) -> Iterator[str]:
-    lab = RunningLesson(lesson)
+    running = RunningLesson(lesson)
     yield lesson.file.title
     for number in range(1, len(lesson.parts) + 1):
-        lab.finish_run()
-        posed = lab.frame()
+        running.finish_run()
+        posed = running.frame()
         yield f"\n{number}. {posed.text}"
         yield from (f"   {index}) {choice}" for index, choice in enumerate(posed.choices, 1))
-        lab.solve()
-        done = lab.frame()
+        running.solve()
+        done = running.frame()
         if words := [it for it in (done.reply, done.text) if it and it != posed.text]:
             yield f"   → {' '.join(words)}"
-        lab.go_on()
+        running.go_on()

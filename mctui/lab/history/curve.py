@@ -1,8 +1,8 @@
-"""The points of the learning curve. They fall at fixed episode counts and are solved later, elsewhere."""
+"""The points of the learning curve. They fall at fixed episode counts, and `ExactSolver` solves them."""
 
 import math
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from mctui.engine.estimates import Estimates
@@ -11,7 +11,7 @@ from mctui.engine.learner import Learner
 _WAITING_BYTES = 32 * 2**20
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Point:
     episodes: int
     tables: Estimates | None  # dropped once solved
@@ -21,7 +21,7 @@ class Point:
 
 class Curve:
     def __init__(self, pair_count: int, solved: Iterable[tuple[float, float, float]] = ()) -> None:
-        # A tuple, replaced whole, as other threads read it.
+        # A tuple of frozen points, as frames take it to other threads.
         self.points = tuple(Point(int(episodes), None, *values) for episodes, *values in solved)
         self._growth = 1.1 if pair_count < 10_000 else 1.6
         self._bytes_each = 20 * pair_count
@@ -40,6 +40,10 @@ class Curve:
         self.give_up_waiting(keep=_WAITING_BYTES // self._bytes_each)
         points = [*self.points, Point(episodes, learner.estimates)]
         self.points = tuple(sorted(points, key=lambda point: point.episodes))
+
+    def fill_in(self, solved: Mapping[Point, Point]) -> None:
+        """Replace waiting points by their solved versions."""
+        self.points = tuple(solved.get(point, point) for point in self.points)
 
     @property
     def waiting_bytes(self) -> int:

@@ -12,12 +12,13 @@ from mctui.errors import InputError, printable
 from mctui.formats.disk import stamp, write_text
 from mctui.formats.toml_files import BUNDLED
 from mctui.lab.autosave import Autosaver
+from mctui.lab.frame import Frame
 from mctui.lab.lab import Lab
 from mctui.storage import autosave, data_folder
 from mctui.storage.loading import load
 from mctui.storage.saved_runs import SAVED_SUFFIX, write_saved
 from mctui.ui.background import in_background
-from mctui.ui.lab.stage_screen import StageScreen
+from mctui.ui.pane.screen import PaneScreen
 
 _SECONDS_BETWEEN_LOOKS = 0.4
 _EXPORTS = {
@@ -29,9 +30,9 @@ _EXPORTS = {
 
 
 class LabFiles:
-    def __init__(self, screen: StageScreen[Lab], lab: Lab) -> None:
+    def __init__(self, screen: PaneScreen[Lab, Frame], lab: Lab) -> None:
         self._screen = screen
-        scenario = screen.view.frame.scenario
+        scenario = screen.frame.scenario
         is_users = scenario.saved and scenario.path and not data_folder.is_kept(scenario.path)
         self._saved_to = scenario.path if is_users and str(scenario.path).isprintable() else None
         self._last_save = scenario.model, scenario.saved
@@ -44,7 +45,7 @@ class LabFiles:
         self._screen.app.warn(problem)
 
     def _stem(self) -> str:
-        return re.sub(r"[^\w.-]+", "-", Path(self._screen.view.frame.scenario.name).stem)[:60] or "run"
+        return re.sub(r"[^\w.-]+", "-", Path(self._screen.frame.scenario.name).stem)[:60] or "run"
 
     def _report(self, path: Path, write: Callable[[Lab], None]) -> None:
         """Write a file in the lab's thread, and say how it went."""
@@ -123,7 +124,7 @@ class LabFiles:
         if self._source is None:
             return
         self._screen.set_interval(_SECONDS_BETWEEN_LOOKS, self._look_at_file)
-        if (scenario := self._screen.view.frame.scenario).saved:
+        if (scenario := self._screen.frame.scenario).saved:
             tell = partial(self._tell_if_edited, scenario)
             in_background(self._screen, "reload", partial(load, self._source), tell, lambda _: None)
 
@@ -139,7 +140,7 @@ class LabFiles:
         # Editors replace a file in two moves, so for a moment there may be none.
         if self._source and (now := stamp(self._source)) not in (None, self._stamp):
             self._stamp = now
-            reload = partial(self._reload, self._screen.view.frame.scenario)
+            reload = partial(self._reload, self._screen.frame.scenario)
             in_background(self._screen, "reload", partial(load, self._source), reload, self._show_problem)
 
     def _show_problem(self, problem: InputError | None) -> None:

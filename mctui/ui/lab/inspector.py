@@ -7,7 +7,6 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
@@ -21,6 +20,7 @@ from mctui.notation import brief, compact, counted, fitted
 from mctui.ui.screen import BaseScreen
 from mctui.ui.widgets.bars import KeyBar, TitleBar
 from mctui.ui.widgets.canvas import FRAME_CSS, Canvas, Page
+from mctui.ui.widgets.palette import BLUE, VIOLET
 from mctui.ui.widgets.plot import Plot, PlotLine
 from mctui.ui.widgets.scroll import Scroll
 
@@ -32,10 +32,12 @@ class InspectedRun(NamedTuple):
 
 
 class _Part(Canvas):
-    def __init__(self, paint: Callable[[Page], None], title: str = "", id: str | None = None) -> None:
+    def __init__(
+        self, paint: Callable[[Page], None], title: str = "", subtitle: str = "", id: str | None = None
+    ) -> None:
         super().__init__(id=id, classes="framed" if title else None)
         self._painter = paint
-        self.entitle(title)
+        self.entitle(title, subtitle)
 
     def paint(self, page: Page) -> None:
         self._painter(page)
@@ -68,11 +70,12 @@ class InspectorScreen(BaseScreen):
         super().__init__()
         self._run, self._pair, self._show_update = run, pair, show_update
         self._exact: tuple[str, np.ndarray] | None = None
-        self._title_bar, self._key_bar, self._plot = TitleBar(), KeyBar(), Plot()
-        self._list = _Part(self._paint_list, "Returns, latest first", "returns")
+        self._title_bar, self._key_bar = TitleBar(), KeyBar()
+        self._list = _Part(self._paint_list, "Returns, latest first", id="returns")
         self._parts = [
             _Part(self._paint_facts, id="facts"),
             _Part(self._paint_histogram, "Histogram"),
+            _Part(self._paint_course, "Q as it went", "by N"),
             self._list,
         ]
         self._turn_to(pair)
@@ -82,10 +85,7 @@ class InspectorScreen(BaseScreen):
         with Horizontal():
             yield self._list
             with Vertical():
-                yield self._parts[1]
-                with Vertical(classes="framed") as history:
-                    history.border_title, history.border_subtitle = Text("Q as it went"), Text("by N")
-                    yield self._plot
+                yield from self._parts[1:3]
         yield self._key_bar
 
     def on_mount(self) -> None:
@@ -166,7 +166,7 @@ class InspectorScreen(BaseScreen):
     # Drawing
 
     def _draw(self) -> None:
-        tables, rows = self._run.tables, self.returns.rows
+        tables = self._run.tables
         method = tables.method.summary(with_starts=not self._run.history.scenario.recorded)
         self._title_bar.show("({}, {})".format(*tables.model.pair_names(self._pair)), "", method)
         older = [("o", "stop")] if self._reached is not None else [("o", "older")] * self.returns.has_older
@@ -174,13 +174,12 @@ class InspectorScreen(BaseScreen):
         self._key_bar.show([*keys, ("question_mark", "help"), ("escape", "back")])
         for part in self._parts:
             part.redraw()
-        colours = self._list.colours
-        n, q = self._tracer.course(rows)
+
+    def _paint_course(self, page: Page) -> None:
+        n, q = self._tracer.course(self.returns.rows)
         span = [n[0], max(10, n[-1])] if len(n) else [1, 10]
-        exact = PlotLine(
-            span, [self._exact[1][self._pair] if self._exact else math.nan] * 2, colours.lines[4]
-        )
-        self._plot.draw([exact, PlotLine(n, q, colours.lines[0])])
+        exact = PlotLine(span, [self._exact[1][self._pair] if self._exact else math.nan] * 2, VIOLET)
+        Plot([exact, PlotLine(n, q, BLUE)]).paint(page, 0, page.height)
 
     def _paint_facts(self, page: Page) -> None:
         returns, colours = self.returns, page.colours

@@ -1,39 +1,52 @@
 """The lab with everything: the exact answer, time travel, the inspector, settings and saving."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from textual.app import ComposeResult
 from textual.binding import Binding
 
 from mctui import limits, schema
 from mctui.engine.agent import fresh_seed
 from mctui.formats.toml_files import BUNDLED
 from mctui.lab import goals
-from mctui.lab.advice import Advice, advice
-from mctui.lab.exact_solver import ExactAnswer, ExactSolver
 from mctui.lab.frame import Frame, Mode
+from mctui.lab.history.curve import Point
 from mctui.lab.history.timeline import History
 from mctui.lab.lab import Lab
 from mctui.storage.data_folder import save_preferences
+from mctui.ui.lab.exact_values import ExactValues
 from mctui.ui.lab.files import LabFiles
-from mctui.ui.lab.stage_screen import Keys, StageScreen
-from mctui.ui.view import LabView, Shading
+from mctui.ui.lab.note import AdviceNote
+from mctui.ui.lab.panels import LabPanels
+from mctui.ui.lab.status import StatusLine
+from mctui.ui.pane.pane import Pane, PaneHooks, Pick
+from mctui.ui.pane.screen import CURSOR_KEYS, NUMBER_KEYS, PANEL_KEYS, SPEED_KEYS, PaneScreen
+from mctui.ui.view import Shading
+from mctui.ui.widgets.bars import HELP_AND_QUIT, Keys
 
-# Larger worlds are solved only when the user asks to see the result.
-_SOLVED_UNASKED_PAIRS = 50_000
 _SECONDS_TO_SHOW = 0.1  # a dialog is drawn first, and the kernel loads while the user reads it
 
 
-class LabScreen(StageScreen[Lab]):
+class LabScreen(PaneScreen[Lab, Frame]):
     DEFAULT_CSS = (
         "LabScreen .broken { max-height: 4; padding: 0 1; color: $text-error; background: $error-muted; }"
     )
     BINDINGS = [
-        Binding("f", "send('toggle_full_speed')", "Full speed, or stop"),
+        Binding("space", "toggle_play", "Play or pause"),
+        Binding("n,pagedown", "step", "One step"),
+        Binding("e", "end_episode", "To the episode's end"),
+        *SPEED_KEYS,
+        *CURSOR_KEYS,
+        Binding("enter", "enter", "Pick, or end a drive"),
+        *NUMBER_KEYS,
+        *PANEL_KEYS,
+        Binding("f", "full_speed", "Full speed, or stop"),
         Binding("u", "until", "Run until something occurs"),
-        Binding("b,pageup", "send('back')", "Back a step"),
-        Binding("backspace", "send('back')"),
-        Binding("B", "send('back_episode')", "Back an episode"),
+        Binding("b,pageup", "step_back", "Back a step"),
+        Binding("backspace", "step_back"),
+        Binding("B", "back_episode", "Back an episode"),
         Binding("g", "go_to", "Go to an episode"),
         Binding("m", "mode('start')", "Pick the starts yourself"),
         Binding("d", "mode('drive')", "Drive: pick every action"),
@@ -47,102 +60,152 @@ class LabScreen(StageScreen[Lab]):
         Binding("R", "restart(True)", "Restart with a new seed"),
         Binding("x", "race", "Race variants of this run"),
         Binding("y", "repeat", "Command to repeat the run"),
-        Binding("ctrl+s", "files('save')", "Save the run"),
-        Binding("ctrl+e", "files('export')", "Export tables or screen"),
-        Binding("o", "files('open')", "Open a file"),
+        Binding("ctrl+s", "save", "Save the run"),
+        Binding("ctrl+e", "export", "Export tables or screen"),
+        Binding("o", "open", "Open a file"),
         Binding("N", "next_scenario", "Next scenario"),
     ]
-    HAS_CURVE = True
     LEGEND = (
         "★ greedy   ☆ initial or fixed policy   – no estimate   ? not met yet\n"
         "@ the agent   • its trail   ■ the end   ✗ not a best action   ✓ a best one"
     )
+    pane: Pane[LabPanels]
 
     def __init__(self, lab: Lab) -> None:
         super().__init__(lab)
-        self.solver = ExactSolver(partial(self.call_later, self._judge), self.crash)
-        self.files = LabFiles(self, lab)
-        self._may_solve = False
-        self._advised_at = -1
-        self._advice: Advice | None = None
+        hooks = PaneHooks(self.redraw, self._start, self._inspect, self._drive, self._hand_over)
+        self.pane = Pane(self.frame, LabPanels, hooks)
+        self._status, self._note = StatusLine(self.view, self.pane), AdviceNote(self.view)
+        self._exact = ExactValues(self, self.pane, self._fill_in_curve)
+        self._files = LabFiles(self, lab)
+        self._is_loading_kernel = False
+
+    def compose(self) -> ComposeResult:
+        yield from (self.title_bar, self.pane.panels, self._status, self.key_bar)
 
     def on_mount(self) -> None:
         self.call_after_refresh(self._after_first_frame)
 
     def _after_first_frame(self) -> None:
-        self._may_solve = True
-        self.files.watch()
-        self.look()
+        self._exact.start()
+        self._files.watch()
+        self.redraw()
 
     def on_unmount(self) -> None:
-        self.solver.stop()
+        self._exact.stop()
         self.keep_work()
 
     def keep_work(self) -> None:
         self.runner.stop()
-        self.files.keep()
+        self._files.keep()
 
-    def footer_keys(self) -> Keys:
-        view, frame = self.view, self.view.frame
-        last = [("question_mark", "help"), ("q", "quit")]
+    def _fill_in_curve(self, solved: dict[Point, Point]) -> None:
+        self.runner.send(lambda lab: lab.timeline.curve.fill_in(solved))
+
+    def _load_kernel(self) -> None:
+        """A long run looks likely, so have the compiled kernel ready for it."""
+        if not self._is_loading_kernel:
+            self._is_loading_kernel = True
+            self.send(lambda lab: lab.learner.warm_up())
+
+    # Drawing
+
+    def frame_changed(self) -> None:
+        self.pane.set_frame(self.frame)
+        if self.frame.playing and self.frame.scene.finished >= 3:
+            self._load_kernel()
+
+    def complete_views(self) -> None:
+        self._exact.update(self.pane.panels.shows_curve)
+        self._note.update(self.view)
+        self.pane.view = replace(self.view, note=self._note.text)
+
+    def draw(self) -> None:
+        frame, scene, recorded = self.frame, self.frame.scene, self.frame.scenario.recorded
+        doing = f"episode {scene.number:,}" if scene.number else "ready"
+        if recorded and scene.number:
+            doing += f" of {len(frame.scenario.opening):,}"
+        if scene.rows and not frame.at_rest:
+            doing += f" · {scene.phase}"
+        self.title_bar.show(frame.scenario.title, doing, frame.method.summary(with_starts=not recorded))
+        self.key_bar.show([*self._footer_keys(), *HELP_AND_QUIT])
+        self.pane.draw()
+        self._status.show(self.view)
+
+    def _footer_keys(self) -> Keys:
+        view, frame = self.view, self.frame
         if view.is_manual:
             leave = [("m" if frame.mode == Mode.START else "d", "stop"), ("b", "back"), ("t", "exact")]
-            return [*self.manual_keys(), *([] if view.cursor.on_actions else leave), *last]
-        extra = [
-            ("b", "back"),
-            ("i", "inspect"),
-            ("s", "settings"),
-            ("u", "until"),
-            ("r", "restart"),
-            ("x", "race"),
-        ]
+            return [*self.pane.footer_keys(), *([] if view.cursor.on_actions else leave)]
         if frame.work:
-            return [("f", "stop"), ("t", "exact"), ("v", "shade"), ("c", "curve"), ("i", "inspect"), *last]
-        play = ("space", "pause" if frame.playing else "play")
+            return [("f", "stop"), ("t", "exact"), ("v", "shade"), ("c", "curve"), ("i", "inspect")]
+        keys = [("space", "pause" if frame.playing else "play"), ("n", "step"), ("e", "episode")]
         if frame.scenario.recorded:
-            steps = [("n", "step"), ("e", "episode"), ("b", "back"), ("f", "to the end")]
-            return [play, *steps, ("g", "go to"), ("i", "inspect"), ("r", "restart"), *last]
-        return [
-            play,
-            ("n", "step"),
-            ("e", "episode"),
-            ("f", "fast"),
-            ("m", "manual"),
-            ("t", "exact"),
-            *extra,
-            *last,
-        ]
+            return [
+                *keys,
+                ("b", "back"),
+                ("f", "to the end"),
+                ("g", "go to"),
+                ("i", "inspect"),
+                ("r", "restart"),
+            ]
+        keys += [("f", "fast"), ("m", "manual"), ("t", "exact"), ("b", "back"), ("i", "inspect")]
+        return [*keys, ("s", "settings"), ("u", "until"), ("r", "restart"), ("x", "race")]
 
-    def adjusted(self, view: LabView) -> LabView:
-        frame = view.frame
-        exact_answer = view.exact_answer if view.exact_answer and view.exact_answer.fits(frame) else None
-        is_asked = view.reveal or view.shading == Shading.ERROR or self.stage.shows_curve
-        is_cheap = view.model.pair_count <= _SOLVED_UNASKED_PAIRS
-        if not self._may_solve or (frame.scenario.recorded and not frame.scenario.document):
-            exact_answer = None
-        elif is_cheap or is_asked:
-            self.solver.ask(frame)
-        else:
-            exact_answer = None
-        # A note is worked out afresh only as the run grows, so that it can be read.
-        episodes = exact_answer.episodes if exact_answer else frame.scene.finished
-        lost_answer = exact_answer is None and self.view.exact_answer is not None
-        is_new = lost_answer or frame.method != self.view.frame.method
-        if is_new or not self._advised_at <= episodes <= 1.2 * self._advised_at:
-            self._advised_at = episodes if exact_answer or not is_cheap else -1
-            self._advice = None if frame.scenario.recorded else _advice_for(frame, exact_answer)
-        note = ""
-        if found := self._advice:
-            note = f"{found.problem}. {'Press a for' if found.options else 'Try'} {found.cure}."
-        return replace(view, exact_answer=exact_answer, note=note)
+    # What the user picked in the pane
 
-    def _judge(self, exact_answer: ExactAnswer) -> None:
-        if self.view.frame.work and self.view.exact_answer:  # the next frame is near: draw both at once
-            self.view = replace(self.view, exact_answer=exact_answer)
-        else:
-            self.look(exact_answer=exact_answer)
+    def _send_in_this_world(
+        self, command: Callable[[Lab], object], then: Callable[[], object] | None = None
+    ) -> None:
+        """For a command that names states or pairs. It is dropped if an edit of the file comes first."""
+        model = self.view.model
+        self.send(lambda lab: lab.learner.model is model and command(lab), lambda _: then and then())
+
+    def _start(self, pair: int) -> None:
+        self._send_in_this_world(lambda lab: lab.take(pair))
+
+    def _hand_over(self, state: int) -> None:
+        self._send_in_this_world(lambda lab: lab.hand_over(state))
+
+    def _drive(self, pick: Pick, start: int | None) -> None:
+        def after() -> None:
+            # A drive may end with its first action.
+            if self.view.cursor.on_actions and self.frame.playing and self.frame.mode == Mode.DRIVE:
+                self.pane.change(cursor=replace(self.view.cursor, on_actions=False))
+
+        self._send_in_this_world(lambda lab: lab.drive(pick, start), after)
 
     # Keys
+
+    def _move(self, command: Callable[[Lab], None], hides_cursor: bool = True) -> None:
+        view = self.view
+        if hides_cursor and view.cursor.visible and not view.is_manual:
+            self.pane.change(cursor=replace(view.cursor, visible=False))
+        if view.frame.work:  # it has an episode to finish first, which may be long
+            self.pane.view = replace(self.view, is_late=True)
+            self._status.show(self.view)
+        self.send(command)
+
+    def action_toggle_play(self) -> None:
+        self._move(Lab.toggle_play, hides_cursor=False)
+
+    def action_step(self) -> None:
+        self._move(Lab.step)
+
+    def action_end_episode(self) -> None:
+        self._move(Lab.end_episode)
+
+    def action_full_speed(self) -> None:
+        self._move(Lab.toggle_full_speed)
+
+    def action_step_back(self) -> None:
+        self._move(Lab.back)
+
+    def action_back_episode(self) -> None:
+        self._move(Lab.back_episode)
+
+    def action_enter(self) -> None:
+        self.pane.press_enter()
 
     def action_speed(self, by: int) -> None:
         def shift(lab: Lab) -> int:
@@ -155,39 +218,39 @@ class LabScreen(StageScreen[Lab]):
         self.app.preferences.speed = level
         self.run_worker(partial(save_preferences, speed=self.app.preferences.speed), thread=True)
 
-    def leave(self) -> None:
-        if self.view.frame.work:
+    def action_back(self) -> None:
+        if self.pane.press_escape():
+            return
+        if self.frame.work:
             self.send(Lab.pause)
         elif self.view.is_manual:
             self.send(lambda lab: lab.set_mode(Mode.WATCH))
         else:
-            super().leave()
+            super().action_back()
 
     def action_mode(self, name: str) -> None:
         self.send(lambda lab: lab.set_mode(Mode.WATCH if lab.mode == name else Mode(name)))
 
     def _has_model(self) -> bool:
-        scenario = self.view.frame.scenario
-        if scenario.recorded and not scenario.document:
+        if not self.view.has_model:
             self.app.warn("A recording has no model to be exact about. Replay it with --scenario for that.")
-            return False
-        return True
+        return self.view.has_model
 
     def action_reveal(self) -> None:
         if self._has_model():
-            self.look(reveal=not self.view.reveal)
+            self.pane.change(reveal=not self.view.reveal)
 
     def action_shade(self) -> None:
         order = list(Shading)
-        if self.stage.world.picture.has_shading:
-            self.look(shading=order[(order.index(self.view.shading) + 1) % len(order)])
+        if self.pane.picture.has_shading:
+            self.pane.change(shading=order[(order.index(self.view.shading) + 1) % len(order)])
         else:
             self.app.warn("This world is drawn as a tree, which has no cells to shade.")
 
     def action_swap(self) -> None:
         if self._has_model():
-            self.stage.swap()
-            self.look()
+            self.pane.panels.swap()
+            self.redraw()
 
     def action_restart(self, reseed: bool) -> None:
         seed = fresh_seed() if reseed else None
@@ -203,13 +266,12 @@ class LabScreen(StageScreen[Lab]):
         read = partial(schema.whole_number, what="The episode", low=0, high=limits.EPISODES)
         hint = f"Earlier or later, such as 12 or 1e6. This is episode {self.view.scene.number:,}."
         self.app.push_screen(PromptDialog("Go to an episode", hint, read), go)
-        self.set_timer(_SECONDS_TO_SHOW, self.warm_up)
+        self.set_timer(_SECONDS_TO_SHOW, self._load_kernel)
 
     def action_until(self) -> None:
         from mctui.ui.dialogs.basic import MenuDialog
 
-        model = self.view.model
-        state = int(model.pair_state[self.cursor_pair()])
+        model, state = self.view.model, self.pane.cursor_state
         choices: list[tuple[str, goals.Maker]] = [
             ("an arrow flips, anywhere", goals.flip),
             (f"the arrow flips in {model.states[state]}", partial(goals.flip, state=state)),
@@ -219,18 +281,15 @@ class LabScreen(StageScreen[Lab]):
 
         def run(make: goals.Maker | None) -> None:
             if make and (make is not goals.optimal or self._has_model()):
-                # An edit of the file may just have taken the state away.
-                self.send(
-                    lambda lab: lab.run_until(make(lab.learner)) if lab.learner.model is model else None
-                )
+                self._send_in_this_world(lambda lab: lab.run_until(make(lab.learner)))
 
         self.app.push_screen(MenuDialog("Run until", choices), run)
-        self.set_timer(_SECONDS_TO_SHOW, self.warm_up)
+        self.set_timer(_SECONDS_TO_SHOW, self._load_kernel)
 
     def action_inspect(self) -> None:
-        self.opened(self.cursor_pair())
+        self._inspect(self.pane.cursor_pair)
 
-    def opened(self, pair: int) -> None:
+    def _inspect(self, pair: int) -> None:
         from mctui.ui.lab.inspector import InspectedRun, InspectorScreen
 
         model = self.view.model
@@ -259,11 +318,11 @@ class LabScreen(StageScreen[Lab]):
                 method, seed, restart = chosen
                 self.send(lambda lab: lab.restart(seed, method) if restart else lab.change(method, seed))
 
-        frame = self.view.frame
+        frame = self.frame
         self.app.push_screen(SettingsDialog(frame.scenario, frame.method, frame.seed), apply)
 
     def action_take_advice(self) -> None:
-        if self._advice is None or not (options := self._advice.options):
+        if self._note.advice is None or not (options := self._note.advice.options):
             self.app.warn("There is no advice to follow now. It appears under the episode, when needed.")
             return
 
@@ -277,7 +336,7 @@ class LabScreen(StageScreen[Lab]):
     def action_race(self) -> None:
         from mctui.ui.compare.screen import RaceScreen
 
-        frame = self.view.frame
+        frame = self.frame
         if frame.scenario.recorded:
             self.app.warn("A recording is one fixed set of episodes, so there is nothing to race.")
             return
@@ -297,20 +356,17 @@ class LabScreen(StageScreen[Lab]):
 
         self.send(lambda lab: command_for(lab.learner), show)
 
-    def action_files(self, job: str) -> None:
-        getattr(self.files, job)()
+    def action_save(self) -> None:
+        self._files.save()
+
+    def action_export(self) -> None:
+        self._files.export()
+
+    def action_open(self) -> None:
+        self._files.open()
 
     def action_next_scenario(self) -> None:
-        name = self.view.frame.scenario.name
+        name = self.frame.scenario.name
         self.app.open_source(
             BUNDLED[(BUNDLED.index(name) + 1) % len(BUNDLED) if name in BUNDLED else 0], True
         )
-
-
-def _advice_for(frame: Frame, exact_answer: ExactAnswer | None) -> Advice | None:
-    """Judged by what has happened since the settings last changed."""
-    tables, exact = (
-        (exact_answer.tables, exact_answer.assessment) if exact_answer else (frame.scene.tables, None)
-    )
-    episodes = frame.scene.finished - max(frame.changes, default=0)
-    return advice(tables, episodes, 0 if frame.changes else frame.cut, exact)

@@ -40,7 +40,7 @@ class StatusLine(Canvas):
             return [("Stopping…" if frame.work else "Working…", colours.accent)]
         if view.cursor.on_actions:
             return [(f"{'Drive on from' if view.is_driving else 'First action in'} {state}:", colours.accent)]
-        if frame.offer:
+        if frame.paused_on_flip:
             question = [(" m", colours.accent), (" pick starts yourself, or", colours.plain)]
             return [
                 ("The policy flipped. ", colours.good),

@@ -6,6 +6,9 @@ from rich.cells import cell_len
 
 from mctui.ui.widgets.canvas import Canvas, Page, clip
 
+Keys = list[tuple[str, str]]  # for the key bar: each key with its label
+HELP_AND_QUIT: Keys = [("question_mark", "help"), ("q", "quit")]
+
 _KEY_NAMES = {
     "question_mark": "?",
     "escape": "esc",
@@ -44,8 +47,7 @@ class TitleBar(Canvas):
         title, middle, right = self._texts
         title = clip(title, max(12, page.width - cell_len(middle) - cell_len(right) - 7, page.width // 4))
         x = page.write(1, 0, [(title, page.colours.accent), (f"  {middle}", page.colours.plain)])
-        # What does not fit gives way part by part: first what is usual, and then from the right,
-        # but for the last.
+        # If it is too long, drop parts: default settings first, then from the right, but keep the last.
         parts = right.split(" · ")
         while len(parts) > 1 and cell_len(right) > page.width - x - 3:
             parts.remove(next((part for part in parts if part in _USUAL), parts[-2]))

@@ -6,6 +6,7 @@ from rich.color import Color
 from rich.style import Style
 
 SHADES = 16
+BLUE, YELLOW, GREEN, RED, VIOLET = range(5)  # places in `Palette.lines`
 Rgb = tuple[int, int, int]
 
 

@@ -2,7 +2,7 @@
 
 from mctui.course.game.running_level import LevelFrame
 from mctui.notation import brief
-from mctui.ui.lab.panel import Panel
+from mctui.ui.pane.panel import Panel
 from mctui.ui.widgets.canvas import Page, pad
 
 _NUMBER, _RETURN = 5, 9

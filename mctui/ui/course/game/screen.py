@@ -17,25 +17,30 @@ from mctui.course.progress import CourseProgress, Score, read_progress
 from mctui.engine.agent import fresh_seed
 from mctui.engine.method import spelled
 from mctui.notation import brief
-from mctui.ui.course.coach import Button, CoachText
+from mctui.ui.course.coach import Button, Coach, CoachText
 from mctui.ui.course.emblems import stars
 from mctui.ui.course.game.debrief_panel import DebriefPanel, RoundResult
 from mctui.ui.course.game.diary import DiaryPicture
 from mctui.ui.course.game.log_panel import LogPanel
 from mctui.ui.course.game.pictures import own_picture
-from mctui.ui.course.screen import PlayScreen
-from mctui.ui.lab.stage_screen import Keys
+from mctui.ui.course.panels import CoursePanels
+from mctui.ui.course.shared import COURSE_KEYS, COURSE_LEGEND, import_solver_ahead, save_progress
+from mctui.ui.course.starts import StartPicker
+from mctui.ui.pane.pane import Pane, PaneHooks
+from mctui.ui.pane.screen import PaneScreen
 from mctui.ui.pictures import picture_for
 from mctui.ui.pictures.base import DOWN, LEFT, RIGHT, UP
-from mctui.ui.view import Cursor, LabView
+from mctui.ui.view import Cursor
+from mctui.ui.widgets.bars import HELP_AND_QUIT, Keys
 from mctui.ui.widgets.canvas import bar
 
 _MOST_PIPS, _METER = 40, 12
 _WAYS = [("w", "up", UP), ("a", "left", LEFT), ("s", "down", DOWN), ("d", "right", RIGHT)]
 
 
-class LevelScreen(PlayScreen[RunningLevel]):
+class LevelScreen(PaneScreen[RunningLevel, LevelFrame]):
     BINDINGS = [
+        *COURSE_KEYS,
         Binding("enter", "go", "Play, or go on"),
         *(Binding(key, f"set_off({way})", "Start here, going that way") for key, _, way in _WAYS),
         Binding("space", "hurry", "Skip the playback"),
@@ -44,31 +49,35 @@ class LevelScreen(PlayScreen[RunningLevel]):
         Binding("t", "tip", "Tip on or off"),
         Binding("r", "retry", "Retry"),
     ]
+    LEGEND = COURSE_LEGEND
+    pane: Pane[CoursePanels]
 
     def __init__(self, level: Level, earlier: Sequence[Score] = (), is_practice: bool = False) -> None:
         """`earlier` holds the scores of this game's rounds so far. Practice leaves the best score alone."""
-        super().__init__(RunningLevel(level), coach_lines=3, log=LogPanel)
+        super().__init__(RunningLevel(level))
         self.level, self._rounds, self._round = level, list(earlier), len(earlier) + 1
         self._shows_tip, self._is_practice = False, is_practice
-        self.debrief_panel = DebriefPanel()
+        self.pane = Pane(self.frame, partial(CoursePanels, log=LogPanel), PaneHooks(self.redraw, self._start))
+        self._picker = StartPicker(self.pane, level.starts)
+        self.coach, self.debrief_panel = Coach(3), DebriefPanel()
         self._diary = DiaryPicture(level, self._open_page) if level.pages else None
-        self._picture_world(self._diary)
+        self._choose_picture(self._diary)
 
     @classmethod
     def of(cls, file: CourseFile, earlier: Sequence[Score] = (), is_practice: bool = False) -> "LevelScreen":
         return cls(deal(file, fresh_seed()), earlier, is_practice)
 
     def compose(self) -> ComposeResult:
-        yield from (self.title_bar, self.stage, self.coach, self.debrief_panel, self.key_bar)
+        yield from (self.title_bar, self.pane.panels, self.coach, self.debrief_panel, self.key_bar)
 
-    @property
-    def frame(self) -> LevelFrame:
-        assert isinstance(self.view.frame, LevelFrame)
-        return self.view.frame
+    def on_mount(self) -> None:
+        self.call_after_refresh(import_solver_ahead)
 
-    @property
-    def starts(self) -> Sequence[int]:
-        return self.level.starts
+    def on_resize(self) -> None:
+        self.redraw()
+
+    def _start(self, pair: int) -> None:
+        self.send(lambda level: level.take(pair))
 
     @property
     def _depth(self) -> int:
@@ -82,19 +91,27 @@ class LevelScreen(PlayScreen[RunningLevel]):
 
     # What is shown
 
-    def _picture_world(self, diary: DiaryPicture | None = None) -> None:
-        seen = self.view.frame.scenario
+    def _choose_picture(self, diary: DiaryPicture | None = None) -> None:
+        seen, panels = self.frame.scenario, self.pane.panels
         own = own_picture(self.level, seen)
-        self.stage.world.picture = diary or own or picture_for(seen)
-        self.stage.needs_table = bool(diary) or own is None
+        panels.world.picture = diary or own or picture_for(seen)
+        panels.needs_table = bool(diary) or own is None
 
-    def adjusted(self, view: LabView) -> LabView:
-        assert isinstance(view.frame, LevelFrame)
-        if debrief := view.frame.debrief:
+    def frame_changed(self) -> None:
+        self.pane.set_frame(self.frame)
+        if debrief := self.frame.debrief:
             if len(self._rounds) < self._round:
                 self._open_debrief(debrief)
-            view = replace(view, exact_answer=debrief.exact_answer, reveal=True)
-        return super().adjusted(view)
+            self.pane.view = replace(self.view, exact_answer=debrief.exact_answer, reveal=True)
+
+    def complete_views(self) -> None:
+        self._picker.keep_cursor_in_list()
+
+    def draw(self) -> None:
+        self.title_bar.show(*self._headings())
+        self.key_bar.show([*self._footer_keys(), *HELP_AND_QUIT])
+        self.pane.draw()
+        self.coach.show(self._coach_text())
 
     def _open_debrief(self, debrief: Debrief) -> None:
         game, key = self.level.game, self.level.file.key
@@ -104,13 +121,13 @@ class LevelScreen(PlayScreen[RunningLevel]):
         if self._round == game.rounds and not self._is_practice:
             score, best = min(self._rounds), read_progress().levels.get(key)
             is_record = best is not None and score > best
-            self.keep(CourseProgress(levels={key: score}))
+            save_progress(self, CourseProgress(levels={key: score}))
         self.debrief_panel.show(RoundResult(debrief, game, tuple(self._rounds), is_record))
         self.coach.display = False
-        self._picture_world()
-        self.stage.make_room()
+        self._choose_picture()
+        self.pane.panels.hide_episode()
 
-    def headings(self) -> tuple[str, str, str]:
+    def _headings(self) -> tuple[str, str, str]:
         file, game, method = self.level.file, self.level.game, self.frame.method
         parts = [f"level {LEVELS.index(file.key) + 1} of {len(LEVELS)}"] if file.key in LEVELS else []
         if game.rounds > 1:
@@ -120,23 +137,23 @@ class LevelScreen(PlayScreen[RunningLevel]):
         rules = [f"step {spelled(step)}"] * (step != "mean") + [f"γ {brief(method.gamma)}"]
         return file.title, " · ".join(parts), " · ".join(rules)
 
-    def footer_keys(self) -> Keys:
-        last = [("r", "retry"), ("escape", "map"), ("question_mark", "help"), ("q", "quit")]
+    def _footer_keys(self) -> Keys:
+        last = [("r", "retry"), ("escape", "map")]
         if self.frame.debrief:
             return [("enter", self._onward()), last[0], ("tab", "panels"), *last[1:]]
         keys = {
-            Control.STARTS: self.manual_keys(),
+            Control.STARTS: self._start_keys(),
             Control.DIAL: [("←→", "set"), ("enter", "play")],
             Control.PAGES: [("←↑↓→", "page"), ("enter", "open")],
         }[self.level.control] * bool(self.frame.left)
         return [*keys, ("h", "hand in"), ("t", "tip"), *(it for it in last if it[0] not in dict(keys))]
 
-    def manual_keys(self) -> Keys:
-        if self.is_on_a_map and not self.view.cursor.on_actions:
+    def _start_keys(self) -> Keys:
+        if self._picker.is_on_a_map and not self.view.cursor.on_actions:
             return [("←↑↓→", "move"), ("wasd", "set off")]
         if self.level.game.picture == "corridor":
             return [("←↑↓→", "select"), ("enter", "start")]
-        return super().manual_keys()
+        return self._picker.footer_keys()
 
     def _onward(self) -> str:
         if self._round < self.level.game.rounds:
@@ -145,7 +162,7 @@ class LevelScreen(PlayScreen[RunningLevel]):
             return "deeper" if self._has_won else "another moor"
         return "next level" if self.level.file.key in LEVELS else "map"
 
-    def coach_text(self) -> CoachText:
+    def _coach_text(self) -> CoachText:
         frame, game = self.frame, self.level.game
         budget = frame.left + frame.used
         lit = math.ceil(frame.left * min(1, _MOST_PIPS / budget))
@@ -184,82 +201,86 @@ class LevelScreen(PlayScreen[RunningLevel]):
             ]
         if self._diary:
             return [Button("", f"Open page {self._diary.picked + 1}?", self.action_go, "accent")]
-        if self.is_on_a_map and not self.view.cursor.on_actions:
-            state, _ = self.view.model.pair_names(self.cursor_pair())
+        if self._picker.is_on_a_map and not self.view.cursor.on_actions:
+            state, _ = self.view.model.pair_names(self.pane.cursor_pair)
             return [
                 Button("", f"Arrows move. Set off from {state}:", tone="accent"),
                 *(Button(key, name, partial(self.action_set_off, way)) for key, name, way in _WAYS),
             ]
-        return self.start_buttons()
+        return self._picker.buttons()
 
     # Keys and clicks
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "set_off":
-            return self.is_on_a_map and self.view.is_manual
+            return self._picker.is_on_a_map and self.view.is_manual
         if action in ("hand_in", "tip", "hurry"):
             return self.frame.debrief is None
-        return super().check_action(action, parameters)
+        return True
 
     def action_arrow(self, direction: int) -> None:
         if self.level.game.picture == "corridor" and self.view.is_manual:
             self._move_in_corridor(direction)
         elif self.frame.debrief or self.level.control == Control.STARTS:
-            super().action_arrow(direction)
+            self._picker.press_arrow(direction)
         elif self._diary:
             self._diary.move(direction)
-            self.look()
+            self.redraw()
         else:
-            self.send(lambda lab: lab.turn_dial(1 if direction in (RIGHT, DOWN) else -1))
+            self.send(lambda level: level.turn_dial(1 if direction in (RIGHT, DOWN) else -1))
 
     def _move_in_corridor(self, direction: int) -> None:
         """Up and down pick the door on that side. Left and right go to the next room."""
         rooms, pair = self.view.model.pair_state, self.view.cursor.pair
-        order = self.starts if direction in (RIGHT, UP) else self.starts[::-1]
+        order = self.level.starts if direction in (RIGHT, UP) else self.level.starts[::-1]
         if direction in (UP, DOWN):
             pair = next(it for it in order if rooms[it] == rooms[pair])
         else:
             beyond = [it for it in order[order.index(pair) :] if rooms[it] != rooms[pair]] or order
-            pair = next(it for it in self.starts if rooms[it] == rooms[beyond[0]])
-        self.look(cursor=Cursor(pair))
+            pair = next(it for it in self.level.starts if rooms[it] == rooms[beyond[0]])
+        self.pane.change(cursor=Cursor(pair))
+
+    def action_back(self) -> None:
+        if not self._picker.press_escape():
+            super().action_back()
 
     def action_set_off(self, direction: int) -> None:
-        self._act(lambda here: self.stage.world.picture.pair_toward(here, direction))
+        self.pane.act_toward(direction)
 
     def action_number(self, number: int) -> None:
         if self.level.dial:
-            self.send(lambda lab: lab.set_dial(number - 1))
+            self.send(lambda level: level.set_dial(number - 1))
         else:
             super().action_number(number)
 
     def action_go(self) -> None:
         if self.frame.debrief:
             self._go_on()
-        elif not self.frame.left:  # a held enter must neither hand in nor bury the coach under warnings
+        elif not self.frame.left:  # a held enter must not hand in, or pile up warnings
             self.action_hurry()
         elif self._diary:
             self._open_page(self._diary.picked)
         elif self.level.dial:
-            self.send(lambda lab: lab.play_turn())
+            self.send(lambda level: level.play_turn())
         else:
-            self.action_enter()
+            self.pane.press_enter()
 
     def _open_page(self, page: int) -> None:
         if not self.frame.debrief:
-            self.send(lambda lab: lab.open_page(page))
+            self.send(lambda level: level.open_page(page))
 
     def action_hurry(self) -> None:
-        self.send(lambda lab: lab.hurry())
+        self.send(lambda level: level.lab.hurry())
 
     def action_hand_in(self) -> None:
-        self.send(lambda lab: lab.hand_in())
+        self.send(lambda level: level.hand_in())
 
     def action_tip(self) -> None:
         self._shows_tip = not self._shows_tip
-        self.look()
+        self.redraw()
 
     def action_retry(self) -> None:
-        # A moor that has been seen holds no more secrets.
+        # The player has seen this wild world now, so another try is only practice.
         self._open(self.level.file, is_practice=bool(self._depth))
 
     def _go_on(self) -> None:
@@ -272,7 +293,7 @@ class LevelScreen(PlayScreen[RunningLevel]):
         elif file.key in LEVELS:
             self._open(open_course_file("level", LEVELS[LEVELS.index(file.key) + 1]))
         elif self.is_active:
-            self.leave()
+            self.app.go_back()
 
     def _open(self, file: CourseFile, earlier: Sequence[Score] = (), is_practice: bool = False) -> None:
         self.replace_with(lambda: LevelScreen.of(file, earlier, is_practice))

@@ -5,16 +5,21 @@ from functools import partial
 from itertools import pairwise
 
 from textual import events
+from textual.app import ComposeResult
 from textual.binding import Binding
 
 from mctui.course.files import LESSONS, CourseFile, open_course_file
 from mctui.course.lessons.lesson import Lesson, prepare
 from mctui.course.lessons.running_lesson import LessonFrame, RunningLesson, Task
 from mctui.course.progress import CourseProgress
-from mctui.ui.course.coach import Button, CoachText
-from mctui.ui.course.screen import PlayScreen
-from mctui.ui.lab.stage_screen import Keys
-from mctui.ui.view import Cursor, LabView
+from mctui.ui.course.coach import Button, Coach, CoachText
+from mctui.ui.course.panels import CoursePanels
+from mctui.ui.course.shared import COURSE_KEYS, COURSE_LEGEND, import_solver_ahead, save_progress
+from mctui.ui.course.starts import StartPicker
+from mctui.ui.pane.pane import Pane, PaneHooks
+from mctui.ui.pane.screen import PaneScreen
+from mctui.ui.view import Cursor
+from mctui.ui.widgets.bars import HELP_AND_QUIT, Keys
 
 _KEYPAD = "0123456789.-/"
 _LONGEST_ANSWER = 12
@@ -23,48 +28,68 @@ _MOST_DOTS = 20
 _DULL_OPTIONS = ("predicting", "starts", "first visit")
 
 
-class LessonScreen(PlayScreen[RunningLesson]):
+class LessonScreen(PaneScreen[RunningLesson, LessonFrame]):
     BINDINGS = [
+        *COURSE_KEYS,
         Binding("enter,space,pagedown", "go", "Answer, or go on"),
         Binding("b,pageup", "step_back", "Back a step"),
         Binding("s", "show_me", "Show me"),
         Binding("r", "restart", "Begin the lesson again"),
     ]
+    LEGEND = COURSE_LEGEND
 
     def __init__(self, lesson: Lesson) -> None:
-        super().__init__(RunningLesson(lesson), coach_lines=5)
+        super().__init__(RunningLesson(lesson))
         self.lesson, self._typed, self._is_kept = lesson, "", False
-        self._aimed_at: int | None = None
+        self.pane, self.coach = Pane(self.frame, CoursePanels, PaneHooks(self.redraw, self._start)), Coach(5)
+        self._picker = StartPicker(self.pane, range(self.view.model.pair_count))
+        self._aimed_at: int | None = None  # the step whose start the cursor has been put near
 
     @classmethod
     def of(cls, file: CourseFile) -> "LessonScreen":
         return cls(prepare(file))
 
-    @property
-    def frame(self) -> LessonFrame:
-        assert isinstance(self.view.frame, LessonFrame)
-        return self.view.frame
+    def compose(self) -> ComposeResult:
+        yield from (self.title_bar, self.pane.panels, self.coach, self.key_bar)
+
+    def on_mount(self) -> None:
+        self.call_after_refresh(import_solver_ahead)
+
+    def on_resize(self) -> None:
+        self.redraw()
+
+    def _start(self, pair: int) -> None:
+        self.send(lambda lesson: lesson.take(pair))
 
     @property
     def _next_name(self) -> str | None:
         return dict(pairwise(LESSONS)).get(self.lesson.file.key)
 
-    def adjusted(self, view: LabView) -> LabView:
-        frame = view.frame
-        assert isinstance(frame, LessonFrame)
+    # What is shown
+
+    def frame_changed(self) -> None:
+        self.pane.set_frame(self.frame)
+
+    def complete_views(self) -> None:
+        frame, answer = self.frame, self.frame.exact_answer
+        view = replace(self.view, exact_answer=answer, reveal=answer is not None)
         start = self.lesson.parts[frame.index].start if frame.task == Task.START else None
-        if start is not None and frame.index != self._aimed_at and not self.is_on_a_map:
+        if start is not None and frame.index != self._aimed_at and not self._picker.is_on_a_map:
             state = int(view.model.pair_state[start])  # else the coach would offer another state's actions
             view = replace(view, cursor=Cursor(view.model.pairs_of(state)[0]))
-        self._aimed_at = None if start is None else frame.index
+        self.pane.view, self._aimed_at = view, None if start is None else frame.index
+        self._picker.keep_cursor_in_list()
         if frame.is_finished and not self._is_kept:
             self._is_kept = True
-            self.keep(CourseProgress(lessons=[self.lesson.file.key]))
-        return super().adjusted(
-            replace(view, exact_answer=frame.exact_answer, reveal=frame.exact_answer is not None)
-        )
+            save_progress(self, CourseProgress(lessons=[self.lesson.file.key]))
 
-    def headings(self) -> tuple[str, str, str]:
+    def draw(self) -> None:
+        self.title_bar.show(*self._headings())
+        self.key_bar.show([*self._footer_keys(), *HELP_AND_QUIT])
+        self.pane.draw()
+        self.coach.show(self._coach_text())
+
+    def _headings(self) -> tuple[str, str, str]:
         key = self.lesson.file.key
         place = f"lesson {LESSONS.index(key) + 1} of {len(LESSONS)}" if key in LESSONS else "lesson"
         title, parts = self.lesson.file.title, self.frame.method.summary().split(" · ")
@@ -73,25 +98,19 @@ class LessonScreen(PlayScreen[RunningLesson]):
                 parts = [part for part in parts if dull not in part]
         return title, place, " · ".join(parts)
 
-    def footer_keys(self) -> Keys:
+    def _footer_keys(self) -> Keys:
         show_me = ("s", "show me")
         keys = {
             Task.RUN: [("enter", "skip ahead")],
             Task.NUMBER: [("0-9", "type"), ("enter", "answer"), show_me],
             Task.CHOICE: [(f"1-{len(self.frame.choices)}", "choose")],
-            Task.START: [*self.manual_keys(), show_me],
+            Task.START: [*self._picker.footer_keys(), show_me],
             Task.NOTHING: [("enter", "go on")],
         }[self.frame.task]
         leave = [] if "escape" in dict(keys) else [("escape", "lessons")]
-        return [
-            *keys,
-            *[("b", "back")] * bool(self.frame.index),
-            *leave,
-            ("question_mark", "help"),
-            ("q", "quit"),
-        ]
+        return [*keys, *[("b", "back")] * bool(self.frame.index), *leave]
 
-    def coach_text(self) -> CoachText:
+    def _coach_text(self) -> CoachText:
         frame, steps = self.frame, len(self.lesson.parts)
         mark, tone = {True: ("✓ ", "good"), False: ("✗ ", "bad"), None: ("", "accent")}[frame.is_right]
         text, reply = (frame.text, "strong"), (frame.reply and mark + frame.reply, tone)
@@ -122,10 +141,12 @@ class LessonScreen(PlayScreen[RunningLesson]):
                 for number, text in enumerate(frame.choices, 1)
             ]
         if frame.task == Task.START:
-            return self.start_buttons()
+            return self._picker.buttons()
         onward = "the next lesson" if self._next_name else "back to the lessons"
         label = "skip ahead" if frame.task == Task.RUN else onward if frame.is_finished else "go on"
         return [Button("enter", label, self.action_go, "muted")]
+
+    # Keys
 
     def on_key(self, event: events.Key) -> None:
         mark = (
@@ -142,36 +163,43 @@ class LessonScreen(PlayScreen[RunningLesson]):
                 self._type(mark)
 
     def _type(self, mark: str) -> None:
-        """No mark takes the last one back."""
+        """An empty mark deletes the last one."""
         self._typed = (self._typed + mark)[:_LONGEST_ANSWER] if mark else self._typed[:-1]
-        self.look()
+        self.redraw()
 
     def action_go(self) -> None:
         frame, typed, self._typed = self.frame, self._typed, ""
         if frame.task == Task.START:
-            self.action_enter()
+            self.pane.press_enter()
         elif typed:
-            self.send(lambda lab: lab.answer(typed))
+            self.send(lambda lesson: lesson.answer(typed))
         elif not frame.is_finished:
-            self.send(lambda lab: lab.go_on())
+            self.send(lambda lesson: lesson.go_on())
         elif name := self._next_name:
             self.replace_with(lambda: LessonScreen.of(open_course_file("lesson", name)))
         elif self.is_active:
-            self.leave()
+            self.app.go_back()
+
+    def action_arrow(self, direction: int) -> None:
+        self._picker.press_arrow(direction)
+
+    def action_back(self) -> None:
+        if not self._picker.press_escape():
+            super().action_back()
 
     def action_number(self, number: int) -> None:
         if self.frame.task == Task.CHOICE:
-            self.send(lambda lab: lab.choose(number - 1))
+            self.send(lambda lesson: lesson.choose(number - 1))
         else:
             super().action_number(number)
 
     def action_show_me(self) -> None:
         self._typed = ""
-        self.send(lambda lab: lab.show_me())
+        self.send(lambda lesson: lesson.show_me())
 
     def action_step_back(self) -> None:
         self._typed = ""
-        self.send(lambda lab: lab.back())
+        self.send(lambda lesson: lesson.back())
 
     def action_restart(self) -> None:
         self.replace_with(lambda: LessonScreen(self.lesson))

@@ -4,10 +4,10 @@ import re
 
 from rich.cells import cell_len
 
-from mctui.lab.frame import Work
+from mctui.lab.jobs import JobStatus
 from mctui.lab.playback.scene import Row
 from mctui.notation import brief, compact, counted, signed
-from mctui.ui.lab.panel import Panel
+from mctui.ui.pane.panel import Panel
 from mctui.ui.view import LabView
 from mctui.ui.widgets.canvas import Page, clip, pad, wrapped
 from mctui.ui.widgets.scroll import Scroll
@@ -113,7 +113,7 @@ class EpisodePanel(Panel):
                     working = re.sub(r"^G = [^=,]* = ", "G = ", working)  # the result matters most
                 page.write(x + 3, y, [(working, style), (remark, colours.muted)])
 
-    def _paint_work(self, page: Page, work: Work) -> None:
+    def _paint_work(self, page: Page, work: JobStatus) -> None:
         frame, colours = self.view.frame, page.colours
         figures = [
             (f"{frame.scene.finished:,}", "episodes"),

@@ -2,7 +2,7 @@
 
 from mctui.engine.model import END
 from mctui.notation import brief, signed
-from mctui.ui.lab.panel import Panel
+from mctui.ui.pane.panel import Panel
 from mctui.ui.pictures import picture_for
 from mctui.ui.pictures.base import Clicks
 from mctui.ui.view import LabView, Shading

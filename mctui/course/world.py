@@ -1,4 +1,4 @@
-"""What lessons and levels share: a world with a past, and a lab that moves only when they say so."""
+"""The world of a lesson or a level, and the episodes that its agent has learned from beforehand."""
 
 from collections.abc import Mapping, Sequence, Set
 from contextlib import suppress
@@ -14,8 +14,6 @@ from mctui.engine.model import Model
 from mctui.engine.scenario import Scenario, Script
 from mctui.engine.scripts import placed_in_world, read_script
 from mctui.errors import InputError, quoted, within
-from mctui.lab.lab import Lab
-from mctui.lab.playback.beats import Playback
 from mctui.worlds.scenarios import compile_scenario
 
 MOST_PAIRS = 20_000
@@ -52,43 +50,11 @@ def read_history(file: CourseFile, model: Model, secret: Set[int] = frozenset())
     return scripts
 
 
-class Pupil(Learner):
-    """A learner that begins with the plain averages of a history, whatever its method."""
-
-    def __init__(self, scenario: Scenario, method: Method, seed: int, history: Sequence[Script]) -> None:
-        super().__init__(scenario, Origin(Method(gamma=method.gamma, max_steps=1), seed, opening=False))
-        for script in history:
-            self.learn_script(script)
-        self.memory.clock["episodes"] = 0
-        self.change_method(method)
-
-    def warm_up(self) -> None:
-        """So few episodes are over sooner in plain Python than Numba could load."""
-
-
-class PlayLab(Lab):
-    """Plays back one episode at a time, as far as `last_beat`, and never begins another by itself."""
-
-    def last_beat(self, playback: Playback) -> int:
-        return playback.beats
-
-    def tick(self) -> None:
-        player = self.player
-        last = self.last_beat(player.playback) if player.playback else 0
-        player.beat = min(player.beat + 1, last)
-        self.playing = player.beat < last
-
-    def hurry(self) -> None:
-        """To where the playback would stop."""
-        player = self.player
-        player.beat, self.playing = self.last_beat(player.playback) if player.playback else 0, False
-
-    def play_script(self, script: Script) -> None:
-        learner = self.learner
-        before, met = learner.estimates, learner.memory.met.copy()
-        self.player.playback, self.player.beat = Playback(learner.learn_script(script), before, met), 1
-        self.playing = True
-
-    def play_from(self, pair: int) -> Playback:
-        self.playing = True
-        return self.player.start(int(self.learner.model.pair_state[pair]), [pair])
+def learner_after(history: Sequence[Script], scenario: Scenario, method: Method, seed: int) -> Learner:
+    """A learner at episode 0 whose tables hold the plain averages of a history, whatever its method."""
+    learner = Learner(scenario, Origin(Method(gamma=method.gamma, max_steps=1), seed, opening=False))
+    for script in history:
+        learner.learn_script(script)
+    learner.memory.clock["episodes"] = 0
+    learner.change_method(method)
+    return learner

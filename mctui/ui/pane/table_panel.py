@@ -9,7 +9,7 @@ import numpy as np
 from rich.cells import cell_len
 
 from mctui.notation import compact, fitted
-from mctui.ui.lab.panel import Panel
+from mctui.ui.pane.panel import Panel
 from mctui.ui.pictures.base import Clicks
 from mctui.ui.view import LabView
 from mctui.ui.widgets.canvas import Page, Span, bar, clip, pad

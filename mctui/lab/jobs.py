@@ -1,0 +1,33 @@
+"""Long commands, such as running at full speed, done in slices so that other commands can come between."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+# About a hundredth of a second, so that a command never waits long for its turn.
+SLICE_STEPS = 400_000
+
+
+@dataclass(frozen=True)
+class JobStatus:
+    description: str
+    episodes_a_second: float
+    steps_a_second: float
+
+
+class Job:
+    def __init__(self, description: str, slices: Iterator[None], target: int | None = None) -> None:
+        """`target` is the episode that it is going to, if the user named one."""
+        self._description, self._slices, self.target = description, slices, target
+        self._readings: list[tuple[float, int, int]] = []  # time, episodes, steps
+
+    def run_slice(self) -> bool:
+        """Returns whether there is more to do."""
+        return next(self._slices, self) is not self
+
+    def status(self, episodes: int, steps: int) -> JobStatus:
+        """Give the counts so far. The rates are taken over the last ten calls."""
+        now = (time.monotonic(), episodes, steps)
+        self._readings = [*self._readings[-9:], now]
+        seconds, *counts = (late - early for late, early in zip(now, self._readings[0], strict=True))
+        return JobStatus(self._description, *(max(0, it / seconds) if seconds else 0 for it in counts))

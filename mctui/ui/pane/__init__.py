@@ -1,0 +1,1 @@
+"""One learner on screen. The lab, the lessons and the levels all hold such a pane."""
