@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from mctui.errors import InputError as InputError
     from mctui.homework.api import check as check
     from mctui.homework.api import estimate as estimate
+    from mctui.scoring.api import make_env as make_env
+    from mctui.scoring.api import score as score
     from mctui.storage.loading import load as load
     from mctui.storage.saved_runs import save as save
 
@@ -23,7 +25,9 @@ _HOMES = {
     "compare": "mctui.comparisons.runner",
     "estimate": "mctui.homework.api",
     "load": "mctui.storage.loading",
+    "make_env": "mctui.scoring.api",
     "save": "mctui.storage.saved_runs",
+    "score": "mctui.scoring.api",
     "solve": "mctui.engine.solver.solution",
 }
 __all__ = list(_HOMES)

@@ -19,6 +19,7 @@ COMMANDS = {
     "list": "show the bundled scenarios",
     "run": "learn a scenario without a screen, and print the tables",
     "solve": "print a scenario's exact values",
+    "score": "find the exact value and the wrong states of your own Q table or policy",
     "estimate": "work out Q from recorded episodes, explain it, or check your answers",
     "replay": "animate recorded episodes in the lab",
     "compare": "race methods over many seeds",

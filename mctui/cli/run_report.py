@@ -61,7 +61,8 @@ def stop_lines(agent: Agent) -> str:
 def _command(agent: Agent) -> str | None:
     """For a run that chose its own method and length."""
     chose = agent.stop_reason in ("settled", "budget") and not agent.scenario.saved
-    return command_for(agent.learner, check_file=False) if chose else None
+    may_have_read_file = agent.method.initial_policy != agent.scenario.method.initial_policy
+    return command_for(agent.learner, check_file=may_have_read_file) if chose else None
 
 
 def _counts(agent: Agent) -> str:

@@ -15,6 +15,7 @@ from mctui.text_tables import aligned
 from mctui.worlds.arrows import arrows
 from mctui.worlds.cards import CardsLayout, StrategyChart
 from mctui.worlds.grid import GridLayout
+from mctui.worlds.racetrack import TrackLayout
 
 MOST_ROWS = 500
 _SAMPLE_STATES = 10
@@ -47,23 +48,38 @@ def _number(value: float) -> str:
 
 def pictures(scenario: Scenario, chosen: Mask, v: Floats) -> list[str]:
     """The policy and the values laid out as the world is, where it has a shape and that fits."""
+    drawn, layout = policy_pictures(scenario, chosen), scenario.layout
+    if drawn and isinstance(layout, GridLayout):
+        drawn.append("Value\n" + _grid(layout, lambda state: fitted(v[state].item(), 6)))
+    return drawn
+
+
+def policy_pictures(scenario: Scenario, chosen: Mask, wrong: Mask | None = None) -> list[str]:
+    """The policy as a map of arrows or as charts. The `wrong` states get a ✗ before their action."""
     model, layout = scenario.model, scenario.layout
+
+    def marked(sign: Callable[[int], str]) -> Callable[[int], str]:
+        return lambda state: "✗" * bool(wrong is not None and wrong[state]) + sign(state)
+
     if isinstance(layout, GridLayout) and max(layout.marks.shape) <= _MOST_MAP_SIDE:
-        return [
-            "Policy\n" + _grid(layout, partial(arrows, layout, model, chosen)),
-            "Value\n" + _grid(layout, lambda state: fitted(v[state].item(), 6)),
-        ]
+        return ["Policy\n" + _grid(layout, marked(partial(arrows, layout, model, chosen)))]
     if isinstance(layout, CardsLayout):
-        return [_chart(chart, layout.hit, model, chosen) for chart in (*layout.charts, *layout.low_charts)]
+        letter = marked(partial(_letter, layout, model, chosen))
+        return [_chart(chart, letter) for chart in (*layout.charts, *layout.low_charts)]
+    if isinstance(layout, TrackLayout) and wrong is not None and max(layout.marks.shape) <= _MOST_MAP_SIDE:
+        cells = layout.marks.copy()
+        cells[tuple(layout.cars[wrong, :2].T)] = "✗"
+        return ["Track (a cell stands for all its speeds)\n" + "\n".join(map(" ".join, cells.tolist()))]
     return []
 
 
-def _chart(chart: StrategyChart, hit: str, model: Model, chosen: Mask) -> str:
-    def action(state: int) -> str:
-        names = [model.action_name(pair) for pair in model.pairs_of(state) if chosen[pair]]
-        return "=" if len(names) > 1 else "H" if names == [hit] else "s"
+def _letter(layout: CardsLayout, model: Model, chosen: Mask, state: int) -> str:
+    names = [model.action_name(pair) for pair in model.pairs_of(state) if chosen[pair]]
+    return "=" if len(names) > 1 else "H" if names == [layout.hit] else "s"
 
-    rows = [[total, *map(action, states)] for total, states in zip(chart.rows, chart.state_at, strict=True)]
+
+def _chart(chart: StrategyChart, letter: Callable[[int], str]) -> str:
+    rows = [[total, *map(letter, states)] for total, states in zip(chart.rows, chart.state_at, strict=True)]
     heading = f"{chart.title}: your sum by the dealer's card (H hit, s stick, = either)"
     return f"{heading}\n{aligned([['', *chart.columns], *rows], left=0)}"
 

@@ -46,7 +46,12 @@ class ComparisonPlan:
         """The plan pickled for a worker, without the parts that only screens and saved runs need."""
         # Another thread may be filling the model's caches, so a copy without them is pickled.
         scenario = replace(
-            self.scenario, model=replace(self.scenario.model), layout=None, document={}, path=None
+            self.scenario,
+            model=replace(self.scenario.model),
+            layout=None,
+            document={},
+            path=None,
+            add_policy=None,
         )
         return pickle.dumps(replace(self, scenario=scenario))
 
@@ -61,9 +66,12 @@ def make_plan(
 ) -> ComparisonPlan:
     if not isinstance(scenario, Scenario):
         raise InputError(f"expected a scenario, not {quoted(scenario)}. Get one from mctui.load().")
+    choices: dict[str, list[Any]] = {}
     with within("vary"):
-        choices = {name: _read_values(name, given) for name, given in schema.keyed(vary or {}).items()}
-    fixed = {name: _typed(name, value) for name, value in schema.keyed(options or {}).items()}
+        for name, given in schema.keyed(vary or {}).items():
+            scenario, choices[name] = _read_values(scenario, name, given)
+    scenario, options = scenario.with_policies(schema.keyed(options or {}))
+    fixed = {name: _typed(name, value) for name, value in options.items()}
     if both := choices.keys() & fixed.keys():
         raise InputError(f"{min(both)} is both varied and fixed. Give it once.")
     limits.at_most(math.prod(map(len, choices.values())), MOST_VARIANTS, "variants")
@@ -111,13 +119,14 @@ def _typed(name: str, value: object) -> Any:
     return getattr(schema.read(Method, {name: value}), name)
 
 
-def _read_values(name: str, given: object) -> list[Any]:
-    """From a list, or from text with commas between the values."""
+def _read_values(scenario: Scenario, name: str, given: object) -> tuple[Scenario, list[Any]]:
+    """From a list, or from text with commas between the values. The scenario takes in any new policies."""
     if isinstance(given, str):
         given = [text.strip() for text in given.split(",") if text.strip()]
     values: list[Any] = []
     for value in given if isinstance(given, Iterable) else [given]:
-        typed = _typed(name, value)
+        scenario, named = scenario.with_policies({name: value})
+        typed = _typed(name, named[name])
         if typed in values:
             raise InputError(f"{name} has the value {spelled(typed)} twice. Keep one.")
         values.append(typed)
@@ -125,7 +134,7 @@ def _read_values(name: str, given: object) -> list[Any]:
             raise InputError(f"{name} has too many values: the limit is {MOST_VARIANTS} variants.")
     if not values:
         raise InputError(f"{name} has no values. Give them as in epsilon=0,0.1.")
-    return values
+    return scenario, values
 
 
 def _name(varied: Mapping[str, Any]) -> str:

@@ -51,6 +51,7 @@ class Agent:
     def __init__(self, scenario: Scenario, seed: int | str | None = None, **options: object) -> None:
         if not isinstance(scenario, Scenario):
             raise InputError(f"expected a scenario, not {quoted(scenario)}. Get one from mctui.load().")
+        scenario, options = scenario.with_policies(options)
         self._last_run: Run | None = None
         self._has_options = scenario.saved is not None or bool(options.keys() - {"gamma"})
         if scenario.saved is None:
@@ -130,6 +131,7 @@ class Agent:
             seed: A new seed, if any.
             **options: The method options to change.
         """
+        self.learner.scenario, options = self.scenario.with_policies(options)
         method = self.method.replace(options)
         self._has_options |= bool(options.keys() - {"gamma"})
         new_seed = self.seed if seed is None else read_seed(seed)

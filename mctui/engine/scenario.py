@@ -1,6 +1,6 @@
 """A world together with the way to learn it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from mctui.engine.history.snapshot import SavedRun
 
 DEFAULT_EPISODES = 10_000
+POLICY_OPTIONS = ("policy", "initial_policy")
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,8 @@ class Scenario:
     document: Mapping[str, Any] = field(default_factory=dict)  # builds it again, in a saved run
     path: Path | None = None
     saved: "SavedRun | None" = None  # where an agent goes on from
+    # Reads a policy from a file or a function, and gives the scenario that has it, with its name.
+    add_policy: "Callable[[Scenario, object], tuple[Scenario, str]] | None" = None
 
     def __repr__(self) -> str:
         model = self.model
@@ -67,6 +70,14 @@ class Scenario:
     @cached_property
     def dynamics(self) -> Dynamics:
         return make_dynamics(self.model)
+
+    def with_policies(self, options: Mapping[str, object]) -> tuple["Scenario", dict[str, object]]:
+        """Takes in each policy that the options give as a file, a table or a function, and names it there."""
+        scenario, named = self, dict(options)
+        for option, source in options.items():
+            if self.add_policy and source is not None and option.lower().replace("-", "_") in POLICY_OPTIONS:
+                scenario, named[option] = self.add_policy(scenario, source)
+        return scenario, named
 
     def fixed_policy(self, name: str) -> Floats:
         """Each pair's chance under `random` or one of the scenario's policies."""

@@ -24,7 +24,7 @@ def _or_none(value: Any) -> Any:
     return None if math.isnan(value) else value
 
 
-def _places(names: list[str]) -> Ints:
+def array_places(names: list[str]) -> Ints:
     """Each name's array index: its own number if all names are numbers, else its position."""
     is_numbered = all(map(_NUMBER.fullmatch, names))
     return np.array(names, int) if is_numbered else np.arange(len(names))
@@ -95,7 +95,7 @@ class StateView(ArrayView[Any]):
         return _or_none(self.array[state].item())
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
-        return self._spread((_places(self.model.states),), dtype)
+        return self._spread((array_places(self.model.states),), dtype)
 
 
 class _ByPair(ArrayView[T]):
@@ -107,7 +107,10 @@ class _ByPair(ArrayView[T]):
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         model = self.model
-        rows, columns = _places(model.states)[model.pair_state], _places(model.actions)[model.pair_action]
+        rows, columns = (
+            array_places(model.states)[model.pair_state],
+            array_places(model.actions)[model.pair_action],
+        )
         return self._spread((rows, columns), dtype)
 
 

@@ -125,6 +125,16 @@ def read_sheet(text: str, names: Names, required: Collection[str], keep: Keep | 
     return replace(sheet, separator=header.separator, title=title)
 
 
+def read_all_columns(text: str, header: Header) -> Sheet:
+    """Every column under a header that the caller has found. They go by their index: "0", "1" and so on."""
+    wanted = list(range(len(header.headings)))
+    columns, line = _read_regular(text, header, wanted) or _read_any(text, header, wanted)
+    sheet = Sheet.of(
+        header.headings, columns, {str(at): at for at in wanted}, lambda row: f"line {line(row)}"
+    )
+    return replace(sheet, separator=header.separator)
+
+
 def _others_kept(text: str, header: Header, keep: Keep) -> list[int]:
     sample = [row for _, row in islice(_rows(lines_of(text, len(text), header.end), header), SAMPLED_ROWS)]
 

@@ -76,7 +76,7 @@ def _compile(document: dict[str, Any], name: str, path: Path | None) -> Scenario
         raise InputError("this is a lesson or a level. Open it with `mctui learn` or `mctui play`.")
     if str(keys.get("kind")).strip().lower() == "gymnasium":
         keys = with_capture(keys)
-    return compile_scenario(keys, name, path)
+    return compile_scenario(keys, name, path, path.parent if path else Path())
 
 
 def _locate(name: str) -> Path:

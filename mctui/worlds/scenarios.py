@@ -1,17 +1,19 @@
 """Compiles a scenario document of any kind, with the keys that all kinds share."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from mctui import limits, schema
 from mctui.engine.method import Method
-from mctui.engine.model import Floats, Model
-from mctui.engine.scenario import DEFAULT_EPISODES, Scenario, Script
+from mctui.engine.model import Model
+from mctui.engine.scenario import DEFAULT_EPISODES, POLICY_OPTIONS, Scenario, Script
 from mctui.engine.scripts import placed_in_world, read_script
-from mctui.errors import InputError, quoted, unknown, within
+from mctui.errors import InputError, unknown, within
 from mctui.worlds import blackjack, easy21, grid, gymnasium, racetrack, table
-from mctui.worlds.base import CompiledWorld, ScenarioSpec, by_name, read_shares
+from mctui.worlds.base import CompiledWorld, ScenarioSpec
+from mctui.worlds.policies import add_policy, read_policies
 
 # For each kind of world: the keys of its file, and the function that turns them into a model.
 KINDS: dict[str, tuple[type[ScenarioSpec], Callable[[Any], CompiledWorld]]] = {
@@ -24,8 +26,13 @@ KINDS: dict[str, tuple[type[ScenarioSpec], Callable[[Any], CompiledWorld]]] = {
 }
 
 
-def compile_scenario(document: Mapping[str, Any], name: str, path: Path | None = None) -> Scenario:
-    """Build a scenario from its document: the keys of its file, as a dictionary."""
+def compile_scenario(
+    document: Mapping[str, Any], name: str, path: Path | None = None, folder: Path | None = None
+) -> Scenario:
+    """Build a scenario from its document: the keys of its file, as a dictionary.
+
+    With a `folder`, its method may name a policy by a file there.
+    """
     keys = schema.keyed(document)
     kind = str(keys.get("kind", "grid" if "map" in keys else "table")).strip().lower()
     if kind not in KINDS:
@@ -47,15 +54,29 @@ def compile_scenario(document: Mapping[str, Any], name: str, path: Path | None =
         episodes=schema.whole_number(episodes, "episodes", 1, limits.EPISODES),
         names_episodes=spec.episodes is not None,
         names_method=bool(schema.keyed(spec.method).keys() - {"gamma"}),
-        policies={**world.policies, **_read_policies(spec.policies, world)},
+        policies={**world.policies, **read_policies(spec.policies, world, keys)},
         opening=_read_opening(spec.opening, world.model, method),
         pause_on_flip=spec.pause_on_flip,
         layout=world.layout,
         document={**keys, **world.chosen_keys},
         path=path,
+        add_policy=add_policy,
     )
     with within("[method]"):
-        scenario.base_policy(method)
+        if folder is not None:
+            scenario = _with_policy_files(scenario, folder)
+        scenario.base_policy(scenario.method)
+    return scenario
+
+
+def _with_policy_files(scenario: Scenario, folder: Path) -> Scenario:
+    """The document then holds each policy itself, and names no file."""
+    for option in POLICY_OPTIONS:
+        scenario, name = add_policy(scenario, given := getattr(scenario.method, option), folder)
+        if name != given:
+            options = schema.keyed(scenario.document["method"]) | {option: name}
+            document = {**scenario.document, "method": options}
+            scenario = replace(scenario, method=scenario.method.replace({option: name}), document=document)
     return scenario
 
 
@@ -65,36 +86,6 @@ def _read_method(spec: ScenarioSpec) -> Method:
         if spec.gamma is not None and "gamma" in schema.keyed(spec.method):
             raise InputError("gamma is also given at the top of the file. Keep one.")
         return method.replace(spec.method)
-
-
-def _read_policies(tables: Mapping[str, Any], world: CompiledWorld) -> dict[str, Floats]:
-    limits.at_most(
-        len(tables), limits.OUTCOMES // world.model.pair_count, "policies for a world of this size"
-    )
-    policies = {}
-    for name, given in by_name(tables, "the policy").items():
-        if name.lower() in ("greedy", "random"):
-            raise InputError(f"the policy name {quoted(name)} has a meaning of its own. Choose another.")
-        with within(f"policy {name}"):
-            if isinstance(given, dict) and given.keys() == {"map"} and world.read_drawing:
-                given = given["map"]
-            if isinstance(given, str) and world.read_drawing:
-                policies[name] = world.read_drawing(given)
-            elif isinstance(given, dict):
-                policies[name] = _read_policy(given, world.model)
-            else:
-                raise InputError('expected a table of lines such as state = "action".')
-    return policies
-
-
-def _read_policy(given: Mapping[str, Any], model: Model) -> Floats:
-    policy = model.uniform_policy.copy()
-    for state, choice in given.items():
-        policy[model.pairs_of(model.find_state(state))] = 0
-        shares = read_shares(choice, f"state {state}")
-        for action, share in shares.items():
-            policy[model.find_pair(state, action)] += share
-    return policy
 
 
 def _read_opening(episodes: list[Any], model: Model, method: Method) -> list[Script]:

@@ -16,7 +16,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_scenario(parser)
     options.add_formats(parser, "json")
     parser.add_argument("--gamma", metavar="X", help="the discount, from 0 to 1 (default: the scenario's)")
-    parser.add_argument("--policy", metavar="NAME", help="value this policy, or random, instead of the best")
+    parser.add_argument(
+        "--policy", metavar="NAME", help="value this policy instead of the best: a name, a file, or random"
+    )
     parser.add_argument("--epsilon", metavar="X", help="with this chance of a random action at every step")
 
 
@@ -25,8 +27,8 @@ def run(args: Namespace) -> None:
     from mctui.formats.exports import to_json
     from mctui.storage.loading import load
 
-    scenario, given = load(args.scenario), options.method_options(args)
-    solution = solve(scenario, **given)
+    scenario, given = load(args.scenario).with_policies(options.method_options(args))
+    solution = solve(scenario, **given)  # type: ignore[arg-type]
     if args.json:
         tables = {"q": solution.q, "v": solution.v, "policy": solution.policy}
         print(to_json(tables | {"start_value": solution.start_value}), end="")

@@ -116,7 +116,7 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     policy: Annotated[
         str,
         Meta(
-            title="greedy, random or a policy's name",
+            title="greedy, random, or a policy's name or file",
             description="Follow Q (control), or hold a policy fixed and learn its values (prediction).",
             examples=["greedy", "random"],
         ),
@@ -140,7 +140,7 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     initial_policy: Annotated[
         str,
         Meta(
-            title="random or a policy's name",
+            title="random, or a policy's name or file",
             description="What a state does until its first return.",
             examples=["random"],
         ),
@@ -277,11 +277,13 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     def summary(self, with_starts: bool = True) -> str:
         """The method in a line, such as `first visit · sweep · γ 0.9`."""
         step = self.step_size
+        is_on_policy = self.has_fixed_policy and self.epsilon == 0
         parts = [
             self.bootstraps and self.algorithm_name,
             self.traces == "replacing" and "replacing traces",
             self.has_fixed_policy and f"{'following' if self.is_control else 'predicting'} {self.policy}",
-            self.off_policy and f"off-policy {self.off_policy}",
+            self.off_policy
+            and f"off-policy {self.off_policy}{' (on-policy, as it never explores)' * is_on_policy}",
             self.by_rounds and "rounds",
             not self.bootstraps and ("starts only" if self.visits == "start" else f"{self.visits} visit"),
             self.order == "forward" and "forward",

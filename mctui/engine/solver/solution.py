@@ -110,16 +110,18 @@ def solve(
     scenario: Scenario,
     *,
     gamma: float | str | None = None,
-    policy: str | None = None,
+    policy: object = None,
     epsilon: float | str | None = 0.0,
 ) -> Solution:
-    """Exact values, whatever the scenario's method: the optimal ones, or those of a named policy.
+    """Exact values, whatever the scenario's method: the optimal ones, or those of a given policy.
 
-    With an epsilon they are those of the best ε-soft policy, or of the named one softened.
+    The policy is a name, a file, a table or a function of the state. With an epsilon the values are those of
+    the best ε-soft policy, or of the given one softened.
     """
     if not isinstance(scenario, Scenario):
         raise InputError(f"expected a scenario, not {quoted(scenario)}. Get one from mctui.load().")
-    method, model = read_question(scenario, gamma=gamma, policy=policy, epsilon=epsilon), scenario.model
+    scenario, given = scenario.with_policies({"policy": policy})
+    method, model = read_question(scenario, gamma=gamma, epsilon=epsilon, **given), scenario.model
     if method.is_control:
         return optimal(model, method.gamma, method.epsilon)
     fixed = scenario.fixed_policy(method.policy)

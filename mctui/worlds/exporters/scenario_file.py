@@ -14,6 +14,7 @@ from mctui.engine.scenario import Scenario
 from mctui.errors import unknown
 from mctui.formats.disk import decode, read_bytes
 from mctui.worlds.importers.model_files import is_toml
+from mctui.worlds.policies import as_written
 from mctui.worlds.scenarios import KINDS
 
 _HEAD = """\
@@ -62,11 +63,7 @@ def _as_table(scenario: Scenario) -> dict[str, Any]:
     for key in ("kind", "id", "options"):
         document.pop(key, None)
     for name in document.get("policies", ()):  # a table has no map to draw a policy on
-        shares: dict[str, dict[str, float]] = {state: {} for state in model.states}
-        for pair in scenario.policies[name].nonzero()[0].tolist():
-            state, action = model.pair_names(pair)
-            shares[state][action] = scenario.policies[name][pair].item()
-        document["policies"] = {**document["policies"], name: shares}
+        document["policies"] = {**document["policies"], name: as_written(model, scenario.policies[name])}
     start = captured["start"]
     return document | {"start": next(iter(start)) if len(start) == 1 else start, "states": captured["states"]}
 

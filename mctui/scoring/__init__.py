@@ -1,0 +1,1 @@
+"""Judges what another program learned or logged against the exact model of a world."""
