@@ -15,7 +15,7 @@ from mctui.engine.solver import graph
 from mctui.engine.solver.assessment import rms_error
 from mctui.engine.solver.process import process_of
 from mctui.engine.solver.solution import Solution, evaluate, optimal
-from mctui.engine.views import PolicyView, StateView
+from mctui.engine.views import PolicyView, StateView, array_places
 from mctui.notation import brief, counted
 from mctui.text_tables import aligned
 from mctui.worlds.user_tables.table import UserTable
@@ -150,6 +150,10 @@ class Score:
         others = " that have a finite value" * (judged < self.scenario.model.state_count)
         worth, best = brief(self.policy_value, 6), brief(self.optimal_value, 6)
         lines = [f"From the start it is worth exactly {worth}; the optimum is {best}."]
+        if (first := brief(self._value_with_argmax(), 6)) != worth:
+            lines.append(
+                f"That shares ties evenly. Taking the first action, as argmax does, is worth {first}."
+            )
         if not math.isfinite(self.policy_value):
             lines.append("It may never reach an end. A gamma below 1 makes every value finite.")
         if judged:
@@ -173,6 +177,14 @@ class Score:
         more = f"… and {count - len(shown):,} more.\n" * (count > len(shown))
         key = "The cost is what that choice loses each time, if the best actions are taken afterwards."
         return f"{aligned(rows, left=3)}\n{more}{key}"
+
+    def _value_with_argmax(self) -> float:
+        model = self.scenario.model
+        if self.table.q is None or np.count_nonzero(self.chosen) == model.state_count:
+            return self.policy_value
+        columns = np.where(self.chosen, array_places(model.actions)[model.pair_action], np.inf)
+        is_first = columns == model.by_pair(model.by_state(np.minimum, columns))
+        return evaluate(model, self.gamma, is_first.astype(float)).start_value
 
     @cached_property
     def _wrong_in_order(self) -> list[int]:

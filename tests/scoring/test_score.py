@@ -181,6 +181,7 @@ def test_what_is_assumed_is_said():
     scenario, halves = mctui.load("safe-risky"), {"s0": {"safe": 0.25, "risky": 0.75}}
     assert "Nothing is given for 1 state, such as s0" in repr(mctui.score(scenario, {"s1": {"proceed": 4}}))
     assert "columns were taken as safe, risky, proceed" in repr(mctui.score(scenario, ARRAY))
+    assert "as argmax does, is worth 4.6." in repr(mctui.score(scenario, np.zeros((2, 3))))
     as_chances = mctui.score(scenario, halves)
     assert (as_chances.policy_value, "taken as chances" in as_chances.notes[0]) == (pytest.approx(7.15), True)
     assert mctui.score(scenario, halves, kind="q").policy_value == 8
