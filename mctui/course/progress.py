@@ -45,7 +45,7 @@ class _DamagedError(Exception):
     pass
 
 
-# By file, what this program has earned. It lasts where the file cannot be written.
+# What was earned since the program started, by progress file, in case that cannot be written.
 _earned: dict[Path, CourseProgress] = {}
 
 
@@ -97,7 +97,7 @@ def _read(path: Path) -> CourseProgress:
 
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
-    """Let one copy at a time read and write. A lock that stays too long was left by one that died."""
+    """Let one copy at a time read and write. A lock that stays too long is from a crashed copy."""
     lock, holder, since = folder / "progress.lock", 0, time.monotonic()
     while True:
         try:

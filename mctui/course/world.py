@@ -34,7 +34,7 @@ def read_pair(model: Model, names: object) -> int:
 
 
 def read_history(file: CourseFile, model: Model, secret: Set[int] = frozenset()) -> list[Script]:
-    """The world may have changed since, so these episodes need not be possible in it.
+    """The episodes need not be possible in this world: a story may say that it has changed since.
 
     One that takes a `secret` pair is never matched to the world, as a match would show what the pair does.
     """

@@ -38,7 +38,7 @@ class Autosaver:
         self._writer = ThreadPoolExecutor(1, "autosaver")
         self._writing: Future[None] | None = None
         self._place: object = None  # where the lab stood at the last timed save
-        # By run number: the latest file, and one from before the user went back over work.
+        # By run number: its latest save, and its save from before the user went back.
         self._latest: dict[int, _Kept] = {}
         self._furthest: dict[int, _Kept] = {}
         self._problems: dict[int, str] = {}
@@ -74,7 +74,7 @@ class Autosaver:
         latest = self._latest.get(number)
         if latest and _same(latest.run, run) and latest.path.exists():
             return
-        # Going back or branching does not write over the work that lay ahead.
+        # After going back or branching, save to a new file, so that the later work is not lost.
         sets_aside = latest is not None and number not in self._furthest and _loses_work(latest.run, run)
         own = None if sets_aside or latest is None else latest.path
         try:
@@ -105,7 +105,7 @@ class Autosaver:
 
     def _kind(self, run: SavedRun) -> RunKind:
         events, steps = _events(run), run.snapshot.counters.steps
-        # What a user's own save holds already is safe there.
+        # Count only the work that is not yet in the user's own save.
         if (saved := self._opened.saved) and not self._continued and saved.origin == run.origin:
             events, steps = events - _events(saved), steps - saved.snapshot.counters.steps
         return RunKind.MANUAL if events else RunKind.LONG if steps >= LONG_RUN_STEPS else RunKind.SHORT

@@ -1,4 +1,4 @@
-"""Things that the lab can run until. Each can only come true in an episode that brings the kernel news."""
+"""Things that the lab can run until. They are checked when the policy changes or a new pair is tried."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -10,10 +10,10 @@ from mctui.errors import InputError
 
 class Goal(NamedTuple):
     description: str
-    reached: Callable[[Estimates, Estimates], bool]  # from the tables before and after the news
+    reached: Callable[[Estimates, Estimates], bool]  # from the tables before and after an episode
 
 
-Maker = Callable[[Learner], Goal]
+GoalMaker = Callable[[Learner], Goal]
 
 
 def flip(learner: Learner, state: int | None = None) -> Goal:

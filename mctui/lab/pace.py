@@ -40,14 +40,14 @@ class Pace:
 
     @property
     def episodes_a_tick(self) -> int:
-        """0 where a tick is a single beat."""
+        """0 at the speeds that show single steps."""
         return max(1, self.speed.rate // FRAMES_A_SECOND) if self.speed.unit == "episode" else 0
 
     def shift(self, by: int) -> None:
         self.is_set, self.level = True, max(0, min(self.level + by, len(SPEEDS) - 1))
 
     def delay(self, rows: int) -> float:
-        """Seconds between two ticks. Left to itself, it takes a long episode in the time of a short one."""
+        """Seconds between two ticks. Until the user sets the speed, long episodes play faster."""
         if self.episodes_a_tick:
             return self.episodes_a_tick / self.speed.rate
         hurry = 1 if self.is_set else max(1, rows / (_UNHURRIED_ROWS + 2))

@@ -28,7 +28,7 @@ class RaceRequest(NamedTuple):
     episodes: str | None = None
 
     def plan(self) -> ComparisonPlan:
-        """The lab's method stands in for the scenario's, so that a varied option may displace one of its."""
+        """Starts from the lab's method. A varied option overrides any that it conflicts with."""
         changed = self.method.differences(self.scenario.method).keys() - {"gamma"}
         opening = () if changed else self.scenario.opening
         scenario = replace(self.scenario, method=self.method, opening=opening, saved=None)
@@ -37,12 +37,12 @@ class RaceRequest(NamedTuple):
         return make_plan(scenario, vary, self.seeds, self.seed, self.episodes)
 
     def options_of(self, variant: Variant) -> Mapping[str, Any]:
-        """What repeats a variant's runs on the scenario itself."""
+        """The options that turn the scenario's own method into the variant."""
         return variant.method.options_from(self.scenario.method) | dict(variant.varied)
 
 
 def suggestions(method: Method) -> list[str]:
-    """What is worth varying under a method, the most telling first. Its own value is always tried."""
+    """What is worth varying under a method, the most useful first. Each includes the method's own value."""
     explores = method.epsilon > 0 or method.temperature is not None
     worthwhile = {
         "off_policy": method.off_policy is not None,
@@ -71,7 +71,7 @@ class Standings(NamedTuple):
 
     comparison: Comparison
     table: list[list[str]]
-    summary: list[str]  # empty until the end: to look for a verdict again and again is to find one
+    summary: list[str]  # empty until the end, as repeated tests would find false winners
 
 
 class RaceRunner:

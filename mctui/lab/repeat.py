@@ -11,7 +11,7 @@ from mctui.storage.loading import load
 
 
 def command_for(learner: Learner, check_file: bool = True) -> str | None:
-    """None where the user has stepped in, which no options can express, or the world's file has changed."""
+    """None if the run had manual episodes or changes of settings, or if its file has changed since."""
     scenario, origin = learner.scenario, learner.origin
     if origin is None or learner.events or scenario.recorded or (check_file and not _is_as_on_disk(scenario)):
         return None

@@ -1,4 +1,4 @@
-"""Slow work, such as loading a file, done while the keys stay answered."""
+"""Slow work, such as loading a file, done in a thread so that keys still work."""
 
 import asyncio
 from collections.abc import Callable
@@ -28,5 +28,5 @@ def in_background(
         else:
             then(result)
 
-    # The function, not its coroutine, which would go unawaited if it were replaced before it began.
+    # Pass the function: a coroutine would warn if a later job replaced it before it began.
     node.run_worker(work, group=group, exclusive=True)  # type: ignore[arg-type]

@@ -114,7 +114,7 @@ class LabView:
 
     @cached_property
     def pair_numbers(self) -> Floats:
-        """What the shading measures, for each pair."""
+        """For each pair, the number that the shading shows."""
         if self.shading == Shading.VALUE:
             return self.tables.q_array
         if self.shading == Shading.VISITS:

@@ -122,7 +122,7 @@ def codes(depths):
 def test_the_plan_behind_a_generated_worlds_budget_wins_it():
     for code in codes([*range(1, 13), 20, wilds.DEEPEST]):
         lab = RunningLevel(deal(wilds.wild_world(code), 1))
-        for (row, column), onward in wilds.moor(code).scouting(wilds.TASTES[0]):
+        for (row, column), onward in wilds.moor(code).winning_starts(wilds.TIE_BREAKS[0]):
             Seat(lab, 1).start(f"{row},{column}", MOVES[onward[0] - row, onward[1] - column])
         assert lab.hand_in().score.stars == 3, code
 

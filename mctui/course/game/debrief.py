@@ -29,7 +29,7 @@ _SLACK = 1e-9  # a policy that is worth par must not miss it by rounding
 class Spending(NamedTuple):
     """One episode of the budget."""
 
-    pair: int  # its first
+    pair: int  # the pair that it started with
     g: float
     updates: int
     setting: str  # of the dial, if there is one
@@ -42,8 +42,8 @@ class Debrief:
     value: float
     par: float  # the optimal value
     exact_answer: ExactAnswer
-    faults: tuple[str, ...]  # what was believed wrongly, in the order that the policy meets it
-    budget: str  # where it went
+    faults: tuple[str, ...]  # its wrong choices, those nearest the start first
+    budget: str  # a sentence on how the episodes were spent
     best_way: frozenset[int]  # the states that an optimal policy can come to
 
 

@@ -1,4 +1,4 @@
-"""Chance that is the same on every machine and in every release, as it comes from a hash alone."""
+"""Random numbers made from a hash, so that they are the same on every machine and in every release."""
 
 from collections.abc import Sequence
 from hashlib import sha256

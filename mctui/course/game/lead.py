@@ -10,7 +10,7 @@ from mctui.engine.model import Floats, Model
 
 
 def pooled_errors(learner: Learner) -> Floats:
-    """Each Q's standard error. The spread is pooled over all pairs, or two like returns would seem sure."""
+    """Each Q's standard error. The variance is pooled, as two equal returns would else give an error of 0."""
     pairs = learner.memory.pairs
     freedom = np.maximum(pairs["n"] - 1, 0).sum()
     variance = pairs["m2"].sum() / freedom if freedom else math.nan

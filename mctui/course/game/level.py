@@ -45,7 +45,7 @@ class Dial:
 class Level:
     file: CourseFile
     game: Game
-    scenario: Scenario  # the truth, which only a debrief may show
+    scenario: Scenario  # with its hidden parts, which only a debrief may show
     seed: int
     history: list[Script]
     starts: tuple[int, ...]  # the pairs that an episode may begin with

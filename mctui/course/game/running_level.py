@@ -14,7 +14,13 @@ from mctui.lab.frame import Frame, Mode
 from mctui.lab.playback.beats import Playback
 
 _PACE_LEVEL, _GRID_PACE_LEVEL = 2, 3
-_LAP = {"starts": "scenario", "epsilon": 0, "temperature": None, "decay": None, "max_steps": 100}
+_WITHOUT_EXPLORING = {
+    "starts": "scenario",
+    "epsilon": 0,
+    "temperature": None,
+    "decay": None,
+    "max_steps": 100,
+}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -70,7 +76,7 @@ class RunningLevel:
         )
 
     def _last_beat(self, playback: Playback) -> int:
-        """The lap after the hand-in stops short of its backward pass, so the tables stay as scored."""
+        """The episode after the hand-in stops before its updates, so the tables stay as they were scored."""
         return playback.beat_of_action(-1) if self.last_debrief else playback.beats
 
     def take(self, pair: int) -> None:
@@ -104,10 +110,10 @@ class RunningLevel:
         self._note(self.lab.play_script(self.level.pages[page]), page)
 
     def hand_in(self) -> Debrief:
-        """Score the policy, and send the agent on a lap with it through the revealed world."""
+        """Score the policy, and show one episode of it in the revealed world."""
         if self.last_debrief is None:
             self.last_debrief = debrief(self.level, self.learner, self._spent, self.left)
-            self.lab.player.timeline.change(self.learner.method.replace(_LAP), None)
+            self.lab.player.timeline.change(self.learner.method.replace(_WITHOUT_EXPLORING), None)
             self.lab.player.begin()
             self.lab.mode, self.lab.playing = Mode.WATCH, True
         return self.last_debrief

@@ -16,11 +16,11 @@ from mctui.errors import InputError, quoted
 
 Cell = tuple[int, int]
 
-LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # none that can be taken for another
+LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # without look-alikes such as 0 and O
 DEEPEST = 999
 ABOUT = "Past the last signpost the moors go on without end, and the ground is not to be trusted."
 BOG, BOG_COST = "~", 6
-TASTES = ((1, 0), (-1, 0), (0, 1), (0, -1))
+TIE_BREAKS = ((1, 0), (-1, 0), (0, 1), (0, -1))
 _LARGEST_DEPTH = 20
 
 
@@ -41,10 +41,10 @@ class Moor:
         )
         return "\n".join(map("".join, lines))
 
-    def cheapest(self, bogs: frozenset[Cell], taste: Cell = (1, 0)) -> tuple[list[Cell], dict[Cell, int]]:
+    def cheapest(self, bogs: frozenset[Cell], tie_break: Cell = (1, 0)) -> tuple[list[Cell], dict[Cell, int]]:
         """The best way from the start if these were all the bogs, and each cell's cost to the goal.
 
-        `taste` is a direction that settles which of several equal ways is taken.
+        `tie_break` is a direction that decides between ways of equal cost.
         """
         costs, onward, waiting = {self.goal: 0}, dict[Cell, Cell](), [(0, 0, self.goal)]
         while waiting:
@@ -55,17 +55,17 @@ class Moor:
                 is_open = 0 <= near[0] < self.rows and 0 <= near[1] < self.columns and near not in self.walls
                 if is_open and cost < costs.get(near, math.inf):
                     costs[near], onward[near] = cost, cell
-                    heapq.heappush(waiting, (cost, taste[0] * near[0] + taste[1] * near[1], near))
+                    heapq.heappush(waiting, (cost, tie_break[0] * near[0] + tie_break[1] * near[1], near))
         way = [self.start]
         while way[-1] in onward:
             way.append(onward[way[-1]])
         return way, costs
 
-    def scouting(self, taste: Cell) -> list[tuple[Cell, Cell]]:
-        """First steps that win without knowing the bogs: work back along the way that looks best so far."""
+    def winning_starts(self, tie_break: Cell) -> list[tuple[Cell, Cell]]:
+        """Starts that win without knowing the bogs: work back along the way that looks best so far."""
         found, taught, steps = frozenset[Cell](), dict[Cell, int](), []
         while True:
-            way, costs = self.cheapest(found, taste)
+            way, costs = self.cheapest(found, tie_break)
             for cell, onward in reversed(list(pairwise(way))):
                 if taught.get(cell) != costs[cell]:
                     steps.append((cell, onward))
@@ -105,7 +105,7 @@ def wild_key(depth: int) -> str:
 
 
 def moor(code: str) -> Moor:
-    """The first that the code's dice give in which the way that looks best is not."""
+    """Draws moors from the code until one has a bog that makes its shortest way a poor one."""
     dice, size = Dice(f"moor {code}"), min(depth_of(code), _LARGEST_DEPTH)
     rows, columns = 3 + (size + 1) // 2, 4 + size
     while True:
@@ -123,8 +123,8 @@ def wild_world(text: str) -> CourseFile:
     code = read_code(text)
     land = moor(code)
     cost = land.cheapest(land.bogs)[1][land.start]
-    # Enough for the unluckiest of several sound plans, so that a choice between equals does not decide.
-    needed = max(len(land.scouting(taste)) for taste in TASTES)
+    # The budget must suffice whichever of several equally good ways the player picks.
+    needed = max(len(land.winning_starts(tie_break)) for tie_break in TIE_BREAKS)
     # The last step pays the prize in place of its cost. Every way worth taking then has a positive return.
     prize = 10 * (cost // 10 + 2)
     par = prize - cost + 1

@@ -31,7 +31,7 @@ def step_of(asked: Quantity, episode: Episode) -> int | None:
 def likely_mistake(
     answer: str, asked: Quantity, episode: Episode, record: Sequence[Sequence[NamedStep]] | None
 ) -> str:
-    """`record` is every episode behind the tables, where they were all learned by this one's method."""
+    """`record` is all episodes so far, or None unless they are known and share this one's method."""
     t, method = step_of(asked, episode), episode.method
     if t is None or asked.kind not in ("G", "Q"):
         return ""

@@ -23,7 +23,7 @@ class PreparedStep:
 
     @property
     def moves_on(self) -> bool:
-        """Whether it leaves the episode on show behind."""
+        """Whether it replaces the episode on screen, or the method."""
         step = self.step
         return bool(step.restart or step.method or step.episode or step.run or step.start or step.until)
 

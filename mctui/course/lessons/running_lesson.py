@@ -59,8 +59,8 @@ class RunningLesson:
         self.lab = GuidedLab(self._new_learner(lesson.scenario.method), self._last_beat)
         self.task = Task.NOTHING
         self._is_right: bool | None = None
-        self._record: list[list[NamedStep]] | None = None  # every episode behind the tables, where known
-        self._at_once: dict[int, bool] = {}  # by step: was the first answer right?
+        self._record: list[list[NamedStep]] | None = None  # all episodes so far, if known
+        self._first_tries: dict[int, bool] = {}  # by step: was the first answer right?
         self._truth = cache(partial(load_truth, lesson.scenario))
         self._enter(0)
 
@@ -91,8 +91,8 @@ class RunningLesson:
             choices=tuple(choice.text for choice in step.choices),
             exact_answer=exact_answer,
             is_finished=self.is_finished,
-            asked=len(self._at_once),
-            right_at_once=sum(self._at_once.values()),
+            asked=len(self._first_tries),
+            right_at_once=sum(self._first_tries.values()),
         )
 
     # Time
@@ -116,7 +116,7 @@ class RunningLesson:
         self.lab.player.begin()
         self.lab.player.finish()
         if self.learner.episodes == self._run_to:
-            self._pose()
+            self._set_task()
 
     def _last_beat(self, playback: Playback) -> int:
         """Stop before any update that would give away the answer to a coming question."""
@@ -142,12 +142,12 @@ class RunningLesson:
 
     def back(self) -> None:
         """To the step before, by doing the lesson again up to there."""
-        wanted, marks = max(0, self.index - 1), dict(self._at_once)
+        wanted, marks = max(0, self.index - 1), dict(self._first_tries)
         self._enter(0)
         while self.index < wanted:
             self.solve()
             self.go_on()
-        self._at_once = marks
+        self._first_tries = marks
 
     def answer(self, typed: str) -> None:
         asked, episode = self.part.ask, self._episode
@@ -158,7 +158,7 @@ class RunningLesson:
         if number is None or not abs(number) < 1e50:
             self._reply, self._is_right = "That is not a number. Type one such as 2.5, -3 or 7/2.", False
         elif answers.fits(typed, value := self._quantities.value(asked)):
-            self._settle(f"Yes, {brief(value)}.", is_right=True)
+            self._finish_task(f"Yes, {brief(value)}.", is_right=True)
         else:
             named = answers.likely_mistake(typed, asked, episode, self._record) if episode else ""
             hint = self._quantities.filled(self.part.step.hint)
@@ -170,9 +170,9 @@ class RunningLesson:
             return
         reply, is_a_guess = self._quantities.filled(choices[index].reply), not any(it.right for it in choices)
         if is_a_guess:
-            self._settle(reply, is_right=None)
+            self._finish_task(reply, is_right=None)
         elif choices[index].right:
-            self._settle(reply or "Yes.", is_right=True)
+            self._finish_task(reply or "Yes.", is_right=True)
         else:
             self._miss(reply or "No. Try another.")
 
@@ -187,18 +187,18 @@ class RunningLesson:
         self._note(self.lab.play_from(pair))
         self._reply = ""
         if until is None or self._has_reached(until):
-            self._settle("", is_right=None)
+            self._finish_task("", is_right=None)
 
     def show_me(self) -> None:
         """Do the task for a user who is stuck."""
         part, self._missed = self.part, True
         if self.task == Task.NUMBER and part.ask:
             self.lab.hurry()
-            self._settle(f"It is {brief(self._quantities.value(part.ask))}.", is_right=None)
+            self._finish_task(f"It is {brief(self._quantities.value(part.ask))}.", is_right=None)
         elif self.task == Task.CHOICE:
             self.choose(next((index for index, it in enumerate(part.step.choices) if it.right), 0))
         elif self.task == Task.START:
-            self.take(self._most_wanted() if part.start is None else part.start)
+            self.take(self._suggested_start() if part.start is None else part.start)
 
     def finish_run(self) -> None:
         while self.task == Task.RUN:
@@ -246,9 +246,9 @@ class RunningLesson:
             self.task, self._record, self.lab.mode, self.lab.playing = Task.RUN, None, Mode.WATCH, True
             self._text = f"Playing {counted(step.run, 'episode')}: {part.method.summary()}"
         else:
-            self._pose()
+            self._set_task()
 
-    def _pose(self) -> None:
+    def _set_task(self) -> None:
         step = self.part.step
         self._text = self._quantities.filled(step.say)
         is_open = bool(step.start) or (step.until is not None and not self._has_reached(step.until))
@@ -263,11 +263,11 @@ class RunningLesson:
 
     def _miss(self, reply: str) -> None:
         self._reply, self._is_right, self._missed = reply, False, True
-        self._at_once.setdefault(self.index, False)
+        self._first_tries.setdefault(self.index, False)
 
-    def _settle(self, reply: str, is_right: bool | None) -> None:
+    def _finish_task(self, reply: str, is_right: bool | None) -> None:
         if is_right or self.task == Task.NUMBER:
-            self._at_once.setdefault(self.index, not self._missed)
+            self._first_tries.setdefault(self.index, not self._missed)
         self.task, self.lab.mode, self._is_right = Task.NOTHING, Mode.WATCH, is_right
         self._reply, self._text = reply, self._quantities.filled(self.part.step.then)
         self._text = self._text or ("" if reply else self._quantities.filled(self.part.step.say))
@@ -279,8 +279,8 @@ class RunningLesson:
             return self._truth(self.learner.method).is_optimal(tables)
         return goals.all_tried(self.learner).reached(tables, tables)
 
-    def _most_wanted(self) -> int:
-        """The least tried pair, and of those the last, among the ones that matter to the goal."""
+    def _suggested_start(self) -> int:
+        """The start for "show me": the least tried of the pairs that the goal still needs."""
         tables, pairs = self.learner.estimates, range(self.learner.model.pair_count)[::-1]
         if self.part.step.until == "all tried":
             return min(pairs, key=lambda pair: tables.n_array[pair])

@@ -39,7 +39,7 @@ class Checkpoints:
         near = by_distance[: (room + 3) // 4]
         parts, total = room // 2, self.snapshots[-1].counters.steps + 1
         spread = {snapshot.counters.steps * parts // total: snapshot for snapshot in self.snapshots if parts}
-        # The early run is short, and is where most happens.
+        # Most learning happens early, so also keep one for each doubling of the steps.
         early = {snapshot.counters.steps.bit_length(): snapshot for snapshot in reversed(self.snapshots)}
         kept = {*near, *spread.values(), *list(early.values())[: room // 8]}
         self.snapshots = [snapshot for snapshot in self.snapshots if snapshot in kept]

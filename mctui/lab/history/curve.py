@@ -37,7 +37,7 @@ class Curve:
         episodes = learner.episodes
         if self.next_stop(episodes - 1) != episodes or any(it.episodes == episodes for it in self.points):
             return
-        self.give_up_waiting(keep=_WAITING_BYTES // self._bytes_each)
+        self.drop_unsolved(keep=_WAITING_BYTES // self._bytes_each)
         points = [*self.points, Point(episodes, learner.estimates)]
         self.points = tuple(sorted(points, key=lambda point: point.episodes))
 
@@ -49,7 +49,7 @@ class Curve:
     def waiting_bytes(self) -> int:
         return self._bytes_each * sum(point.tables is not None for point in self.points)
 
-    def give_up_waiting(self, keep: int = 0) -> None:
+    def drop_unsolved(self, keep: int = 0) -> None:
         """Drop all but the latest points that are not solved yet: their tables take room."""
         waiting = [point for point in self.points if point.tables is not None]
         given_up = set(waiting[: max(0, len(waiting) - keep)])

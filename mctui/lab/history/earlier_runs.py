@@ -39,7 +39,7 @@ class EarlierRuns:
         for index, run in reversed(list(enumerate(self._runs))):
             used += sum(snapshot.size for snapshot in run.history.checkpoints) + run.curve.waiting_bytes
             if used > _BUDGET:
-                run.curve.give_up_waiting()
+                run.curve.drop_unsolved()
                 self._runs[index] = run._replace(history=replace(run.history, checkpoints=()))
 
     def take(self) -> tuple[Timeline, int, int | None, int]:

@@ -15,7 +15,7 @@ from mctui.comparisons.summary import table_key
 from mctui.formats.charts.text_chart import AXIS, GOAL, INTERVAL, LETTERS, Series, chart
 from mctui.lab.race import RaceRunner, Standings
 from mctui.notation import brief
-from mctui.ui.widgets.canvas import FRAME_CSS, Canvas, Page, bar, centre, clip, pad, spans_width, wrapped
+from mctui.ui.widgets.canvas import FRAME_CSS, Canvas, Page, bar, centre, clip, pad, wrapped
 from mctui.ui.widgets.palette import Palette
 from mctui.ui.widgets.scroll import Scroll
 
@@ -85,7 +85,7 @@ class RaceCurve(RacePart):
         if not lines:
             reason = "No curve to draw." if comparison.finished else "Waiting for the first seed…"
             page.put(0, page.height // 2, centre(reason, page.width), colours.muted)
-        page.on_click(0, 0, page.width, page.height, lambda *_: self.race.action_next_curve())
+        page.on_click(0, 0, page.width, page.height, self.race.action_next_curve)
 
 
 class RaceTable(RacePart):
@@ -118,17 +118,14 @@ class RaceTable(RacePart):
                 page.put(0, y, "▸", colours.accent)
             page.put(1, y, LETTERS[variant], Style(color=colour_of(variant, colours), bold=True))
             write(y, rows[variant], colours.strong if variant == picked else colours.plain)
-            page.on_click(0, y, page.width, 1, partial(self._click, variant))
-
-    def _click(self, variant: int, *_: int) -> None:
-        self.race.action_move(variant - self.race.picked)
+            page.on_click(0, y, page.width, 1, partial(self.race.action_move, variant - picked))
 
     def turn_wheel(self, notches: int) -> None:
         self.race.action_move(notches)
 
 
 def _columns_that_fit(widths: list[int], room: int) -> list[int]:
-    """The return gives way first, then the columns from the right. Names may take half of the room."""
+    """Drop the return's column first, then others from the right. Names may take half of the room."""
     shown = list(range(1, len(widths)))
     while shown and sum(widths[at] + _GAP for at in shown) + min(widths[0], room // 2) > room:
         shown.remove(_RETURN_COLUMN if _RETURN_COLUMN in shown else shown[-1])
@@ -160,7 +157,7 @@ class RaceVerdict(RacePart):
             lines += [(line, colours.muted) for line in key]
         for y, (line, style) in enumerate(lines):
             page.put(1, y, clip(line, page.width - 2), style)
-        page.on_click(0, 0, page.width, page.height, lambda *_: self.race.action_summary())
+        page.on_click(0, 0, page.width, page.height, self.race.action_summary)
 
 
 class RaceStatus(RacePart):
@@ -175,6 +172,5 @@ class RaceStatus(RacePart):
             spans = [(filled, colours.bar), ("─" * (16 - len(filled)), colours.faint)]
             spans.append((f" {done:,} of {runs:,} runs", colours.plain))
         x = page.write(1, 0, spans)
-        right = [(f"worst seed {seeds[0]} · best {seeds[1]}", colours.muted)] if seeds else []
-        if x + spans_width(right) + 3 <= page.width:
-            page.write(page.width - spans_width(right) - 1, 0, right)
+        if seeds:
+            page.write_right(0, [(f"worst seed {seeds[0]} · best {seeds[1]}", colours.muted)], after=x)

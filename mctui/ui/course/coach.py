@@ -2,11 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from typing import NamedTuple
 
 from rich.cells import cell_len
-from rich.style import Style
 from textual.geometry import Size
 
 from mctui.ui.widgets.canvas import FRAME_CSS, Canvas, Page, wrapped
@@ -20,7 +18,7 @@ class Button(NamedTuple):
 
     key: str
     text: str
-    press: Callable[[], object] | None = None
+    press: Callable[[], object] = lambda: None
     tone: str = "plain"
 
     @property
@@ -76,7 +74,9 @@ class Coach(TextPanel):
             page.put(left, y, line, getattr(page.colours, tone))
         for y, row in enumerate(rows, first_row):
             for x, button in row:
-                self._paint_button(page, left + x, y, button)
+                key = f"{button.key} " * bool(button.key)
+                spans = [(key, page.colours.accent), (button.text, getattr(page.colours, button.tone))]
+                page.button(left + x, y, spans, button.press)
 
     def _height(self, full_width: int) -> int:
         _, width = self.column(full_width)
@@ -95,15 +95,3 @@ class Coach(TextPanel):
             rows[-1].append((x, button))
             x += button.width + (gap if button.key else 1)
         return rows
-
-    def _paint_button(self, page: Page, x: int, y: int, button: Button) -> None:
-        style: Style = getattr(page.colours, button.tone)
-        end = page.write(
-            x, y, [(f"{button.key} " * bool(button.key), page.colours.accent), (button.text, style)]
-        )
-        if button.press:
-            page.on_click(x, y, end - x, 1, partial(_press, button.press))
-
-
-def _press(press: Callable[[], object], *_: int) -> None:
-    press()

@@ -110,12 +110,12 @@ class MapScreen(BaseScreen):
 
     def __init__(self) -> None:
         super().__init__()
-        self.stops, self.tally = self.survey()
+        self.stops, self.tally = self.read_stops()
         self.chosen = self._first_open()
         self._title_bar, self._map, self._coach = TitleBar(), _Map(self), Coach(3)
 
-    def survey(self) -> tuple[list[MapStop], str]:
-        """The stops as the kept progress has them, and a few words on the whole."""
+    def read_stops(self) -> tuple[list[MapStop], str]:
+        """The stops with the user's progress, and a total such as "3 of 8 done"."""
         raise NotImplementedError
 
     def begin(self, stop: MapStop) -> None:
@@ -127,7 +127,7 @@ class MapScreen(BaseScreen):
         yield KeyBar([("←↑↓→", "move"), ("enter", "begin"), *self.KEYS, *last])
 
     def on_screen_resume(self) -> None:
-        before, (self.stops, self.tally) = self.stops, self.survey()
+        before, (self.stops, self.tally) = self.stops, self.read_stops()
         if [it.is_done for it in before] != [it.is_done for it in self.stops]:
             self.chosen = self._first_open()
         self._show()
@@ -147,7 +147,7 @@ class MapScreen(BaseScreen):
         self._coach.show(CoachText(stop.title, stop.remark, [(stop.about, "plain")]))
         self._map.redraw()
 
-    def clicked(self, index: int, *_: int) -> None:
+    def clicked(self, index: int) -> None:
         if index == self.chosen:
             self.action_begin()
         self.chosen = index

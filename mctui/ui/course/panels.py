@@ -15,7 +15,7 @@ from mctui.ui.view import LabView
 from mctui.ui.widgets.canvas import Page, wrapped
 
 _BAR = 24
-_EPISODE_LINES, _TICKER_LINES, _LEAST_TOP = 7, 3, 6
+_EPISODE_LINES, _SHORT_EPISODE_LINES, _LEAST_TOP = 7, 3, 6
 _ROOM_FOR_LOG = Size(116, 26)
 
 
@@ -40,18 +40,18 @@ class _Episode(EpisodePanel):
             page.put(max(1, (page.width - 76) // 2), y, line, page.colours.bar)
 
 
-class _Ticker(_Episode):
+class _ShortEpisode(_Episode):
     """The same in three lines, where the world needs the room."""
 
-    DEFAULT_CSS = "_Ticker { border: none; padding: 0 1; }"
+    DEFAULT_CSS = "_ShortEpisode { border: none; padding: 0 1; }"
 
 
 class CoursePanels(PanelGroup):
     ROOM_FOR_SEVERAL = Size(50, 8)  # the coach has taken some lines
 
     def __init__(self, view: LabView, clicks: Clicks, log: Callable[[LabView], Panel] | None = None) -> None:
-        self._ticker, self._log = _Ticker(view), log(view) if log else None
-        others = filter(None, [self._ticker, self._log])
+        self._short_episode, self._log = _ShortEpisode(view), log(view) if log else None
+        others = filter(None, [self._short_episode, self._log])
         super().__init__(WorldPanel(view, clicks), _Table(view, clicks), _Episode(view), *others)
         self.needs_table = True  # else the picture has the numbers, and the table shows only in spare room
         self._has_episode = True
@@ -73,8 +73,8 @@ class CoursePanels(PanelGroup):
         top, under = size.region.split_horizontal(height - bottom)
         world, table = top.split_vertical(max(20, width - side) if has_table else width)
         places: Places = {self.world: world, self.table: table}
-        if bottom == _TICKER_LINES:
-            places[self._ticker] = under
+        if bottom == _SHORT_EPISODE_LINES:
+            places[self._short_episode] = under
         elif self._log and width >= _ROOM_FOR_LOG.width and height >= _ROOM_FOR_LOG.height:
             places[self.episode], places[self._log] = under.split_vertical(
                 max(76, min(world.width, width - 34))
@@ -89,4 +89,4 @@ class CoursePanels(PanelGroup):
         spare = height - (min(wanted, height * 3 // 4) if self._log else _LEAST_TOP)
         if spare >= _EPISODE_LINES:
             return max(_EPISODE_LINES, min(height - wanted, height * 2 // 5))
-        return _TICKER_LINES if height - _TICKER_LINES >= _LEAST_TOP else 0
+        return _SHORT_EPISODE_LINES if height - _SHORT_EPISODE_LINES >= _LEAST_TOP else 0

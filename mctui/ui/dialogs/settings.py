@@ -87,7 +87,7 @@ class SettingsDialog(Dialog[Settings]):
         return [*self._options[name].examples, *named]
 
     def _read(self) -> tuple[Method, int]:
-        """Only what was edited counts as given, so that it displaces a setting that it conflicts with."""
+        """Only edited fields are passed on, so they override any old setting that they conflict with."""
         edited = {
             name: it.value for name, it in self._inputs.items() if it.value.strip() != self._values[name]
         }

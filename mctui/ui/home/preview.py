@@ -7,7 +7,7 @@ from mctui.ui.pictures import picture_for
 from mctui.ui.view import LabView
 from mctui.ui.widgets.canvas import Page
 
-# Few enough for plain Python to take a moment, so that Numba stays unloaded.
+# Few enough steps for plain Python, so that Numba need not load.
 _STEPS = 1500
 
 

@@ -22,24 +22,21 @@ from mctui.ui.widgets.scroll import Scroll
 if TYPE_CHECKING:
     from mctui.ui.home.preview import Preview
 
-_DOORS = [("p", "Paste episodes"), ("l", "Lessons"), ("g", "Game"), ("c", "Continue"), ("o", "Open a file")]
+_BUTTONS = [("p", "Paste episodes"), ("l", "Lessons"), ("g", "Game"), ("c", "Continue"), ("o", "Open a file")]
 
 
-class _Doors(Canvas):
+class _Buttons(Canvas):
     def paint(self, page: Page) -> None:
-        needed = sum(len(label) + 4 for _, label in _DOORS)
-        gap = max(0, min(4, (page.width - needed) // (len(_DOORS) + 1)))
-        x, colours = max(0, (page.width - needed - gap * (len(_DOORS) - 1)) // 2), page.colours
-        for key, label in _DOORS:
+        needed = sum(len(label) + 4 for _, label in _BUTTONS)
+        gap = max(0, min(4, (page.width - needed) // (len(_BUTTONS) + 1)))
+        x, colours = max(0, (page.width - needed - gap * (len(_BUTTONS) - 1)) // 2), page.colours
+        for key, label in _BUTTONS:
             button = colours.shades[6][0]
             end = page.write(
                 x, page.height // 2, [(f" {key} ", button + colours.accent), (f"{label} ", button)]
             )
-            page.on_click(x, 0, end - x, page.height, partial(self._press, key))
+            page.on_click(x, 0, end - x, page.height, partial(self.app.simulate_key, key))
             x = end + gap
-
-    def _press(self, key: str, *_: int) -> None:
-        self.app.simulate_key(key)
 
 
 class _List(Canvas):
@@ -51,10 +48,8 @@ class _List(Canvas):
         home, colours = self._home, page.colours
         lines: list[CatalogueEntry | str] = []
         for group in dict.fromkeys(entry.group for entry in home.matches):
-            lines += [""] * bool(lines and page.height > 24) + [
-                group,
-                *(it for it in home.matches if it.group == group),
-            ]
+            gap = [""] * bool(lines and page.height > 24)
+            lines += [*gap, group, *(it for it in home.matches if it.group == group)]
         if not lines:
             page.put(1, 0, "Nothing matches.", colours.muted)
         wanted = lines.index(home.chosen) if home.chosen else None
@@ -63,20 +58,15 @@ class _List(Canvas):
             if isinstance(line, str):
                 page.put(1, y, clip(line, page.width - 1), colours.bar + colours.strong)
             else:
-                is_chosen = line == home.chosen
-                page.put(
-                    0,
-                    y,
-                    pad(f" {'›' if is_chosen else ' '} {line.title}", page.width),
-                    colours.cursor if is_chosen else None,
-                )
-                page.on_click(0, y, page.width, 1, partial(home.clicked, line))
+                mark, style = ("›", colours.cursor) if line == home.chosen else (" ", colours.plain)
+                text = pad(f" {mark} {line.title}", page.width)
+                page.button(0, y, [(text, style)], partial(home.clicked, line))
 
     def turn_wheel(self, notches: int) -> None:
         self._home.action_move(notches)
 
 
-class _Showcase(Canvas):
+class _PreviewPanel(Canvas):
     def __init__(self, home: "HomeScreen") -> None:
         super().__init__()
         self._home = home
@@ -98,8 +88,8 @@ class HomeScreen(BaseScreen):
     HomeScreen {{
         Horizontal {{ height: 1fr; }}
         _List {{ {FRAME_CSS} width: 27; max-width: 50%; height: 100%; border: round $primary; }}
-        _Showcase {{ {FRAME_CSS} width: 1fr; height: 100%; }}
-        _Doors {{ height: 7h; min-height: 1; max-height: 3; }}
+        _PreviewPanel {{ {FRAME_CSS} width: 1fr; height: 100%; }}
+        _Buttons {{ height: 7h; min-height: 1; max-height: 3; }}
     }}
     """
     BINDINGS = [
@@ -120,21 +110,21 @@ class HomeScreen(BaseScreen):
         self.chosen: CatalogueEntry | None = self.matches[0]
         self.previews: dict[str, Preview] = {}
         self._search: str | None = None
-        self._list, self._showcase, self._key_bar = _List(self), _Showcase(self), KeyBar()
-        self._entitle()
+        self._list, self._preview_panel, self._key_bar = _List(self), _PreviewPanel(self), KeyBar()
+        self._set_titles()
 
     def compose(self) -> ComposeResult:
         yield TitleBar("mctui", "Monte Carlo reinforcement learning, one step at a time")
         with Horizontal():
-            yield from (self._list, self._showcase)
-        yield from (_Doors(), self._key_bar)
+            yield from (self._list, self._preview_panel)
+        yield from (_Buttons(), self._key_bar)
 
     def on_mount(self) -> None:
         self.call_after_refresh(self._show)
 
-    def _entitle(self) -> None:
+    def _set_titles(self) -> None:
         self._list.entitle("Scenarios" if self._search is None else f"Search: {self._search}▏")
-        self._showcase.entitle(
+        self._preview_panel.entitle(
             *((self.chosen.title, f"mctui {self.chosen.name}") if self.chosen else ("", ""))
         )
         searching = [("escape", "end the search")] if self._search is not None else []
@@ -142,9 +132,9 @@ class HomeScreen(BaseScreen):
         self._key_bar.show([("↑↓", "select"), ("enter", "watch it learn"), *others])
 
     def _show(self) -> None:
-        self._entitle()
+        self._set_titles()
         self._list.redraw()
-        self._showcase.redraw()
+        self._preview_panel.redraw()
         if self.chosen and self.chosen.name not in self.previews:
             name = self.chosen.name
             show = partial(self._show_preview, name)
@@ -152,9 +142,9 @@ class HomeScreen(BaseScreen):
 
     def _show_preview(self, name: str, preview: "Preview") -> None:
         self.previews[name] = preview
-        self._showcase.redraw()
+        self._preview_panel.redraw()
 
-    def clicked(self, entry: CatalogueEntry, *_: int) -> None:
+    def clicked(self, entry: CatalogueEntry) -> None:
         if entry == self.chosen:
             self.action_watch()
         self.chosen = entry

@@ -135,7 +135,7 @@ class LabFiles:
             )
 
     def _look_at_file(self) -> None:
-        if not self._screen.is_active:  # a dialog or the inspector is about the world as it was
+        if not self._screen.is_active:  # an open dialog or inspector still refers to the old world
             return
         # Editors replace a file in two moves, so for a moment there may be none.
         if self._source and (now := stamp(self._source)) not in (None, self._stamp):
@@ -161,7 +161,7 @@ class LabFiles:
 
 
 def _source_of(scenario: Scenario) -> Path | None:
-    """The user's file that the world came from. A run that the user saved stands on its own."""
+    """The user's file that the world came from. None for a user's save, which holds its own world."""
     if scenario.saved:
         named = Path(scenario.name)
         return named if scenario.path and data_folder.is_kept(scenario.path) and named.is_absolute() else None

@@ -157,7 +157,7 @@ class InspectorScreen(BaseScreen):
         elif self.returns.has_older:
             self._fetch(math.inf)
 
-    def action_show(self, row: int | None = None, *_: int) -> None:
+    def action_show(self, row: int | None = None) -> None:
         if len(self.returns.rows) and self.is_active:
             chosen = self.returns.rows[-1 - (self._row if row is None else row)]
             self._show_update(int(chosen["episode"]), int(chosen["t"]))

@@ -1,4 +1,4 @@
-"""The lab with everything: the exact answer, time travel, the inspector, settings and saving."""
+"""The lab's screen: one learner, with the exact answer, rewind, the inspector, settings and saving."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -272,14 +272,14 @@ class LabScreen(PaneScreen[Lab, Frame]):
         from mctui.ui.dialogs.basic import MenuDialog
 
         model, state = self.view.model, self.pane.cursor_state
-        choices: list[tuple[str, goals.Maker]] = [
+        choices: list[tuple[str, goals.GoalMaker]] = [
             ("an arrow flips, anywhere", goals.flip),
             (f"the arrow flips in {model.states[state]}", partial(goals.flip, state=state)),
             ("every pair has been tried", goals.all_tried),
             ("the policy is optimal", goals.optimal),
         ]
 
-        def run(make: goals.Maker | None) -> None:
+        def run(make: goals.GoalMaker | None) -> None:
             if make and (make is not goals.optimal or self._has_model()):
                 self._send_in_this_world(lambda lab: lab.run_until(make(lab.learner)))
 

@@ -8,7 +8,7 @@ from mctui.lab.frame import Mode
 from mctui.notation import counted
 from mctui.ui.pictures.base import Clicks
 from mctui.ui.view import LabView
-from mctui.ui.widgets.canvas import Canvas, Page, Span, spans_width
+from mctui.ui.widgets.canvas import Canvas, Page, Span
 from mctui.ui.widgets.palette import Palette
 
 
@@ -29,8 +29,7 @@ class StatusLine(Canvas):
         if view.cursor.on_actions:
             x = self._offer_actions(page, x)
         for figures in self._figures(colours):
-            if x + spans_width(figures) + 3 <= page.width:
-                page.write(page.width - spans_width(figures) - 1, 0, figures)
+            if page.write_right(0, figures, after=x):
                 return
 
     def _doing(self, colours: Palette) -> list[Span]:
@@ -64,13 +63,9 @@ class StatusLine(Canvas):
         for number, pair in enumerate(view.model.pairs_of(view.picked_state)[:9], 1):
             style = colours.cursor if pair == view.cursor.pair else colours.plain
             spans = [(f"  {number} ", colours.accent), (view.model.action_name(pair), style)]
-            end = page.write(x, 0, [*spans, ("?" * (not view.tables.n_array[pair]), colours.good)])
-            page.on_click(x, 0, end - x, 1, partial(self._click, pair))
-            x = end
+            spans.append(("?" * (not view.tables.n_array[pair]), colours.good))
+            x = page.button(x, 0, spans, partial(self._clicks.clicked_pair, pair))
         return x
-
-    def _click(self, pair: int, *_: int) -> None:
-        self._clicks.clicked_pair(pair)
 
     def _figures(self, colours: Palette) -> list[list[Span]]:
         """What to say at the right, from the fullest to the shortest."""

@@ -62,7 +62,7 @@ class EpisodePanel(Panel):
         texts = [
             (part, style)
             for text, style in zip(scene.lines, styles, strict=False)
-            # Arithmetic that is too long for a line is best read whole, on the next.
+            # If the update does not fit on one line, break it before its arithmetic.
             for part in (
                 text.replace(",  Q =", ",\nQ =").split("\n") if cell_len(text) > page.width - 2 else [text]
             )

@@ -10,7 +10,7 @@ from rich.cells import cell_len
 
 from mctui.notation import compact, fitted
 from mctui.ui.pane.panel import Panel
-from mctui.ui.pictures.base import Clicks
+from mctui.ui.pictures.base import Clicks, action_mark
 from mctui.ui.view import LabView
 from mctui.ui.widgets.canvas import Page, Span, bar, clip, pad
 from mctui.ui.widgets.palette import Palette
@@ -36,7 +36,7 @@ class TablePanel(Panel):
         super().__init__(view)
 
     def wanted_widths(self) -> tuple[int, int]:
-        """The least that it needs, and what shows everything."""
+        """The least width, and the width that shows every column."""
         (state, action), rest = self._names, _MARKS + _NUMBER + _COUNT + _NUMBER * self.view.reveal
         least = state + action if state + action <= _LONGEST_BESIDE else action + 1
         return least + rest, state + action + rest + 24
@@ -121,7 +121,7 @@ class TablePanel(Panel):
         spans = [
             ("▸" if is_live else "›" if is_picked else " ", colours.accent),
             (pad(name, columns.state), colours.strong),
-            (f" {mark} ", mark_style),
+            (f" {mark}", mark_style),
             (pad(model.action_name(pair), columns.action), colours.cursor if is_picked else colours.plain),
             (_number(q), style),
         ]
@@ -134,21 +134,17 @@ class TablePanel(Panel):
         if columns.bar >= 3 and columns.longest > 0 and math.isfinite(q):
             share = min(1.0, abs(q) / columns.longest)
             page.put(columns.bar_x, y, bar(share, columns.bar), colours.bar if q >= 0 else colours.bad)
-        page.on_click(0, y, page.width, 1, lambda *_: self._clicks.clicked_pair(pair))
+        page.on_click(0, y, page.width, 1, partial(self._clicks.clicked_pair, pair))
 
     def _mark(self, colours: Palette, pair: int, state: int) -> Span:
         view = self.view
         number = pair - int(view.model.first_pair[state]) + 1
         if view.cursor.on_actions and state == view.picked_state and number <= 9:
-            return str(number), colours.accent
-        is_chosen, exact = view.tables.chosen[pair], view.exact
-        if exact and view.is_wrong(state) and is_chosen != exact.best[pair]:
-            return ("✗", colours.bad) if is_chosen else ("✓", colours.good)
-        if is_chosen and view.tables.follows_q[state]:
-            return "★", colours.accent
-        return "☆" if view.tables.base[pair] > view.model.uniform_policy[
-            pair
-        ] and is_chosen else " ", colours.muted
+            return f"{number} ", colours.accent
+        is_preset = view.tables.chosen[pair] and view.tables.base[pair] > view.model.uniform_policy[pair]
+        if is_preset and not view.tables.follows_q[state]:
+            return "☆ ", colours.muted
+        return action_mark(view, pair, colours)
 
 
 def _number(value: float, decimals: int = 2) -> str:

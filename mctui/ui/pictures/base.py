@@ -6,7 +6,7 @@ from rich.style import Style
 
 from mctui.engine.model import Model
 from mctui.ui.view import LabView
-from mctui.ui.widgets.canvas import Page
+from mctui.ui.widgets.canvas import Page, Span
 from mctui.ui.widgets.palette import Palette
 
 UP, RIGHT, DOWN, LEFT = range(4)
@@ -51,6 +51,14 @@ def emphasis(view: LabView, state: int, colours: Palette) -> Style | None:
     if is_live and not view.scene.ended:
         return colours.lit
     return colours.flipped if state in view.scene.flips else None
+
+
+def action_mark(view: LabView, pair: int, colours: Palette) -> Span:
+    """★ for the agent's choice. With the exact answer on, ✗ for a wrong choice and ✓ for the best."""
+    state, is_chosen = int(view.model.pair_state[pair]), view.tables.chosen[pair]
+    if view.exact and view.is_wrong(state) and is_chosen != view.exact.best[pair]:
+        return ("✗ ", colours.bad) if is_chosen else ("✓ ", colours.good)
+    return "★ " if is_chosen and view.tables.follows_q[state] else "  ", colours.accent
 
 
 def holds_agent(view: LabView, state: int) -> bool:

@@ -29,7 +29,7 @@ class Window(NamedTuple):
             react(self.rows.start + down, self.columns.start + across, inner_x, inner_y)
 
         width = (self.columns.stop - self.columns.start) * self.cell_width
-        page.on_click(self.x, self.y, width, (self.rows.stop - self.rows.start) * self.cell_height, locate)
+        page.on_click_at(self.x, self.y, width, (self.rows.stop - self.rows.start) * self.cell_height, locate)
 
 
 class Board:

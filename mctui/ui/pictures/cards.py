@@ -64,7 +64,7 @@ class CardsPicture(WorldPicture):
                 labels = ([""] * rows, labels[1])
             self._paint_chart(page, view, states, labels, (x, y), (cell, tall))
             react = partial(_click, clicks, states, cell, tall)
-            page.on_click(x + _LABEL, y + 1, columns * cell, rows * tall, react)
+            page.on_click_at(x + _LABEL, y + 1, columns * cell, rows * tall, react)
 
     def _paint_chart(
         self,

@@ -74,7 +74,7 @@ class GridPicture(WorldPicture):
                 else:
                     style = colours.shades[levels[down][across]][0 if is_bare else (row + column) % 2]
                     if is_bare and height == 1 and state not in special and not wrong[down][across]:
-                        # Most of a large map goes this way.
+                        # A fast path for the plain cells of a large map.
                         page.lines[y].append((x, signs[down][across].center(width), style))
                         continue
                     lines = self._cell(view, state, mark, signs[down][across], window)
@@ -182,7 +182,7 @@ class GridPicture(WorldPicture):
         return _boxed(texts + exact * (height > 2), window)
 
     def _badge(self, view: LabView, state: int, mark: str, width: int) -> str:
-        """The most telling thing to say of a state besides its arrow and its numbers."""
+        """One more mark beside a state's arrow: the cursor, the trail, `?` or the tile."""
         if state == view.picked_state and not view.is_driving and width < 7:
             return "◂"
         if state in view.trail_states:

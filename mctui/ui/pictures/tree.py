@@ -1,4 +1,4 @@
-"""A world without a shape, as a tree from its start. A state that is drawn elsewhere is only referred to."""
+"""A table world as a tree from its start. Each state is drawn once, and elsewhere only named."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -74,17 +74,12 @@ class TreePicture(WorldPicture):
         for y, index in enumerate(shown, max(0, (page.height - len(lines)) // 2)):
             x = left
             for text, style, state, pair in lines[index]:
-                end = page.write(x, y, [(text, style)])
                 if state is not None:
-                    page.on_click(x, y, end - x, 1, partial(_click, clicks.clicked_state, state))
+                    x = page.button(x, y, [(text, style)], partial(clicks.clicked_state, state))
                 elif pair is not None:
-                    page.on_click(x, y, end - x, 1, partial(_click, clicks.clicked_pair, pair))
-                x = end
-
-
-def _click(react: object, target: int, *_: int) -> None:
-    assert callable(react)
-    react(target)
+                    x = page.button(x, y, [(text, style)], partial(clicks.clicked_pair, pair))
+                else:
+                    x = page.write(x, y, [(text, style)])
 
 
 class _Drawing:
@@ -116,7 +111,7 @@ class _Drawing:
     def _edges(self, state: int) -> list[_Edge]:
         model, view, edges = self._model, self._view, []
         pairs = model.pairs_of(state)
-        # Of very many actions, those around the cursor.
+        # Where there are many actions, show those near the cursor.
         skipped = (
             max(0, view.cursor.pair - pairs.start - 3) if len(pairs) > 9 and view.cursor.pair in pairs else 0
         )
@@ -141,7 +136,7 @@ class _Drawing:
             return ""
         model, reveal = self._model, self._view.reveal
         chance = f"{brief(100 * model.chance[outcome], 2)}% " * bool(reveal and model.chance[outcome] < 1)
-        if model.noise[outcome]:  # its mean is not something that the agent has met
+        if model.noise[outcome]:  # the agent sees only samples, so the mean stays hidden
             return (
                 f"{chance}{signed(model.reward[outcome])}±{brief(model.noise[outcome])}" if reveal else "±?"
             )

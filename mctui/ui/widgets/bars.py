@@ -1,6 +1,7 @@
 """The one-line bars at the top and the bottom of every screen."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from rich.cells import cell_len
 
@@ -76,6 +77,5 @@ class KeyBar(Canvas):
             del keys[-3]
         x = 1
         for key, name, label in keys:
-            end = page.write(x, 0, [(name, page.colours.accent), (f" {label}", page.colours.plain)])
-            page.on_click(x, 0, end - x, 1, lambda *_, key=key: self.app.simulate_key(key))
-            x = end + 2
+            spans = [(name, page.colours.accent), (f" {label}", page.colours.plain)]
+            x = page.button(x, 0, spans, partial(self.app.simulate_key, key)) + 2

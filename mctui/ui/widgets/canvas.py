@@ -82,13 +82,29 @@ class Page:
             x = self.put(x, y, clip(text, self.width - x), style)
         return x
 
-    def on_click(self, x: int, y: int, width: int, height: int, react: Callable[[int, int], Any]) -> None:
+    def write_right(self, y: int, spans: list[Span], after: int) -> bool:
+        """Write at the right edge, if that leaves a gap after the given column. Returns whether it did."""
+        x = self.width - spans_width(spans) - 1
+        if fits := x >= after + 2:
+            self.write(x, y, spans)
+        return fits
+
+    def button(self, x: int, y: int, spans: list[Span], press: Callable[[], Any]) -> int:
+        """Write something that can be clicked."""
+        end = self.write(x, y, spans)
+        self.on_click(x, y, end - x, 1, press)
+        return end
+
+    def on_click(self, x: int, y: int, width: int, height: int, react: Callable[[], Any]) -> None:
+        self.on_click_at(x, y, width, height, lambda *_: react())
+
+    def on_click_at(self, x: int, y: int, width: int, height: int, react: Callable[[int, int], Any]) -> None:
         """`react` gets the place of the click within the area."""
         self.spots.append((Region(x, y, width, height), react))
 
     def strip(self, y: int, base: Style) -> Strip:
         ground = base + self.bands.get(y)
-        runs: list[tuple[list[str], Style | None]] = [([], None)]  # neighbours of one style go as one
+        runs: list[tuple[list[str], Style | None]] = [([], None)]  # neighbours with the same style are joined
         column = 0
         for x, text, style in sorted(self.lines[y], key=itemgetter(0)):
             if x < column:

@@ -7,14 +7,13 @@ from rich.cells import cell_len
 from mctui.course.game.dice import Dice
 from mctui.engine.model import END, Model
 from mctui.notation import brief, signed
-from mctui.ui.course.game.action_marks import action_mark
-from mctui.ui.pictures.base import Clicks, WorldPicture, emphasis, holds_agent
+from mctui.ui.pictures.base import Clicks, WorldPicture, action_mark, emphasis, holds_agent
 from mctui.ui.view import LabView
 from mctui.ui.widgets.canvas import Page, Span, centre, clip, spans_width
 from mctui.ui.widgets.scroll import Scroll
 
 _NARROWEST, _WANTED, _WIDEST = 11, 13, 22
-_PASSAGE = 3  # columns between two rooms
+_GAP = 3  # columns between two rooms
 _SCENERY_EVERY = 7
 
 
@@ -33,7 +32,7 @@ class CorridorPicture(WorldPicture):
         count = self.model.state_count
         width = max(_NARROWEST, min(_WIDEST, page.width // count))
         shown = max(1, min(count, page.width // width))
-        left, middle = max(0, (page.width - width * shown + _PASSAGE - 1) // 2), page.height // 2
+        left, middle = max(0, (page.width - width * shown + _GAP - 1) // 2), page.height // 2
         reach = 3 + (page.height >= 15)
         for place, state in enumerate(self._scroll.visible(shown, count, view.focus_state)):
             _Room(page, view, state, left + place * width, middle, width, reach).paint(clicks)
@@ -53,7 +52,7 @@ class _Room:
 
     def __init__(self, page: Page, view: LabView, state: int, x: int, y: int, width: int, reach: int) -> None:
         self._page, self._view, self._state = page, view, state
-        self._x, self._y, self._width, self._reach = x, y, width - _PASSAGE, reach
+        self._x, self._y, self._width, self._reach = x, y, width - _GAP, reach
         self._door_x = x + (self._width - 1) // 2
         self._taken = set() if view.live_state is None else {row.pair for row in view.scene.rows}
 
@@ -66,11 +65,11 @@ class _Room:
         page.put(x, y + 1, f"╰{before}{'┬' if 1 in doors else '─'}{after}╯", wall)
         name = centre("@" * holds_agent(view, state) + view.model.states[state], width - 2)
         page.write(x, y, [("│", wall), (name, emphasis(view, state, colours) or colours.strong), ("│", wall)])
-        page.on_click(x, y - 1, width, 3, lambda *_: clicks.clicked_state(state))
+        page.on_click(x, y - 1, width, 3, partial(clicks.clicked_state, state))
         for side, pair in doors.items():
             self._paint_door(side, pair)
             top = min(y + 2 * side, y + side * (self._reach + 1))
-            page.on_click(x, top, width, self._reach, partial(_click, clicks, pair))
+            page.on_click(x, top, width, self._reach, partial(clicks.clicked_pair, pair))
         if onward := [side for side, pair in doors.items() if self._leads_on(pair)]:
             is_taken = any(doors[side] in self._taken for side in onward)
             joint = "├" if len(onward) == 2 else "╰" if onward == [-1] else "╭"
@@ -103,7 +102,7 @@ class _Room:
             page.put(end, self._y + side * line, "│", wire)
 
     def _centred(self, y: int, spans: list[Span], hanging: int = 0) -> None:
-        """So many columns at the left do not count toward the centring."""
+        """The first `hanging` columns are left out of the centring."""
         x = self._door_x - (spans_width(spans) - hanging - 1) // 2 - hanging
         self._page.write(max(self._x - 1, x, 0), y, spans)
 
@@ -128,7 +127,3 @@ class _Room:
         if reward.startswith("−"):
             return text, colours.peril if is_reached else colours.bad
         return text, colours.prize if is_reached else colours.good
-
-
-def _click(clicks: Clicks, pair: int, *_: int) -> None:
-    clicks.clicked_pair(pair)

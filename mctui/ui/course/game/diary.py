@@ -1,4 +1,4 @@
-"""Another's episodes as pages: the actions are in sight, and the rewards only once a page is opened."""
+"""Someone else's episodes as pages. Their actions are shown, and their rewards once a page is opened."""
 
 from collections.abc import Callable
 from functools import partial
@@ -51,8 +51,9 @@ class DiaryPicture(WorldPicture):
             column, row = divmod(index, rows)
             if row in shown:
                 x, y = left + column * step, top + gap * (row - shown.start + 1)
-                end = page.write(x, y, self._spans(page, view, index, index in opened))
-                page.on_click(x, y, end - x, 1, partial(self._click, index))
+                page.button(
+                    x, y, self._spans(page, view, index, index in opened), partial(self._click, index)
+                )
 
     def _route(self) -> list[str]:
         return [self.model.pair_names(pair)[0] for pair in self._pages[self.picked]]
@@ -71,6 +72,6 @@ class DiaryPicture(WorldPicture):
             spans.append((text, colours.faint if is_open else style))
         return spans
 
-    def _click(self, index: int, *_: int) -> None:
+    def _click(self, index: int) -> None:
         self.picked = index
         self._open_page(index)

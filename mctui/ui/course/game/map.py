@@ -19,7 +19,7 @@ class LevelsScreen(MapScreen):
     HEADING = "The game"
     KEYS = [("c", "type a code")]
 
-    def survey(self) -> tuple[list[MapStop], str]:
+    def read_stops(self) -> tuple[list[MapStop], str]:
         progress, stops, earned = read_progress(), [], 0
         for name in LEVELS:
             file, best = open_course_file("level", name), progress.levels.get(name)
@@ -54,6 +54,6 @@ def _remark(best: Score | None) -> str:
 
 
 def _next_depth(progress: CourseProgress) -> int:
-    """The first at which no star has been won."""
+    """The first depth of the wilds at which no star has been won."""
     scores = ((depth, progress.levels.get(wilds.wild_key(depth))) for depth in count(1))
     return next(depth for depth, score in scores if not (score and score.stars))

@@ -10,7 +10,7 @@ from mctui.worlds.grid import GridLayout
 
 
 def own_picture(level: Level, seen: Scenario) -> WorldPicture | None:
-    """One of the game's own, which hold their numbers and need no table. None leaves it to the lab."""
+    """A picture that shows Q itself and so needs no table, or None where the lab's picture will do."""
     if level.game.picture == "corridor":
         return CorridorPicture(seen.model, level.game.scenery)
     if level.game.picture == "returns":

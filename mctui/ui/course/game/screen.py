@@ -81,7 +81,7 @@ class LevelScreen(PaneScreen[RunningLevel, LevelFrame]):
 
     @property
     def _depth(self) -> int:
-        """Of a world of the wilds, and else 0."""
+        """The depth of a world of the wilds, or 0 for a level."""
         file = self.level.file
         return wilds.depth_of(file.name) if wilds.is_code(file.name) else 0
 

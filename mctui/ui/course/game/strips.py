@@ -11,8 +11,7 @@ from rich.cells import cell_len
 from mctui.course.game.level import Level
 from mctui.course.game.running_level import LevelFrame
 from mctui.notation import brief, fitted
-from mctui.ui.course.game.action_marks import action_mark
-from mctui.ui.pictures.base import Clicks, WorldPicture
+from mctui.ui.pictures.base import Clicks, WorldPicture, action_mark
 from mctui.ui.view import LabView
 from mctui.ui.widgets.canvas import Page, Span, pad, spans_width
 from mctui.ui.widgets.scroll import Scroll
@@ -51,7 +50,7 @@ class StripPicture(WorldPicture):
             for state, action in names
         ]
         self._name_width = min(_LONGEST_NAME, max(map(cell_len, self._names)))
-        # Bands so wide stop overlapping about when the lead is proven.
+        # Error bars of this many standard errors stop overlapping about when the lead is proven.
         self._errors_wide = math.ceil(level.game.lead / math.sqrt(2))
         self._past = {(it.pairs[0], it.rewards[0]) for it in level.history if len(it.pairs) == 1}
 
@@ -82,7 +81,7 @@ class StripPicture(WorldPicture):
             marks = self._marks(page, view, frame, pairs[index], axis)
             for x in range(axis.width):
                 page.put(left + x, y, *marks.get(x, ("┄", colours.faint)))
-            page.on_click(0, y, page.width, gap, partial(_click, clicks, pairs[index]))
+            page.on_click(0, y, page.width, gap, partial(clicks.clicked_pair, pairs[index]))
         if has_legend:
             legend = self._legend(page, view)
             page.write(max(1, page.width - spans_width(legend)), page.height - 1, legend)
@@ -94,7 +93,7 @@ class StripPicture(WorldPicture):
         return _Axis(low, max(high, low + 1) if known else 10, width)
 
     def _rivals(self, view: LabView, pair: int) -> list[int]:
-        """What there is to beat in the pair's state: its favourite, and actions that have no line."""
+        """The actions that the pair must beat: its state's best, and those that have no line of their own."""
         tables, others = view.tables, self.model.pairs_of(int(self.model.pair_state[pair]))
         return [it for it in others if tables.n_array[it] and (tables.chosen[it] or it not in self._pairs)]
 
@@ -145,7 +144,3 @@ class StripPicture(WorldPicture):
 
 def _number(value: float) -> str:
     return fitted(value, _NUMBER - 1).rjust(_NUMBER)
-
-
-def _click(clicks: Clicks, pair: int, *_: int) -> None:
-    clicks.clicked_pair(pair)

@@ -12,7 +12,7 @@ _GAME = MapStop(
 class LessonsScreen(MapScreen):
     HEADING = "Lessons"
 
-    def survey(self) -> tuple[list[MapStop], str]:
+    def read_stops(self) -> tuple[list[MapStop], str]:
         done, stops = read_progress().lessons, []
         for name in LESSONS:
             file, is_done = open_course_file("lesson", name), name in done
