@@ -11,6 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 from rich.cells import cell_len
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
+import mctui
 from mctui.ui.app import MctuiApp
 from tests.support.piloting import User, lab_app, using
 
@@ -108,3 +109,4 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as os.environ["MCTUI_HOME"]:
         asyncio.run(animation())
         asyncio.run(stills())
+    mctui.solve(mctui.load("blackjack")).figure().savefig(IMAGES / "figure-blackjack.png", dpi=90)

@@ -7,9 +7,9 @@ from mctui.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from mctui.comparisons.runner import compare as compare
-    from mctui.engine.agent import Agent as Agent
-    from mctui.engine.solver.solution import solve as solve
     from mctui.errors import InputError as InputError
+    from mctui.figures.api import Agent as Agent
+    from mctui.figures.api import solve as solve
     from mctui.homework.api import check as check
     from mctui.homework.api import estimate as estimate
     from mctui.scoring.api import make_env as make_env
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that the command line starts without NumPy.
 _HOMES = {
-    "Agent": "mctui.engine.agent",
+    "Agent": "mctui.figures.api",
     "InputError": "mctui.errors",
     "check": "mctui.homework.api",
     "compare": "mctui.comparisons.runner",
@@ -28,7 +28,7 @@ _HOMES = {
     "make_env": "mctui.scoring.api",
     "save": "mctui.storage.saved_runs",
     "score": "mctui.scoring.api",
-    "solve": "mctui.engine.solver.solution",
+    "solve": "mctui.figures.api",
 }
 __all__ = list(_HOMES)
 

@@ -21,6 +21,13 @@ def signed(value: float) -> str:
     return f"+{brief(value)}" if value > 0 else brief(value)
 
 
+def percent(chance: float) -> str:
+    """A chance: 25%, 2.5%. It is 0% or 100% only if it is exactly that."""
+    if 0 < chance < 0.001 or 0.999 < chance < 1:
+        return "<0.1%" if chance < 0.5 else ">99.9%"
+    return f"{round(100 * chance, 1):g}%"
+
+
 def fitted(value: float | None, width: int, decimals: int = 2) -> str:
     """For a column: fixed decimals where they fit and say something, else fewer digits."""
     if value is None or not math.isfinite(value):

@@ -1,4 +1,4 @@
-"""Tables as plain text and as Markdown."""
+"""Tables as plain text, as Markdown and in notebooks."""
 
 import math
 import re
@@ -35,3 +35,8 @@ def markdown_table(
     """The cells must already be escaped."""
     rules = ["--:" if right else "---" for right in flush_right]
     return "\n".join(f"| {' | '.join(row)} |" for row in [headings, rules, *rows])
+
+
+def in_notebook(html: str) -> str:
+    """The classes keep a notebook's MathJax from reading names between dollar signs as mathematics."""
+    return f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'

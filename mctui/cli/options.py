@@ -2,8 +2,14 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Collection
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mctui.engine.method import options
+from mctui.errors import InputError
+
+if TYPE_CHECKING:
+    from mctui.figures.files import PlotFile
 
 
 def add_scenario(parser: ArgumentParser, optional: bool = False) -> None:
@@ -21,6 +27,21 @@ def add_seed(parser: ArgumentParser) -> None:
 
 def add_force(parser: ArgumentParser) -> None:
     parser.add_argument("--force", action="store_true", help="replace files that exist")
+
+
+def add_plot(parser: ArgumentParser, what: str = "the values and the policy") -> None:
+    parser.add_argument("--plot", metavar="FILE", type=Path, help=f"draw {what} to a .png, .svg or .pdf file")
+
+
+def plot_file(args: Namespace, *others: Path | None) -> "PlotFile | None":
+    """Checks --plot before any long work. `others` are the other files that the command writes."""
+    if not args.plot:
+        return None
+    from mctui.figures.files import PlotFile
+
+    if any(other and other.resolve() == args.plot.resolve() for other in others):
+        raise InputError(f"--plot and another option both name {args.plot}. Give each its own file.")
+    return PlotFile(args.plot, args.force)
 
 
 def add_formats(parser: ArgumentParser, *formats: str) -> None:

@@ -15,6 +15,7 @@ from mctui.notation import brief, counted
 def readable(agent: Agent, exact: Assessment | None, exact_name: str) -> str:
     tables = agent.estimates
     columns = {
+        "chance": tables.mixed_policy,
         "Q": tables.q_array,
         "± s.e.": agent.learner.standard_errors(),
         "N": tables.n_array,
@@ -22,8 +23,8 @@ def readable(agent: Agent, exact: Assessment | None, exact_name: str) -> str:
     }
     parts = [
         f"{agent.scenario.title}: {_counts(agent)}, seed {agent.seed}\n{agent.method.summary()}",
-        pair_table(agent.model, tables.chosen, {key: it for key, it in columns.items() if it is not None}),
-        *pictures(agent.scenario, tables.chosen, tables.v_array),
+        pair_table(agent.model, tables.chosen, columns, tables.v_array),
+        *pictures(agent.scenario, tables.chosen, tables.v_array, tables.mixed_policy),
         stop_lines(agent),
         _verdict(agent, exact, exact_name) if exact else "",
         _what_to_try(agent, exact),

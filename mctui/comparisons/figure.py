@@ -9,27 +9,15 @@ import numpy as np
 
 from mctui.comparisons.results import Measure, VariantResult
 from mctui.comparisons.summary import labels
-from mctui.errors import InputError
+from mctui.figures.colours import SERIES
+from mctui.figures.files import require_matplotlib
 from mctui.notation import brief, compact
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-# Okabe and Ito's colours, which stay apart for colour-blind readers.
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 _DASHES = ("-", "--", "-.", ":")
 _MOST_SINGLE_SEEDS = 10
-
-
-def figure_class() -> "type[Figure]":
-    try:
-        from matplotlib.figure import Figure
-    except ImportError:
-        raise InputError(
-            "a picture needs Matplotlib. Install it with `pip install matplotlib`, "
-            'or `pip install ".[plot]"` in the folder of mctui.'
-        ) from None
-    return Figure
 
 
 def draw(
@@ -40,10 +28,14 @@ def draw(
     optimal_value: float,
 ) -> "Figure":
     """A panel for each measure, with a curve for each variant."""
-    rows, names = len(measures) // 2, labels(results)
+    require_matplotlib()
+    from mctui.figures.with_matplotlib import NotebookFigure, PlainText
+
+    plain = PlainText([heading, *labels(results)])
+    rows, names = len(measures) // 2, [*map(plain, labels(results))]
     columns = max(1, min(len(names), 100 // (max(map(len, names)) + 8)))
     height = 1.0 + 2.9 * rows + 0.22 * math.ceil(len(names) / columns)
-    figure = figure_class()(figsize=(9, height), layout="constrained")
+    figure = NotebookFigure(figsize=(9, height), dpi=100, layout="constrained")
     panels = figure.subplots(rows, 2, squeeze=False).ravel()
     for panel, measure in zip(panels, measures, strict=True):
         lines = _draw_panel(panel, results, measure, seeds, optimal_value)
@@ -52,9 +44,8 @@ def draw(
     few = seeds <= _MOST_SINGLE_SEEDS
     key = "Means with 95% intervals" + "; thin lines are single seeds" * few
     legend = figure.legend(lines, names, loc="outside lower center", ncols=columns, frameon=False, title=key)
-    # Between two dollar signs, a user's name would be read as mathematics.
-    for text in (figure.suptitle(heading), *legend.get_texts()):
-        text.set_parse_math(False)
+    for text in (figure.suptitle(plain(heading)), *legend.get_texts()):
+        text.set(**plain.style())
     return figure
 
 
@@ -65,7 +56,7 @@ def _draw_panel(
 
     lines, episodes = [], results[0].episodes
     # Dashes let a curve show through another that covers it.
-    for result, dash, colour in zip(results, cycle(_DASHES), cycle(_COLOURS), strict=False):
+    for result, dash, colour in zip(results, cycle(_DASHES), cycle(SERIES), strict=False):
         shown = result.method.is_control or measure.key != "optimal"
         mean, low, high = np.where(np.isfinite(result.band(measure)) & shown, result.band(measure), np.nan)
         panel.fill_between(episodes, low, high, color=colour, alpha=0.18, linewidth=0)

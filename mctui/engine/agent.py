@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 from mctui import limits, schema
 from mctui.engine.episode import Episode
@@ -65,7 +65,7 @@ class Agent:
 
     # Learning
 
-    def run(self, episodes: float | str | None = None) -> "Agent":
+    def run(self, episodes: float | str | None = None) -> Self:
         """Play and learn, and return the agent.
 
         Args:

@@ -58,6 +58,11 @@ class Estimates:
         """The policy whose exact value a run reports: an even mix of the chosen pairs, or the fixed one."""
         return self.model.even_mix(self.chosen) if self.method.is_control else self.base
 
+    @property
+    def mixed_policy(self) -> Floats | None:
+        """The chances of a fixed policy that is mixed. Several greedy actions are no mixture: they tie."""
+        return None if self.method.is_control else self.model.if_mixed(self.base)
+
     @cached_property
     def valued_policy(self) -> Floats:
         """The policy whose values are being learned."""

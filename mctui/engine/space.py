@@ -106,6 +106,10 @@ class Space:
         shares: Floats = chosen / self.by_pair(np.maximum(self.by_state(np.add, chosen), 1))
         return shares
 
+    def if_mixed(self, policy: Floats) -> Floats | None:
+        """The policy's chances, or None if it takes one action in each state."""
+        return policy if np.count_nonzero(policy) > self.state_count else None
+
     def softened(self, policy: Floats, epsilon: float | Floats) -> Floats:
         """The policy that acts at random with chance epsilon, and else like the given one."""
         return (1 - epsilon) * policy + epsilon * self.uniform_policy

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from mctui.engine.space import Ints, Space
 from mctui.notation import brief
-from mctui.text_tables import aligned
+from mctui.text_tables import aligned, in_notebook
 
 T = TypeVar("T")
 _MOST_PRINTED = 40
@@ -77,7 +77,8 @@ class ArrayView(Mapping[str, T]):
 
     def _repr_html_(self) -> str:
         cells = "<tr><th>{}</th><td style='text-align:left'>{}</td></tr>"
-        return f"<table>{''.join(cells.format(*map(escape, row)) for row in self._printed_rows())}</table>"
+        rows = "".join(cells.format(*map(escape, row)) for row in self._printed_rows())
+        return in_notebook(f"<table>{rows}</table>")
 
 
 def _describe(value: Any) -> str:

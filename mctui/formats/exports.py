@@ -13,10 +13,13 @@ from mctui.notation import brief
 from mctui.text_tables import markdown_table, markdown_text
 
 if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
     from mctui.engine.estimates import Estimates
     from mctui.engine.learner import Learner
     from mctui.engine.model import Floats
     from mctui.engine.solver.assessment import Assessment
+    from mctui.engine.solver.solution import Solution
     from mctui.engine.space import Space
 
 _FORMULA = re.compile(r"'*\s*(?:[=@]|[+-](?!\d+(?:\.\d+)?$))")
@@ -70,23 +73,32 @@ def _markdown_cell(value: object) -> str:
     return brief(value, 6) if isinstance(value, float) else markdown_text(str(value))
 
 
-def pair_columns(model: "Space") -> dict[str, Sequence[Any]]:
+def pair_columns(model: "Space", numbers: "Mapping[str, NDArray[Any] | None]") -> dict[str, Sequence[Any]]:
+    """A row for each pair: its names, and then each of the columns that exists."""
     return {
         "state": [model.states[state] for state in model.pair_state.tolist()],
         "action": [model.actions[action] for action in model.pair_action.tolist()],
-    }
+    } | {key: column.tolist() for key, column in numbers.items() if column is not None}
 
 
 def table_columns(tables: "Estimates", errors: "Floats | None", exact: "Assessment | None") -> Columns:
-    """A row for each pair."""
     numbers = {
         "q": tables.q_array,
         "n": tables.n_array,
         "policy": tables.chosen,
         "standard_error": errors,
         "exact_q": exact.values.q_array if exact else None,
+        "v": tables.model.by_pair(tables.v_array),
+        "chance": tables.mixed_policy,
     }
-    return pair_columns(tables.model) | {key: it.tolist() for key, it in numbers.items() if it is not None}
+    return pair_columns(tables.model, numbers)
+
+
+def solution_columns(solution: "Solution", mixed: "Floats | None") -> Columns:
+    v = solution.model.by_pair(solution.v_array)
+    return pair_columns(
+        solution.model, {"q": solution.q_array, "policy": solution.chosen, "v": v, "chance": mixed}
+    )
 
 
 def run_report(agent: "Learner", exact: "Assessment | None") -> dict[str, Any]:

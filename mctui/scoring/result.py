@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from html import escape
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,8 +17,10 @@ from mctui.engine.solver.assessment import rms_error
 from mctui.engine.solver.process import process_of
 from mctui.engine.solver.solution import Solution, evaluate, optimal
 from mctui.engine.views import PolicyView, StateView, array_places
-from mctui.notation import brief, counted
-from mctui.text_tables import aligned
+from mctui.figures.files import Pictured
+from mctui.figures.subject import Subject
+from mctui.notation import brief, counted, percent
+from mctui.text_tables import aligned, in_notebook
 from mctui.worlds.user_tables.table import UserTable
 
 _MOST_LISTED = 15
@@ -33,7 +36,7 @@ class WrongChoice(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Score:
+class Score(Pictured):
     """What `mctui.score` found. Printing it gives a report.
 
     Attributes:
@@ -48,6 +51,24 @@ class Score:
 
     def __repr__(self) -> str:
         return "\n\n".join(filter(None, [self.heading, self.summary, self.listing, "\n".join(self.notes)]))
+
+    def _repr_html_(self) -> str:
+        return super()._repr_html_() + in_notebook(f"<pre>{escape(repr(self))}</pre>")
+
+    def subject(self) -> Subject:
+        worth = f"worth {brief(self.policy_value)} from the start, at best {brief(self.optimal_value)}"
+        return Subject(
+            title=self.scenario.title,
+            subtitle=f"{self._what} · γ {brief(self.gamma, 8)} · {worth}",
+            model=self.scenario.model,
+            layout=self.scenario.layout,
+            value_name="this policy's exact value",
+            v=self.values.v_array,
+            q=self.values.q_array,
+            policy=self.table.policy,
+            is_given=self.table.q is None,
+            wrong=self.is_wrong,
+        )
 
     @cached_property
     def values(self) -> Solution:
@@ -103,6 +124,11 @@ class Score:
     def chosen(self) -> Mask:
         return self.table.policy > 0
 
+    @property
+    def mixed_policy(self) -> Floats | None:
+        """The chances, if a mixed policy was given. The greedy actions of a Q table only tie."""
+        return self.scenario.model.if_mixed(self.table.policy) if self.table.q is None else None
+
     @cached_property
     def is_wrong(self) -> Mask:
         """By state. One without a finite optimal value has no best action, and is never wrong."""
@@ -140,9 +166,12 @@ class Score:
     # The report, in parts
 
     @property
+    def _what(self) -> str:
+        return "your policy" if self.table.q is None else "the greedy policy of your Q table"
+
+    @property
     def heading(self) -> str:
-        what = "your policy" if self.table.q is None else "the greedy policy of your Q table"
-        return f"{self.scenario.title}: {what} · γ {brief(self.gamma, 8)}"
+        return f"{self.scenario.title}: {self._what} · γ {brief(self.gamma, 8)}"
 
     @property
     def summary(self) -> str:
@@ -173,10 +202,19 @@ class Score:
         rows = [["wrong state", "yours", "best", "cost", ""]]
         for state, chosen, best, cost, reached in shown:
             remark = "never reached" * (not reached) or "never ends" * (set(chosen) <= set(best))
-            rows.append([state, _either(chosen), _either(best), brief(cost), remark])
+            rows.append([state, self._yours(state, chosen), _either(best), brief(cost), remark])
         more = f"… and {count - len(shown):,} more.\n" * (count > len(shown))
         key = "The cost is what that choice loses each time, if the best actions are taken afterwards."
         return f"{aligned(rows, left=3)}\n{more}{key}"
+
+    def _yours(self, state: str, chosen: list[str]) -> str:
+        if (mixed := self.mixed_policy) is None or len(chosen) == 1:
+            return _either(chosen)
+        chances = {action: mixed[self.scenario.model.find_pair(state, action)] for action in chosen}
+        likeliest = sorted(chosen, key=lambda action: -chances[action])[:_MOST_ACTIONS_LISTED]
+        return ", ".join(f"{it} {percent(chances[it])}" for it in likeliest) + ", …" * (
+            len(chosen) > len(likeliest)
+        )
 
     def _value_with_argmax(self) -> float:
         model = self.scenario.model

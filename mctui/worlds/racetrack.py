@@ -90,6 +90,11 @@ def _check_marks(marks: NDArray[np.str_]) -> None:
             raise InputError(f"there is no {name}. Mark at least one cell {mark}.")
 
 
+def offset_after(cells: int, length: int, speed: int) -> int:
+    """How far a car has gone along one axis, after so many cells of a move that is `length` cells long."""
+    return int(np.sign(speed)) * ((2 * cells * abs(speed) + length) // (2 * length))
+
+
 def _landings(marks: NDArray[np.str_], road: Ints, velocities: Ints) -> Ints:
     """By road cell and velocity, where a move ends. The first cell on its line that is not road decides."""
     height, width = marks.shape
@@ -100,7 +105,7 @@ def _landings(marks: NDArray[np.str_], road: Ints, velocities: Ints) -> Ints:
     for velocity, (up, right) in enumerate(velocities.tolist()):
         cell, length = np.arange(len(road)), max(abs(up), abs(right))
         for k in range(1, length + 1):
-            rise, run = (np.sign(it) * ((2 * k * abs(it) + length) // (2 * length)) for it in (up, right))
+            rise, run = (offset_after(k, length, it) for it in (up, right))
             cell = np.where(cell < 0, cell, at[road[:, 0] - rise, road[:, 1] + run])
         landings[:, velocity] = np.where(cell < 0, cell, cell * len(velocities) + velocity)
     return landings

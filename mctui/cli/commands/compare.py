@@ -4,20 +4,16 @@ import math
 import sys
 import textwrap
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mctui.cli import options
 from mctui.cli.main import INTERRUPTED
 from mctui.cli.output import progress, say
-from mctui.errors import InputError
-from mctui.formats.disk import refuse_to_replace, replacing
 from mctui.interrupts import interruption
 from mctui.notation import brief
 
 if TYPE_CHECKING:
     from mctui.comparisons.comparison import Comparison
-    from mctui.formats.disk import Replaceable
 
 _COLOURS = ("blue", "red", "green", "magenta", "yellow", "cyan")
 _PLOT_WIDTH, _PLOT_HEIGHT = 100, 13
@@ -40,9 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--jobs", metavar="N", help="how many cores to use (default: all)")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster instead")
     options.add_formats(parser, "json", "csv")
-    parser.add_argument(
-        "--plot", metavar="FILE", type=Path, help="draw the curves to a .png, .svg or .pdf file"
-    )
+    options.add_plot(parser, "the curves")
     options.add_force(parser)
     options.add_method_options(parser)
 
@@ -50,34 +44,21 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     from mctui.comparisons.plan import make_plan, read_vary
     from mctui.comparisons.runner import ComparisonRunner
+    from mctui.figures.files import PlotFile
     from mctui.storage.loading import load
 
     vary, fixed = read_vary(args.vary), options.method_options(args)
     plan = make_plan(load(args.scenario), vary, args.seeds, args.seed, args.episodes, fixed)
-    over = _check_plot(args.plot, args.force) if args.plot else None
+    plot = PlotFile(args.plot, args.force, needs_matplotlib=True) if args.plot else None
     with interruption() as stop, progress(plan.runs, "runs") as report:
         comparison = ComparisonRunner(plan).run(stop, report, args.jobs, args.scheduler)
     if not comparison.complete:
         say(f"Stopped after {comparison.finished:,} of {plan.runs:,} runs. {comparison.failure}".strip())
     if comparison.finished:
         _print(comparison, args)
-        if args.plot:
-            _save_plot(comparison, args.plot, over)
+        if plot:
+            plot.save_figure(comparison.figure())
     return 0 if comparison.complete else 1 if comparison.failure else INTERRUPTED
-
-
-def _check_plot(path: Path, force: bool) -> "Replaceable":
-    from mctui.comparisons.figure import figure_class
-
-    if path.suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise InputError(f"--plot {path}: end its name in .png, .svg or .pdf.")
-    figure_class()
-    return refuse_to_replace(path, force)
-
-
-def _save_plot(comparison: "Comparison", path: Path, over: "Replaceable") -> None:
-    with replacing(path, over) as file:
-        comparison.figure().savefig(file, format=path.suffix[1:].lower(), dpi=100)
 
 
 def _print(comparison: "Comparison", args: Namespace) -> None:

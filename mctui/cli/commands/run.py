@@ -34,12 +34,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--log", metavar="FILE", type=Path, help="write every step to a CSV file")
     parser.add_argument("--no-exact", action="store_true", help="do not solve for the exact values")
+    options.add_plot(parser)
     options.add_force(parser)
     options.add_method_options(parser)
 
 
 def run(args: Namespace) -> int:
     from mctui.engine.agent import Agent
+    from mctui.figures.subject import of_agent
     from mctui.storage.loading import load
 
     scenario = load(args.scenario)
@@ -47,6 +49,7 @@ def run(args: Namespace) -> int:
     # A log of rounds that go on until they settle could fill a disk, so a log needs a count.
     plan = agent.plan_run(scenario.episodes if args.log and args.episodes is None else args.episodes)
     save_over, log_over = _check_paths(args, scenario.path if scenario.saved else None)
+    plot = options.plot_file(args, args.save, args.log)
 
     try:
         with interruption(endings=bool(args.save or args.log)) as stop:
@@ -59,6 +62,8 @@ def run(args: Namespace) -> int:
     if stop.ending:
         return 128 + stop.ending
     _print(agent, args)
+    if plot:
+        plot.save(of_agent(agent))
     return 0 if plan.is_done else INTERRUPTED
 
 

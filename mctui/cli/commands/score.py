@@ -23,6 +23,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--kind", choices=["q", "policy"], help="what the numbers are (default: as they look)"
     )
     options.add_formats(parser, "json")
+    options.add_plot(parser, "the policy, its values and its wrong states")
+    options.add_force(parser)
 
 
 def run(args: Namespace) -> None:
@@ -30,11 +32,14 @@ def run(args: Namespace) -> None:
     from mctui.scoring.api import score
     from mctui.storage.loading import load
 
+    plot = options.plot_file(args)
     result = score(load(args.scenario), args.file, args.gamma, kind=args.kind)
     if args.json:
         print(to_json(result.as_dict()), end="")
     else:
         _print_readable(result)
+    if plot:
+        plot.save(result.subject())
 
 
 def _print_readable(result: "Score") -> None:
@@ -46,7 +51,7 @@ def _print_readable(result: "Score") -> None:
     from mctui.cli.tables import policy_pictures
     from mctui.errors import printable
 
-    pictures = policy_pictures(result.scenario, result.chosen, result.is_wrong)
+    pictures = policy_pictures(result.scenario, result.chosen, result.is_wrong, result.mixed_policy)
     parts = [Text(result.heading, "bold"), Text(result.summary)]
     for picture in pictures:
         parts.append(Text(picture))

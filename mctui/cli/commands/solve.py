@@ -10,11 +10,14 @@ if TYPE_CHECKING:
     from mctui.engine.method import Method
     from mctui.engine.scenario import Scenario
     from mctui.engine.solver.solution import Solution
+    from mctui.engine.space import Floats
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_scenario(parser)
-    options.add_formats(parser, "json")
+    options.add_formats(parser, "json", "csv")
+    options.add_plot(parser)
+    options.add_force(parser)
     parser.add_argument("--gamma", metavar="X", help="the discount, from 0 to 1 (default: the scenario's)")
     parser.add_argument(
         "--policy", metavar="NAME", help="value this policy instead of the best: a name, a file, or random"
@@ -24,16 +27,27 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from mctui.engine.solver.solution import read_question, solve
-    from mctui.formats.exports import to_json
+    from mctui.figures.subject import of_solution
+    from mctui.formats.exports import solution_columns, to_csv, to_json
     from mctui.storage.loading import load
 
+    plot = options.plot_file(args)
     scenario, given = load(args.scenario).with_policies(options.method_options(args))
     solution = solve(scenario, **given)  # type: ignore[arg-type]
+    question = read_question(scenario, **given)
     if args.json:
         tables = {"q": solution.q, "v": solution.v, "policy": solution.policy}
         print(to_json(tables | {"start_value": solution.start_value}), end="")
+    elif args.csv:
+        print(to_csv(solution_columns(solution, _mixed_policy(scenario, question))), end="")
     else:
-        print(_readable(scenario, read_question(scenario, **given), solution))
+        print(_readable(scenario, question, solution))
+    if plot:
+        plot.save(of_solution(scenario, question, solution))
+
+
+def _mixed_policy(scenario: "Scenario", question: "Method") -> "Floats | None":
+    return None if question.is_control else scenario.model.if_mixed(scenario.fixed_policy(question.policy))
 
 
 def _readable(scenario: "Scenario", question: "Method", solution: "Solution") -> str:
@@ -42,11 +56,14 @@ def _readable(scenario: "Scenario", question: "Method", solution: "Solution") ->
     from mctui.cli.tables import pair_table, pictures
     from mctui.engine.solver.assessment import values_name
 
+    mixed = _mixed_policy(scenario, question)
     settings = f"ε {brief(question.epsilon)} · " * (question.epsilon > 0) + f"γ {brief(question.gamma, 8)}"
     parts = [
         f"{scenario.title}: {values_name(question)} values · {settings}",
-        pair_table(scenario.model, solution.chosen, {"Q": solution.q_array}),
-        *pictures(scenario, solution.chosen, solution.v_array),
+        pair_table(
+            scenario.model, solution.chosen, {"chance": mixed, "Q": solution.q_array}, solution.v_array
+        ),
+        *pictures(scenario, solution.chosen, solution.v_array, mixed),
         f"From the start: {brief(solution.start_value, 6)}",
     ]
     if np.isinf(solution.q_array).any():

@@ -197,13 +197,16 @@ class _Columns:
         """A row for each pair with its number, or else a row for each action that the policy takes."""
         actions, numeric = self._cells[action], [at for at in others if self._are_numbers(at)]
         marks = [at for at in self._headed(others, ["policy"]) if at not in numeric]
-        if marks and (wanted == "policy" or not numeric):  # as `mctui run --csv` marks its policy
+        chances = self._headed(numeric, ["chance"]) * (wanted == "policy")
+        if (
+            marks and not chances and (wanted == "policy" or not numeric)
+        ):  # as `mctui run --csv` marks its policy
             actions = [
                 name * (mark.lower() in ("true", "★"))
                 for name, mark in zip(actions, self._cells[marks[0]], strict=True)
             ]
             numeric = []
-        known = self._headed(others, list(_VALUE_HEADINGS))
+        known = chances or self._headed(others, list(_VALUE_HEADINGS))
         values = [] if marks and not numeric else [at for at in known if at not in marks][:1] or numeric
         if len(values) > 1:
             if not is_sure:

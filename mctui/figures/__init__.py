@@ -1,0 +1,1 @@
+"""Figures. Each is described once, as a `Drawing`, and then written as SVG or given to Matplotlib."""
