@@ -55,8 +55,8 @@ def test_csv_keeps_formulas_as_text(cli, write):
     write('states."=1+1"."-1" = { reward = -2 }')
     rows = list(csv.reader(io.StringIO(cli("run", "a.toml", "--episodes", 3, "--csv")[1])))
     assert rows == [
-        ["state", "action", "q", "n", "policy", "exact_q"],
-        ["'=1+1", "-1", "-2.0", "3", "true", "-2.0"],
+        ["state", "action", "q", "n", "policy", "exact_q", "v"],
+        ["'=1+1", "-1", "-2.0", "3", "true", "-2.0", "-2.0"],
     ]
 
 
@@ -180,7 +180,7 @@ def test_a_large_worlds_table_begins_at_the_start(cli, write):
     cells = ["." * 20] * 19 + ["." * 18 + "SG"]
     path = write(f'gamma = 0.5\nmap = {cells}\ntiles.G = {{ reward = 8, then = "end" }}')
     rows = cli("solve", path)[1].splitlines()
-    assert rows[3].split() == ["19,18", "up", "2.0000"]  # up, down, right: 8 / 4
+    assert rows[3].split() == ["19,18", "up", "2.0000", "8.0000"]  # up, down, right: 8 / 4; V is 8
     assert f"… and {399 * 4 - 40:,} more pairs, which --json lists." in rows
 
 
