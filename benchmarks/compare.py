@@ -1,11 +1,16 @@
-"""What `mctui compare` adds to the kernel's time, gains from a second core, and needs in memory."""
+"""What `mctui compare` adds to the kernel's time, gains from a second core, and needs in memory.
 
+Also how it copes with a large world, and how long a large model takes to load.
+"""
+
+import csv
 import time
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice, product
 
 import mctui
-from benchmarks.common import MCTUI, Row, command_seconds, measured, seconds
+from benchmarks.common import MCTUI, SCRATCH, Row, command_seconds, grid, measured, seconds
 
 SEEDS, EPISODES = 1000, 10_000
 
@@ -21,6 +26,30 @@ def peak_mebibytes(episodes: int) -> float:
     ]
 
 
+def large_inputs() -> Iterator[Row]:
+    world = grid(300)
+    began = time.process_time()
+    [result] = mctui.compare(world, seeds=2, seed=0, episodes=20_000, max_steps=200, jobs=1).variants
+    between = time.process_time()
+    mctui.solve(world, policy="random")
+    solves = (time.process_time() - between) * result.scores.size
+    yield Row("300x300 grid", between - began, solves, "CPU s", "a full solve a checkpoint", "<= 0.25")
+
+    path, states = SCRATCH / "model.csv", 100_000
+    outcomes = product(range(states), ("left", "right"), range(4))
+    lines = (f"s{s},{a},s{(31 * s + 977 * k) % states},0.25,{k - s % 3}\n" for s, a, k in outcomes)
+    path.write_text("state,action,next_state,probability,reward\n" + "".join(lines))
+
+    def script() -> None:
+        table: dict[str, dict[str, list[tuple[str, float, float]]]] = {}
+        with path.open(newline="") as file:
+            for state, action, to, chance, reward in islice(csv.reader(file), 1, None):
+                table.setdefault(state, {}).setdefault(action, []).append((to, float(chance), float(reward)))
+
+    loading = seconds(partial(mctui.load, path))
+    yield Row("loading a CSV model of 800,000 rows", loading, seconds(script), "s", "a csv script", "<= 1.5")
+
+
 def rows() -> Iterator[Row]:
     lake = mctui.load("frozen-lake")
     mctui.Agent(lake).run(100_000)  # loads the compiled kernel
@@ -32,11 +61,12 @@ def rows() -> Iterator[Row]:
 
     for work in (("frozen-lake", SEEDS, EPISODES), ("blackjack", 100, 2_000_000)):
         one, two = (work[1] / whole_command(*work, jobs) for jobs in (1, 2))
-        yield Row(f"whole command, {work[0]}, two workers", two, one, "seeds/s", "one worker", ">= 1.7")
+        yield Row(f"whole command, {work[0]}, two workers", two, one, "seeds/s", "one worker", ">= 1.8")
 
     jobs = (partial(mctui.compare, lake, seeds=2 * SEEDS, seed=0, episodes=EPISODES, jobs=n) for n in (1, 2))
     one, two = (2 * SEEDS / seconds(job, repeats=2) for job in jobs)
-    yield Row("from Python, frozen-lake, two workers", two, one, "seeds/s", "one worker", ">= 1.7")
+    yield Row("from Python, frozen-lake, two workers", two, one, "seeds/s", "one worker", ">= 1.8")
 
     long, short = peak_mebibytes(100 * EPISODES), peak_mebibytes(EPISODES)
     yield Row("peak memory at 1,000,000 episodes", long, short, "MiB", "at 10,000", "<= 1.05")
+    yield from large_inputs()

@@ -2,17 +2,20 @@
 
 import logging
 import pickle
+import warnings
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, lru_cache
-from importlib.metadata import version
+from hashlib import sha256
+from pathlib import Path
 from typing import Any
 
 from mctui.comparisons.local import one_blas_thread
 from mctui.comparisons.plan import ComparisonPlan
 from mctui.comparisons.trials import Submit, Trial, TrialRunner
 from mctui.errors import InputError, quoted
+from mctui.version import __version__
 
 CONNECT_SECONDS = 3.0
 
@@ -41,7 +44,7 @@ def on_cluster(plan: ComparisonPlan, address: str) -> Iterator[Submit]:
 
 def _connect(address: str, stack: ExitStack) -> Any:
     try:
-        import distributed
+        import distributed.versions
     except ImportError:
         raise InputError(
             'a cluster needs Dask. Install it with `pip install distributed`, or `pip install ".[dask]"` '
@@ -53,6 +56,10 @@ def _connect(address: str, stack: ExitStack) -> Any:
     log = logging.getLogger("distributed.client")
     stack.callback(log.setLevel, log.level)
     log.setLevel(logging.CRITICAL)
+    # It also warns that a large world is a "large graph", and of every library whose version differs.
+    stack.enter_context(warnings.catch_warnings())
+    warnings.filterwarnings("ignore", message="Sending large graph")
+    warnings.filterwarnings("ignore", category=distributed.versions.VersionMismatchWarning)
     connect: Any = distributed.Client
     try:
         client = connect(address, timeout=CONNECT_SECONDS, set_as_default=False)
@@ -89,7 +96,12 @@ def _run_on_worker(wanted: str, packed: bytes, variant: int, seeds: range) -> li
 
 @cache
 def _installed() -> str:
-    return version("mctui")
+    """The version, and a digest of the source. Two checkouts may differ and yet have the same version."""
+    package, digest = Path(__file__).parent.parent, sha256()
+    for name in sorted(path.relative_to(package).as_posix() for path in package.rglob("*.py")):
+        # Git on Windows may change the line ends.
+        digest.update(name.encode() + (package / name).read_bytes().replace(b"\r\n", b"\n"))
+    return f"{__version__} (source {digest.hexdigest()[:8]})"
 
 
 @lru_cache(maxsize=2)

@@ -10,6 +10,7 @@ import pickle
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
@@ -26,6 +27,7 @@ from mctui.engine.runtime.compiled import is_compiling
 Runner = Callable[[int, range], list[Trial]]
 
 _QUICK_SECONDS = 0.05  # work that is done by then starts no process
+_HEARTBEAT_SECONDS = 0.5
 _LOST = (OSError, EOFError, ValueError, pickle.UnpicklingError)
 
 
@@ -90,7 +92,9 @@ class _Pool:
             def run(variant: int, seeds: range) -> list[Trial]:
                 try:
                     _send((variant, seeds), asks)
-                    trials: list[Trial] = pickle.load(answers)
+                    trials: list[Trial] | None = None
+                    while trials is None:
+                        trials = pickle.load(answers)
                 except _LOST:
                     return self._run_here(variant, seeds)
                 return trials
@@ -113,7 +117,9 @@ class _Pool:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,  # a fault there comes up again when its task is run here
                 env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
-                start_new_session=True,  # Ctrl+C is for this process to handle
+                # Ctrl+C is for this process to handle.
+                start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             )
             self._processes.append(process)
             return process
@@ -136,13 +142,24 @@ def _send(message: object, pipe: IO[bytes]) -> None:
 
 
 def _serve(asks: IO[bytes], answers: IO[bytes]) -> None:
-    parent, trials = os.getppid(), TrialRunner(pickle.loads(pickle.load(asks)))
+    """The work of a process. Once its parent has gone, reading or writing a pipe fails, which ends it."""
+    next_beat = 0.0
+
+    def heartbeat() -> bool:
+        # A seed may take hours. Watching `os.getppid` would not do, as on Windows it never changes.
+        nonlocal next_beat
+        if time.monotonic() > next_beat:
+            next_beat = time.monotonic() + _HEARTBEAT_SECONDS
+            _send(None, answers)
+        return False
+
+    trials = TrialRunner(pickle.loads(pickle.load(asks)))
     trials.load_kernel()
     one_blas_thread()
     _send("ready", answers)
     while True:
         variant, seeds = pickle.load(asks)
-        _send(trials.run(variant, seeds, lambda: os.getppid() != parent), answers)
+        _send(trials.run(variant, seeds, heartbeat), answers)
 
 
 if __name__ == "__main__":

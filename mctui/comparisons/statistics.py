@@ -1,18 +1,23 @@
 """Confidence intervals and significance tests over seeds.
 
 Seeds with infinite or missing values are kept, as dropping them would make a method look too good.
+The rank tests are written out because importing `scipy.stats` takes longer than a small comparison does.
+The tests hold them to SciPy's results.
 """
 
 import itertools
 import math
-from functools import lru_cache
-from typing import NamedTuple
+from functools import cache
+from statistics import NormalDist
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mctui.engine.model import Floats, Mask
 
 CONFIDENCE = 0.95
+_NORMAL = NormalDist()
 _MOST_EXACT_SEEDS = 50  # with more, the normal approximation is close, and exact tests are slow
 _POWER = 0.8  # `seeds_to_show` aims for this chance of detecting a real lead
 _LARGEST_USEFUL_P = 0.2  # a lead with a larger p-value says nothing about its true size
@@ -48,16 +53,11 @@ def share_band(flags: Mask) -> Band:
     count = len(flags)
     if not count:
         return mean_band(flags.astype(float))
-    low, high = np.transpose([_wilson(flagged, count) for flagged in flags.sum(axis=0).tolist()])
-    return Band(flags.mean(axis=0), low, high)
-
-
-@lru_cache(maxsize=4096)
-def _wilson(flagged: int, count: int) -> tuple[float, float]:
-    from scipy.stats import binomtest
-
-    interval = binomtest(flagged, count).proportion_ci(CONFIDENCE, method="wilson")
-    return interval.low, interval.high
+    share, z = flags.mean(axis=0), _NORMAL.inv_cdf((1 + CONFIDENCE) / 2)
+    middle = share + z**2 / (2 * count)
+    margin = z * np.sqrt(share * (1 - share) / count + (z / (2 * count)) ** 2)
+    low, high = ((middle + side * margin) / (1 + z**2 / count) for side in (-1, 1))
+    return Band(share, np.where(share == 0, 0.0, low), np.where(share == 1, 1.0, high))
 
 
 def median_interval(values: Floats) -> tuple[float, float, float]:
@@ -101,27 +101,55 @@ def chance_of_lead(ours: Floats, theirs: Floats) -> float:
 
 def _signed_rank_test(differences: Floats) -> float:
     """Wilcoxon's test sees a small lead that recurs seed by seed. Its p-value is never below 1 / 2ⁿ."""
-    from scipy.stats import wilcoxon
-
     differences = differences[differences != 0]
-    few = len(differences) <= _MOST_EXACT_SEEDS
-    return float(wilcoxon(differences, alternative="greater", method="exact" if few else "auto").pvalue)
+    n, (ranks, ties) = len(differences), _ranks(np.abs(differences))
+    total = float(ranks[differences > 0].sum())
+    if n > _MOST_EXACT_SEEDS:
+        variance = n * (n + 1) * (2 * n + 1) / 24 - ties / 48
+        return _normal_tail((total - n * (n + 1) / 4) / math.sqrt(variance))
+    ways = np.ones(1)  # by sum of ranks, how many choices of signs give it
+    for rank in range(1, n + 1):
+        ways = np.pad(ways, (0, rank)) + np.pad(ways, (rank, 0))
+    return float(ways[int(total) :].sum() / 2.0**n)
 
 
 def _rank_sum_test(ours: Floats, theirs: Floats) -> float:
     """Mann and Whitney's test sees a wide gap in a few seeds."""
-    from scipy.stats import mannwhitneyu
-
     # Scores that differ only by rounding share a level.
     values, places = np.unique(_ordered(np.concatenate([ours, theirs])), return_inverse=True)
-    levels = np.cumsum([0, *(leads(values[1:], values[:-1]) > 0)])
-    our_levels, their_levels = np.split(levels[places], 2)
-    # SciPy's exact test makes no allowance for ties.
-    exact = len(ours) <= _MOST_EXACT_SEEDS and not np.isin(our_levels, their_levels).any()
-    test = mannwhitneyu(
-        our_levels, their_levels, alternative="greater", method="exact" if exact else "asymptotic"
-    )
-    return float(test.pvalue)
+    levels = np.cumsum([0, *(leads(values[1:], values[:-1]) > 0)])[places]
+    n, (ranks, ties) = len(ours), _ranks(levels)
+    wins = float(ranks[:n].sum()) - n * (n + 1) / 2
+    # The exact test makes no allowance for ties between the two sides.
+    if n <= _MOST_EXACT_SEEDS and not set(levels[:n].tolist()) & set(levels[n:].tolist()):
+        return sum(_orders_by_wins(n)[round(wins) :]) / math.comb(2 * n, n)
+    variance = n * n / 12 * (2 * n + 1 - ties / (2 * n * (2 * n - 1)))
+    return _normal_tail((wins - n * n / 2 - 0.5) / math.sqrt(variance)) if variance > 0 else 1.0
+
+
+def _ranks(values: NDArray[Any]) -> tuple[Floats, float]:
+    """Ranks from 1, which equal values share. Also the sum of t³ - t over all groups of t equal values."""
+    _, group, sizes = np.unique(values, return_inverse=True, return_counts=True)
+    return (np.cumsum(sizes) - (sizes - 1) / 2)[group], float((sizes.astype(float) ** 3 - sizes).sum())
+
+
+@cache
+def _orders_by_wins(n: int) -> list[int]:
+    """For each k, in how many orders of n scores a side one side wins k of the n² matches.
+
+    These are the coefficients of the product, over i from 1 to n, of (1 - xⁿ⁺ⁱ) / (1 - xⁱ).
+    """
+    ways = [1] + [0] * (n * n)
+    for i in range(1, n + 1):
+        for k in reversed(range(n + i, len(ways))):
+            ways[k] -= ways[k - n - i]
+        for k in range(i, len(ways)):
+            ways[k] += ways[k - i]
+    return ways
+
+
+def _normal_tail(z: float) -> float:
+    return math.erfc(z / math.sqrt(2)) / 2
 
 
 def fewest_seeds(level: float) -> int:

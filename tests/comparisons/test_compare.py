@@ -3,8 +3,10 @@ import io
 import json
 import math
 import os
+import pickle
 import shlex
 import signal
+import subprocess
 import sys
 import threading
 from xml.etree import ElementTree
@@ -279,3 +281,32 @@ def test_a_process_gives_the_same_bits_and_losing_it_loses_nothing(monkeypatch):
 def test_a_policy_that_never_reaches_a_reward_is_worth_exactly_zero():
     [variant] = mctui.compare(mctui.load("maze"), seeds=20, seed=0, episodes=300, jobs=1).variants
     assert min(trial.scores["policy_value"].min() for trial in variant.trials) == 0  # no reward is negative
+
+
+def test_a_process_ends_when_its_parent_has_gone():
+    # Only its pipes tell it, as on Windows: its parent's id stays the same.
+    pool = local._Pool(make_plan(mctui.load("safe-risky"), seeds=1, episodes=1e15))
+    with pool._start() as process:
+        try:
+            local._send(pool._packed, process.stdin)
+            local._send((0, range(1)), process.stdin)
+            assert [pickle.load(process.stdout), pickle.load(process.stdout)] == ["ready", None]
+            process.stdout.close()
+            assert process.wait(60) != 0
+        finally:
+            process.kill()
+
+
+def test_a_small_comparison_does_not_import_scipy_stats():
+    code = """
+import sys, mctui
+mctui.compare(mctui.load("safe-risky"), vary={"epsilon": [0, 1]}, episodes=5).as_dict()
+print("scipy.stats" in sys.modules)
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).endswith("False\n")
+
+
+def test_a_state_without_a_finite_value_does_not_hide_the_optimum(world):
+    trap = world('states = { s = { a.reward = 1, b = {} }, pit.stay = { to = "pit", reward = -1 } }')
+    [result] = mctui.compare(trap, seeds=1, seed=0, episodes=7, starts="sweep", max_steps=2).variants
+    assert result.scores["optimal"].all()

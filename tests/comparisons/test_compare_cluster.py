@@ -1,10 +1,13 @@
 import json
 import os
+import shutil
 import signal
 import socket
 import threading
 import time
+from pathlib import Path
 
+import dask
 import pytest
 from distributed import LocalCluster
 
@@ -123,3 +126,20 @@ def test_an_unreachable_scheduler(cli, monkeypatch):
     status, printed, said = cli("compare", "maze", "--scheduler", address)
     assert (status, printed) == (2, "")
     assert said.startswith(f"mctui: no Dask scheduler answers at '{address}'.")
+
+
+def test_the_same_version_with_other_code_is_told_apart(tmp_path, monkeypatch):
+    copy = shutil.copytree(Path(mctui.__file__).parent, tmp_path / "mctui", ignore=lambda *_: ["__pycache__"])
+    ours, installed = dask_side._installed(), dask_side._installed.__wrapped__
+    monkeypatch.setattr(dask_side, "__file__", str(copy / "comparisons" / "cluster.py"))
+    source = (copy / "limits.py").read_bytes().replace(b"\r\n", b"\n")
+    (copy / "limits.py").write_bytes(source.replace(b"\n", b"\r\n"))
+    assert installed() == ours
+    (copy / "limits.py").write_bytes(source + b"STATES = 1\n")
+    assert installed() != ours
+
+
+def test_a_large_world_brings_no_warning(cluster, recwarn):
+    with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1kB"}):
+        mctui.compare(mctui.load("maze"), seeds=1, episodes=2, scheduler=cluster.scheduler_address)
+    assert [str(warning.message) for warning in recwarn if warning.category is UserWarning] == []

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import stats
 
 from mctui.comparisons.plan import Variant
 from mctui.comparisons.ranking import rankings
@@ -133,3 +134,17 @@ def test_the_table_keeps_the_digits_that_the_margin_allows():
     rows = table([result("a", [-1.0, -2, -6]), result("b", [1e50, 2e50, 6e50]), result("c", [])])
     assert [row[1] for row in rows[1:]] == ["−3.0 ± 6.6", "3e+50 ± 7e+50", "–"]
     assert rows[1][-2:] == ["0/3", "> 100"]
+
+
+@given(st.sampled_from([1, 2, 7, 20, 50, 51, 200]), st.integers(0, 999), st.sampled_from([0, 1, 9]))
+def test_the_rank_tests_and_wilsons_interval_are_scipys(seeds, seed, digits):
+    ours, theirs = np.random.default_rng(seed).normal([[0.5], [0]], size=(2, seeds)).round(digits)
+    gaps, few = (ours - theirs)[ours != theirs], seeds <= 50
+    if len(gaps):
+        paired = stats.wilcoxon(gaps, alternative="greater", method="exact" if len(gaps) <= 50 else "approx")
+        method = "exact" if few and not np.isin(ours, theirs).any() else "asymptotic"
+        unpaired = stats.mannwhitneyu(ours, theirs, alternative="greater", method=method)
+        expected = min(1, 2 * paired.pvalue, 2 * unpaired.pvalue)
+        assert chance_of_lead(ours, theirs) == pytest.approx(expected, rel=1e-9)
+    wilson = stats.binomtest(int((ours > 0).sum()), seeds).proportion_ci(method="wilson")
+    assert np.ravel(share_band(ours[:, None] > 0)[1:]) == pytest.approx(wilson)

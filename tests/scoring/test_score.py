@@ -52,6 +52,8 @@ def lake():
         ("q.csv", "Lauf 3;;\r\n\r\nZustand;Zug;Wert\r\ns0;Safe;5,6\r\ns0;Risky;5\r\n;;\r\ns1;Proceed;4\r\n"),
         ("q.csv", ",visits,value,action,state\n0,9,5.6,safe,s0\n1,9,5,risky,s0\n2,1,4,proceed,s1\n"),
         ("q.csv", "where,q_risky,q_safe,q_proceed,best\ns0,5,5.6,,safe\ns1,,,4,proceed\n"),
+        ("q.csv", 'proceed,safe,risky,place\n,5.6,5,s0\n"4,0",,,s1\n'),
+        ("q.csv", "a,s,q\nsafe,s0,5.6\nrisky,s0,5\nproceed,s1,4\n"),
         ("q.csv", "risky,safe,proceed\n5,5.6,0\n0,0,4\n"),
         (
             "q.md",
@@ -203,6 +205,8 @@ def test_the_picture_marks_the_wrong_states(cli, write):
         ("q.npy", saved(np.save, np.zeros((9, 2))), r"shape \(9, 2\). Give it 2 rows.* 3 columns"),
         ("q.npy", saved(np.save, np.array([4.6, 4])), "Values of states do not say what to do"),
         ("q.csv", "state,v\ns0,4.6\ns1,4\n", "columns cannot be matched"),
+        ("q.csv", "state,action\n", "there are no rows under the header"),
+        ("q.csv", 'state,action\ns0,"ris\nky"\ns1,proceed\n', "unknown action"),
         ("q.csv", "", "it is empty"),
         ("q.csv", "state,action,q\nS0,safe,1\ns1,proceed,4\n", "unknown state 'S0'. Did you mean 's0'"),
         ("q.csv", "S0,safe,1\ns1,proceed,4\n", "unknown state 'S0'"),

@@ -14,6 +14,7 @@ from mctui.engine.scenario import Scenario
 from mctui.engine.solver import graph, solution
 from mctui.engine.solver.process import ROUNDING, process_of
 from mctui.engine.solver.solution import Solution
+from mctui.engine.solver.start_value import start_value
 
 _REMEMBERED_POLICIES = 4096
 
@@ -72,7 +73,7 @@ class Truth:
         if value is None:
             if len(self._policy_values) >= _REMEMBERED_POLICIES:
                 self._policy_values.clear()
-            value = solution.evaluate(self.model, self.method.gamma, policy).start_value
+            value = start_value(self.model, self.method.gamma, policy)
             self._policy_values[key] = value
         return value
 

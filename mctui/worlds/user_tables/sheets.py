@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mctui import schema
 from mctui.errors import InputError, quoted
 from mctui.formats.cells import cell_numbers, cell_text, is_no_value
 from mctui.formats.sheets import Header, Sheet, cells_of, lines_of, read_all_columns, spelling
@@ -26,6 +25,7 @@ _VALUE_HEADINGS: dict[str, Kind] = {
 _BEFORE_ACTION = re.compile(
     r"(?:q[\s_]*(?:[(\[]\s*s\s*,)?|p(?:rob)?)?[\s_(\[]*(?:action|act|a(?![a-z]))?[\s_=]*", re.I
 )
+_NUMBER = re.compile(r"[+\-−–(]?\s?(?:[.,]?\d[\d.,/' ]*(?:e[+-]?\d+)?[%)-]?|nan|inf)", re.IGNORECASE)
 _OUTER_BARS = re.compile(r"^\||\|[ \r]*$", re.MULTILINE)  # of a Markdown table
 _SAMPLED_LINES, _MOST_STATE_PARTS = 200, 4
 _NO_TABLE = (
@@ -75,18 +75,25 @@ def _find_header(text: str, names: WorldNames) -> Header:
     full = [at for at in full if len(rows[at]) >= width - 1 and not re.fullmatch(r"[-:]*", "".join(rows[at]))]
     if not full:
         raise InputError(_NO_TABLE)
-    headings = [""] * width
-    while len(full) > 1 and _is_header(rows[full[0]], [rows[at] for at in full[1:]], names):
-        row = rows[full.pop(0)]
-        headings = [""] * (width - len(row)) + row  # pandas prints no heading over its index
-    return Header(separator, {}, headings, full[0], sum(map(len, lines[: full[0]])))
+    headings, first = [""] * width, full[0]
+    while full and _is_header(rows[full[0]], [rows[at] for at in full[1:] or full], names):
+        first = full.pop(0) + 1
+        # pandas prints no heading over its index.
+        headings = [""] * (width - len(rows[first - 1])) + rows[first - 1]
+    return Header(separator, {}, headings, first, sum(map(len, lines[:first])))
 
 
 def _is_header(row: list[str], below: list[list[str]], names: WorldNames) -> bool:
     numbers = [cell for cell in row if _is_number(cell)]
     if not numbers:
         are_actions = [names.action(cells[-1]) is not None for cells in (row, below[-1])]
-        return not all(are_actions) and names.state(row[0]) is None
+        # A world may well have a state named `s` or `a`, like a heading.
+        cells = [
+            cell
+            for cell in row
+            if cell.lower() not in (*_STATE_HEADINGS, *_ACTION_HEADINGS, *_VALUE_HEADINGS)
+        ]
+        return not all(are_actions) and not any(map(names.model.state_index.__contains__, cells))
     # pandas heads the columns of an array with their numbers.
     if row[-len(numbers) :] != [str(number) for number in range(len(numbers))]:
         return False
@@ -98,7 +105,7 @@ def _is_header(row: list[str], below: list[list[str]], names: WorldNames) -> boo
 
 
 def _is_number(cell: str) -> bool:
-    return schema.parse_number(cell.replace(",", ".", 1)) is not None
+    return bool(_NUMBER.fullmatch(cell[:100]))
 
 
 class _Columns:
@@ -114,19 +121,18 @@ class _Columns:
         every = list(self._cells)
         if named := self._headed(every, _STATE_HEADINGS):
             return [named[:1]]
-        first, count = self._cells[every[0]], len(self._sheet)
-        has_index = first in ([*map(str, range(count))], [*map(str, range(1, count + 1))])
+        if not every:
+            raise InputError(_NO_TABLE)
+        has_index = self._is_index(every[0])
         starts = (
             (1, 0)
             if has_index and spelling(self._headings[every[0]]) in _INDEX_HEADINGS
             else (0, 1)[: 1 + has_index]
         )
         spans = [every[start : start + size] for start in starts for size in range(_MOST_STATE_PARTS, 0, -1)]
-        return [
-            span
-            for span in spans
-            if span and span[-1] != every[-1] and not any(map(self._names_action, span))
-        ]
+        spans = [span for span in spans if span and span[-1] != every[-1]]
+        elsewhere = [[at] for at in every[1:] if not self._are_numbers(at)]
+        return [span for span in spans + elsewhere if not any(map(self._names_action, span))]
 
     def table_by(self, state_columns: list[int], wanted: Kind) -> SheetTable | None:
         """The table if these columns hold the states, or None if then the other columns make no sense."""
@@ -134,15 +140,14 @@ class _Columns:
         is_named = bool(self._headed(state_columns, _STATE_HEADINGS))
         if not is_named and not self._are_states(list(dict.fromkeys(states))):
             return None
-        rest = [at for at in self._cells if at not in state_columns and (is_named or at > state_columns[-1])]
-        rest = [
-            at for at in rest if at > state_columns[0] or spelling(self._headings[at]) not in _INDEX_HEADINGS
-        ]
+        rest = [at for at in self._cells if at not in state_columns]
+        if rest and rest[0] < state_columns[0] and self._is_index(rest[0]):
+            del rest[0]
         is_unique, width = len(set(states)) == len(states), len(self._names.columns())
 
         by_heading = {at: action for at in rest if (action := self._heading_action(at)) is not None}
         numeric = [at for at in rest if self._are_numbers(at)]
-        if is_unique and len(by_heading) > (width > 1) and set(by_heading) <= set(numeric):
+        if is_unique and len(by_heading) > (width > 1):
             return self._wide(states, by_heading, rest, [])
         actions = self._headed(rest, _ACTION_HEADINGS) or [at for at in rest[:1] if self._are_actions(at)]
         if (
@@ -241,6 +246,11 @@ class _Columns:
     def _headed(self, columns: list[int], headings: Any) -> list[int]:
         """Those with one of these headings, in the order of the headings."""
         return [at for heading in headings for at in columns if spelling(self._headings[at]) == heading]
+
+    def _is_index(self, column: int) -> bool:
+        """Whether it only counts the rows."""
+        counts = list(map(str, range(len(self._sheet) + 1)))
+        return self._cells[column] in (counts[:-1], counts[1:])
 
     def _names_action(self, column: int) -> bool:
         return bool(self._headed([column], _ACTION_HEADINGS)) or self._heading_action(column) is not None
