@@ -1,6 +1,7 @@
 """`mctui estimate` as a whole command, against the script that one would write with csv and dicts."""
 
 import random
+import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -60,6 +61,29 @@ def command(path: Path) -> list[str]:
     return [*MCTUI, *arguments(path)]
 
 
+def _shapes() -> Iterator[Row]:
+    """Typed text, a check, and many actions, each against a plain log of as many steps."""
+    chance, count = random.Random(1), 200_000
+    plain = command_seconds(command(log_file(count)))
+    steps = [
+        f"(s{chance.randrange(200)}, a{chance.randrange(4)}, {chance.randrange(9)})" for _ in range(count)
+    ]
+    typed, long, answers, wide = (SCRATCH / it for it in ("typed.txt", "long.txt", "q.json", "wide.csv"))
+    typed.write_text("\n".join(" ".join(steps[at : at + 10]) for at in range(0, count, 10)))
+    long.write_text(" ".join(steps))
+    answers.write_bytes(subprocess.run(command(long), capture_output=True, check=True).stdout)
+    wide.write_text(
+        "episode,state,action,reward\n" + "".join(f"{at // 2},s,a{at},1\n" for at in range(count))
+    )
+    jobs = {
+        "typed": command(typed),
+        "in one typed episode, checked": [*command(long), "--check", str(answers)],
+        "each with its own action": command(wide),
+    }
+    for name, job in jobs.items():
+        yield Row(f"200,000 steps, {name}", command_seconds(job), plain, "s", "a plain log", "<= 3")
+
+
 def rows() -> Iterator[Row]:
     pasted = SCRATCH / "pasted.txt"
     pasted.write_text("(s0, a1, 2) (s1, a1, 4)\n(s0, a2, -1) (s2, a2, 8)\n(s0, a1, 3) (s1, a2, 1)\n")
@@ -75,6 +99,12 @@ def rows() -> Iterator[Row]:
     for name, (path, goal) in logs.items():
         script = command_seconds([sys.executable, "-c", SCRIPT, str(path)], repeats=2)
         yield Row(f"a million steps, {name}", command_seconds(command(path)), script, "s", "a script", goal)
+
+    for algorithm in ("q-learning --step-size 0.1 --actions seen", "sarsa --step-size 0.1", "model"):
+        seconds = command_seconds([*command(million), "--algorithm", *algorithm.split()])
+        name = f"a million steps, {algorithm.split()[0]}"
+        yield Row(name, seconds, command_seconds(command(million)), "s", "Monte Carlo", "<= 1.5")
+    yield from _shapes()
 
     tenfold = zip(measured(*arguments(log_file(10**7))), measured(*arguments(million)), strict=True)
     for (large, small), unit in zip(tenfold, ("s", "MiB"), strict=True):

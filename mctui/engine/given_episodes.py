@@ -52,11 +52,16 @@ def learn_given(
     """
     base = space.uniform_policy
     memory, rules = setup.blank_memory(space), setup.make_rules(space, method, base, Cap(1), NO_ROUNDS)
+    # No action is chosen here, so only a maximum or an average needs each state's greedy actions.
+    scans_actions = method.algorithm in ("q-learning", "expected-sarsa")
+    rules = rules._replace(follows_q=rules.follows_q and scans_actions)
     setup.fit(memory, space, method, base, initial)
     path = np.zeros(len(pairs), STEP)
     path["pair"], path["reward"], path["outcome"] = pairs, rewards, NONE
     tape = tape_for(path, rules, keep=False)
-    (caller or Caller()).call(entry_for(method), len(path), memory.clock[0], rules, memory, tape, episodes)
+    breadth = space.action_counts.max() if scans_actions else space.pair_count if method.lambda_ else 0
+    work = len(path) * (1 + int(breadth + min(method.n_steps, len(path))) // 20)  # in ordinary steps
+    (caller or Caller()).call(entry_for(method), work, memory.clock[0], rules, memory, tape, episodes)
     estimates = setup.estimates_in(memory, space, method, base)
     if initial is not None:
         estimates.q_array[:] = memory.pairs["q"]

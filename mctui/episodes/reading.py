@@ -17,6 +17,7 @@ from mctui.episodes.logs.sideways import read_sideways
 from mctui.episodes.logs.steps_table import COLUMNS, REQUIRED, read_log
 from mctui.episodes.recorded import Recorded
 from mctui.episodes.typed.parser import read_typed
+from mctui.episodes.typed.regular import read_regular
 from mctui.errors import InputError, within
 from mctui.formats.code_fences import remarks_above, unfenced, without_remarks
 from mctui.formats.disk import decode, read_at_most, read_bytes
@@ -25,21 +26,24 @@ from mctui.formats.sheets import find_header, open_brackets, read_sheet
 LOG_BYTES = 2 * 2**30
 TYPED_CHARACTERS = 4 * 2**20
 PRINTED_CHARACTERS = 256 * 2**20
-# Above this size the typed-episode parser is slow, so printed lists are first tried as Python or JSON.
+# Above this size the typed-episode parser is slow, so the fast readers are tried first.
 _SHORT_CHARACTERS = 20_000
 
 
-def load_episodes(source: str | os.PathLike[str], layout: str | None = None) -> Recorded:
+def load_episodes(source: str | os.PathLike[str], layout: str | None = None, loose: bool = False) -> Recorded:
     """From a file, or from standard input if its name is `-`."""
     name = os.fspath(source)
     with within("standard input" if name == "-" else name):
         if name == "-":
-            return parse_episodes(decode(read_at_most(sys.stdin.buffer, LOG_BYTES)), layout)
-        return parse_episodes(decode(read_bytes(Path(name), LOG_BYTES)), layout)
+            return parse_episodes(decode(read_at_most(sys.stdin.buffer, LOG_BYTES)), layout, loose)
+        return parse_episodes(decode(read_bytes(Path(name), LOG_BYTES)), layout, loose)
 
 
-def parse_episodes(text: str, layout: str | None = None) -> Recorded:
-    """Detects the format and reads it. `layout` gives the order of a typed step's parts."""
+def parse_episodes(text: str, layout: str | None = None, loose: bool = False) -> Recorded:
+    """Detects the format and reads it.
+
+    `layout` gives the order of a typed step's parts. `loose` says that the steps need not form episodes.
+    """
     text = unfenced(text)
     if is_json(document := without_remarks(text)):
         return _with_remarks(read_json_log(document), text)
@@ -57,7 +61,8 @@ def parse_episodes(text: str, layout: str | None = None) -> Recorded:
             f"it has no header that names a state and a reward, and typed episodes are limited to "
             f"{TYPED_CHARACTERS // 2**20} MiB. Give a log with a row for each step."
         )
-    return read_typed(text, layout)
+    regular = read_regular(text, layout) if len(text) > _SHORT_CHARACTERS else None
+    return regular or read_typed(text, layout, loose)
 
 
 def _with_remarks(recorded: Recorded, text: str) -> Recorded:

@@ -10,7 +10,7 @@ import numpy as np
 
 from mctui.engine.model import Floats, Ints, Mask
 from mctui.errors import InputError, printable, quoted
-from mctui.formats.columns import coded
+from mctui.formats.columns import Column, coded
 from mctui.schema import loosely
 
 NamedStep = tuple[str, str | None, float]
@@ -55,6 +55,7 @@ class ChainBreak(NamedTuple):
     episode: int  # from 0
     t: int
     problem: str
+    is_bug: bool  # the breaks have the pattern of a well-known slip in a training loop
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -75,6 +76,8 @@ class Recorded:
     reading: LogReport = field(default_factory=LogReport)
     chain_break: ChainBreak | None = None
     counted: Ints | None = None  # by episode, how many of its first steps are learned from; None if all
+    flagged_ends: Mask | bool = False  # by episode: a flag says that its last step reached a terminal state
+    next_actions: Column | None = None  # by step, if any step names one; "" where it does not
 
     def __len__(self) -> int:
         return len(self.reward)
@@ -89,6 +92,12 @@ class Recorded:
         steps = list(zip(states, taken, self.reward.tolist(), strict=True))
         return (steps[span] for span in self.spans())
 
+    def pairs(self) -> list[tuple[str, str]]:
+        """The distinct states and actions of the steps. None at all if the steps have no actions."""
+        width = len(self.actions)
+        numbers = np.unique(self.state.astype(np.int64) * width + self.action).tolist() if width else []
+        return [(self.states[it // width], self.actions[it % width]) for it in numbers]
+
     def last_states(self) -> list[str | None]:
         """For each episode, the state after its last step, or None if that is not given."""
         names = [*self.states, *self.final_states, None]
@@ -99,10 +108,15 @@ class Recorded:
         own = _short(self.numbers[episode]) if self.numbers else str(episode + 1)
         return int(own) if own.isdecimal() else own
 
-    def doubts(self) -> Iterator[str]:
+    def doubts(self, loose: bool = False, is_text: bool = True) -> Iterator[str]:
         """Warnings about input that could be read, but may not be what the user meant."""
         yield from self.reading.doubts
-        if len(self.ends) == len(self) and len(self.states) > 1:
+        if loose and self.chain_break and self.chain_break.is_bug and self.reading.columns:
+            yield self.chain_break.problem
+        if not is_text:  # a program makes no typing errors
+            return
+        are_transitions = loose and (self.next_state != UNSTATED).any()
+        if len(self.ends) == len(self) and len(self.states) > 1 and not are_transitions:
             advice = " Steps that belong together go on one line, or in one list."
             yield "each episode is one step long." + advice * (not self.reading.columns)
         for names, what in ((self.states, "states"), (self.actions, "actions")):
@@ -112,10 +126,20 @@ class Recorded:
                     yield f"{quoted(other)} and {quoted(name)} count as two {what}."
                     break
 
+    def chain_breaks(self, by_action: bool = True) -> Mask:
+        """For each step but the last: whether the step after it is not the one that it names."""
+        breaks: Mask = (self.next_state[:-1] != self.state[1:]) & (self.next_state[:-1] != UNSTATED)
+        if by_action and self.next_actions is not None:
+            names, codes = self.next_actions
+            indices = {action: index for index, action in enumerate(self.actions)} | {"": UNSTATED}
+            named = np.array([indices.get(name, len(indices)) for name in names])[codes[:-1]]
+            breaks |= (named != self.action[1:]) & (named != UNSTATED) & (self.next_state[:-1] != UNSTATED)
+        breaks[self.ends[:-1] - 1] = False
+        return breaks
+
     def with_chain_checked(self, place: Callable[[int], str]) -> "Recorded":
         """Looks for a break in the chain of states. `place` says where a step stands in the user's text."""
-        breaks = (self.next_state[:-1] != self.state[1:]) & (self.next_state[:-1] != UNSTATED)
-        breaks[self.ends[:-1] - 1] = False
+        breaks, is_bug = self.chain_breaks(by_action=False), True
         if not breaks.any():
             return self
         if (self.state[1:] == self.state[:-1])[breaks].all():
@@ -124,13 +148,14 @@ class Recorded:
             cause = "Each state is its own next state. Store the step before `state = next_state`, not after."
         else:
             cause = "Spell them alike, restore the steps between them, or mark the end of the episode."
+            is_bug = False
         step = int(breaks.argmax()) + 1
         names = [*self.states, *self.final_states]
         state, led_to = quoted(names[self.state[step]]), quoted(names[self.next_state[step - 1]])
         problem = f"{place(step)}: the state is {state}, but the next state of the step before is {led_to}."
         episode = int(np.searchsorted(self.ends, step, side="right"))
         t = step - (int(self.ends[episode - 1]) if episode else 0)
-        return replace(self, chain_break=ChainBreak(episode, t, f"{problem} {cause}"))
+        return replace(self, chain_break=ChainBreak(episode, t, f"{problem} {cause}", is_bug))
 
     def require_chain(self) -> None:
         """Refuses steps that do not follow on from one another, as a return needs all of them."""
@@ -144,16 +169,29 @@ class Recorded:
         """`led_to` holds the stated next state of every step, if any has one."""
         if not episodes:
             raise InputError("there are no episodes. Give one, such as (s0, go, 1) (s1, go, 4).")
-        steps = [step for episode in episodes for step in episode]
-        states, state = coded([step[0] for step in steps])
-        actions, action = coded([step[1] or "" for step in steps])
-        reward = np.array([step[2] for step in steps], float)
+        states, actions, rewards = zip(*(step for episode in episodes for step in episode), strict=True)
         ends = np.cumsum([len(episode) for episode in episodes])
+        return cls.of_columns(states, actions if actions[0] else (), rewards, ends, cuts, led_to)
+
+    @classmethod
+    def of_columns(
+        cls,
+        states: Sequence[str],
+        actions: Sequence[str],
+        rewards: Sequence[float],
+        ends: Sequence[int] | Ints,
+        cuts: Sequence[bool],
+        led_to: Sequence[str | None],
+    ) -> "Recorded":
+        """`actions` and `led_to` may be empty."""
+        (names, state), (taken, action) = coded(states), coded(actions)
         next_state, finals = (
-            next_state_indices(states, led_to) if led_to else (np.full_like(state, UNSTATED), [])
+            next_state_indices(names, led_to) if led_to else (np.full_like(state, UNSTATED), [])
         )
-        actions = actions if actions[0] else []
-        return cls(states, actions, state, action, reward, ends, np.array(cuts, bool), next_state, finals)
+        action, reward = action if taken else np.zeros_like(state), np.array(rewards, float)
+        return cls(
+            names, taken, state, action, reward, np.array(ends), np.array(cuts, bool), next_state, finals
+        )
 
 
 def next_state_indices(states: Sequence[str], led_to: Sequence[str | None]) -> tuple[Ints, list[str]]:

@@ -1,23 +1,23 @@
 """Values from recorded episodes, learned by the same kernel as any other episode."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from html import escape
 from typing import Any
 
 import numpy as np
 
-from mctui.engine.estimates import Estimates
-from mctui.engine.given_episodes import given_episodes, learn_given
 from mctui.engine.method import Method
-from mctui.engine.model import Ints
-from mctui.engine.space import Space
 from mctui.engine.views import PairView, PolicyView, StateView
 from mctui.episodes.recorded import LogReport, Recorded
-from mctui.errors import InputError, within
+from mctui.errors import InputError
+from mctui.homework.counted_model import CountedModel, count_model
+from mctui.homework.keys import Key, label
+from mctui.homework.options import COUNTING, USES_ALL_ACTIONS
+from mctui.homework.problem import Problem
+from mctui.homework.tables import ValueTable, learn_table
 from mctui.notation import brief, counted
-
-OPTIONS = ("gamma", "visits", "step_size", "initial_q")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,16 +28,26 @@ class Estimate:
         q: `q[state][action]` is the pair's estimated value.
         n: `n[state][action]` counts the pair's updates.
         policy: `policy[state]` lists the actions with the highest Q.
-        v: `v[state]` is estimated from visits to the state, whatever the action. It is not the highest Q.
+        v: `v[state]` is estimated from visits to the state, whatever the action. It is not the highest Q,
+            except under q-learning and model. Under expected-sarsa it is the ε-greedy average of Q.
+        model: For model and batch-td, `model[state][action][next_state]` has `p`, `reward` and `n`.
         state_n: `state_n[state]` counts the updates of V.
         episodes, steps, cut: How many episodes and steps were read, and how many episodes were cut short.
         reading: Which columns of a log were used, and where its episodes end.
     """
 
-    recorded: Recorded
-    method: Method
-    by_state: Estimates
-    by_pair: Estimates | None
+    problem: Problem
+    by_state: ValueTable
+    by_pair: ValueTable | None
+    counted: CountedModel | None = None
+
+    @property
+    def recorded(self) -> Recorded:
+        return self.problem.recorded
+
+    @property
+    def method(self) -> Method:
+        return self.problem.method
 
     @property
     def episodes(self) -> int:
@@ -53,7 +63,7 @@ class Estimate:
 
     @property
     def reading(self) -> LogReport:
-        return replace(self.recorded.reading, doubts=list(self.recorded.doubts()))
+        return replace(self.recorded.reading, doubts=list(self.recorded.doubts(self.problem.is_one_step)))
 
     @property
     def v(self) -> StateView:
@@ -65,40 +75,68 @@ class Estimate:
 
     @property
     def q(self) -> PairView:
-        return self._pairs().q
+        return PairView(self._pairs().model, self._pairs().q_array)
 
     @property
     def n(self) -> PairView:
-        return self._pairs().n
+        return PairView(self._pairs().model, self._pairs().n_array)
 
     @property
     def policy(self) -> PolicyView:
-        return self._pairs().policy
+        return PolicyView(self._pairs().model, self._pairs().chosen)
+
+    @cached_property
+    def model(self) -> dict[str, dict[str, dict[str, dict[str, float]]]]:
+        if self.counted is None:
+            raise InputError("only the algorithms model and batch-td estimate a model.")
+        return self.counted.as_dict()
+
+    @property
+    def keys(self) -> list[Key]:
+        """Each pair as `(state, action)`, and then each state as `(state, None)`."""
+        return (self.by_pair.keys if self.by_pair else []) + self.by_state.keys
+
+    def entries(self) -> Iterator[tuple[Key, float, int]]:
+        """Each of `keys` with its value and its N."""
+        return (entry for table in (self.by_pair, self.by_state) if table for entry in table.entries())
 
     def as_dict(self) -> dict[str, Any]:
         """What `mctui estimate --json` prints."""
-        keys = ["episodes", "steps", "cut", "v", "state_n", *["q", "n", "policy"] * bool(self.by_pair)]
-        values = {key: getattr(self, key) for key in keys}
-        tables = {key: it if isinstance(it, int) else it.as_dict() for key, it in values.items()}
-        return tables | {"gamma": self.method.gamma, "reading": self.reading.as_dict()}
+        tables = {
+            key: getattr(self, key).as_dict()
+            for key in ["v", "state_n", *["q", "n", "policy"] * bool(self.by_pair)]
+        }
+        tables |= {"model": self.model} if self.counted else {}
+        about = {
+            "algorithm": self.problem.algorithm,
+            "gamma": self.method.gamma,
+            "reading": self.reading.as_dict(),
+        }
+        return (
+            {"episodes": self.episodes, "steps": self.steps, "cut": self.cut}
+            | tables
+            | about
+            | {"notes": self.notes()}
+        )
 
     def notes(self) -> list[str]:
-        """Lines that say how the episodes were read: a log's columns and ends, and a stated discount."""
-        notes, stated = self.recorded.reading.lines(), self.recorded.gammas
-        if self.method.gamma in stated:
-            notes.append(f"γ = {brief(self.method.gamma, 8)} is stated with the episodes.")
-        elif stated:
-            used = brief(self.method.gamma, 8)
-            notes.append(
-                f"The episodes state γ = {brief(stated[0], 8)}, but {used} was asked for, and is used."
+        """Lines that say how the episodes were read, and what was assumed or left out."""
+        notes = self.problem.notes()
+        if self.counted and (unexplored := self.counted.unexplored):
+            listed = ", ".join(
+                f"{label((state, None))} = {brief(value)}" for state, value in list(unexplored.items())[:5]
             )
+            listed += ", …" * (len(unexplored) > 5)
+            notes.append(f"No step leaves some states, which keep their starting value: {listed}.")
+        if self.counted and not np.isfinite(self.by_state.q_array).all():
+            notes.append("Some states never reach an end, and have no finite value. Try a gamma below 1.")
         return notes
 
     def summary(self) -> str:
         """Such as `3 episodes, 6 steps · first visit · γ 0.9`."""
         counts = f"{counted(self.episodes, 'episode')}, {counted(self.steps, 'step')}"
         cut = f", {self.cut:,} cut" * bool(self.cut)
-        return f"{counts}{cut} · {self.method.summary(with_starts=False)}"
+        return f"{counts}{cut} · {self.problem.title()}"
 
     def __repr__(self) -> str:
         caption, table = self._shown()
@@ -111,47 +149,41 @@ class Estimate:
     def _shown(self) -> tuple[str, PairView | StateView]:
         return (f"Q from {self.summary()}", self.q) if self.by_pair else (f"V from {self.summary()}", self.v)
 
-    def _pairs(self) -> Estimates:
+    def _pairs(self) -> ValueTable:
+        if self.problem.algorithm == "batch-td":
+            raise InputError("batch-td gives only v. For Q and a policy, use the algorithm model.")
         if self.by_pair is None:
             raise InputError("these episodes have no actions, so there is no Q and no policy. Use v.")
         return self.by_pair
 
 
-def method_for(recorded: Recorded, options: Mapping[str, object], gamma: float = 1.0) -> Method:
-    """The discount is that of the options, else the one stated with the episodes, else `gamma`."""
-    method = Method(gamma=gamma).replace(options)
-    if "gamma" in options or not recorded.gammas:
-        return method
-    first, *others = dict.fromkeys(recorded.gammas)
-    if others:
-        both = f"{brief(first, 8)} and {brief(others[0], 8)}"
-        raise InputError(f"two discounts are stated, {both}. Choose one with --gamma.")
-    with within("the stated discount"):
-        return method.replace({"gamma": first})
+def estimate_for(problem: Problem) -> Estimate:
+    """Refuses to assume which actions there are, where that would change the answer."""
+    result = learn(problem)
+    if problem.algorithm in USES_ALL_ACTIONS and problem.actions is None and result.by_pair:
+        q, other = result.by_pair.q_array, learn_table(problem, by_state=False, with_untried=True).q_array
+        if (changed := ~np.isclose(q, other, rtol=1e-12, atol=0)).any():
+            seen = ",".join(result.by_pair.model.actions[:4])
+            name = label(result.by_pair.keys[changed.argmax()])
+            raise InputError(
+                f"{name} depends on whether there are actions that no step takes. Give --actions as the list "
+                f"that every state has ({seen},…), or as seen if each state has only those taken in it."
+            )
+    return result
 
 
-def estimate_by(method: Method, recorded: Recorded) -> Estimate:
-    episodes = given_episodes(recorded.ends, recorded.cuts, recorded.counted)
-    states = _space(recorded.states, [""], np.arange(len(recorded.states)))
-    by_state = learn_given(states, method, recorded.state, recorded.reward, episodes)
-    if not recorded.actions:
-        return Estimate(recorded, method, by_state, None)
-    seen, pairs = _pairs_seen(recorded)
-    by_pair = learn_given(
-        _space(recorded.states, recorded.actions, seen), method, pairs, recorded.reward, episodes
-    )
-    return Estimate(recorded, method, by_state, by_pair)
-
-
-def _pairs_seen(recorded: Recorded) -> tuple[Ints, Ints]:
-    """The pairs that occur, numbered as state × actions + action, and each step's place among them."""
-    numbers = recorded.state.astype(np.int64) * len(recorded.actions) + recorded.action
-    if len(recorded.states) * len(recorded.actions) > 4 * len(recorded):
-        return np.unique(numbers, return_inverse=True)
-    occurs = np.bincount(numbers) > 0  # spares the sort
-    return np.flatnonzero(occurs), (np.cumsum(occurs) - 1)[numbers]
-
-
-def _space(states: list[str], actions: list[str], pairs: Ints) -> Space:
-    first_pair = np.searchsorted(pairs // len(actions), np.arange(len(states) + 1))
-    return Space(states=states, actions=actions, first_pair=first_pair, pair_action=pairs % len(actions))
+def learn(problem: Problem, with_untried: bool = False) -> Estimate:
+    """`with_untried` gives every state one more action, which no step takes."""
+    has_pairs = bool(problem.recorded.actions) and problem.algorithm != "batch-td"
+    if problem.algorithm in COUNTING:
+        model = count_model(problem)
+        v, q = model.solved()
+        return Estimate(problem, v, q if has_pairs else None, model)
+    if problem.algorithm not in USES_ALL_ACTIONS:
+        by_pair = learn_table(problem, by_state=False) if has_pairs else None
+        return Estimate(problem, learn_table(problem, by_state=True), by_pair)
+    q, epsilon = learn_table(problem, False, with_untried), problem.method.epsilon
+    space = q.model
+    best, total = (space.by_state(combine, q.q_array) for combine in (np.maximum, np.add))
+    values = (1 - epsilon) * best + epsilon * total / space.action_counts
+    return Estimate(problem, ValueTable.of_states(space.states, values, space.by_state(np.add, q.n_array)), q)

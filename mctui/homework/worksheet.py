@@ -1,101 +1,212 @@
-"""A worksheet of short episodes from a world, on which the visit rules give different answers."""
+"""A worksheet of short episodes from a world, chosen so that the usual confusions give different answers."""
 
 import random
 import re
-from collections.abc import Iterator, Sequence
-from itertools import combinations
-from typing import NamedTuple
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations, islice
 
-import numpy as np
-
-from mctui.engine.method import Method
-from mctui.engine.model import END, Ints, Model
+from mctui.engine.method import spelled
 from mctui.engine.scenario import Scenario
-from mctui.episodes.recorded import NamedStep, Recorded
+from mctui.episodes.recorded import Recorded
 from mctui.formats.documents.typeset import Block, Heading, Math, Table
-from mctui.homework.estimate import estimate_by
+from mctui.homework.estimate import learn
 from mctui.homework.keys import Key, label
+from mctui.homework.options import COUNTING, USES_ALL_ACTIONS
+from mctui.homework.problem import Approach, Problem, pose, read_approach
+from mctui.homework.quiz_episodes import EpisodeSampler, QuizEpisode
 from mctui.homework.worked_solution import worked_solution
 from mctui.homework.working.monte_carlo import values_of, working
-from mctui.homework.working.numbers import Number, as_fraction, equals, written
+from mctui.homework.working.numbers import Number, as_fraction, recognised, result_text, written
 
 MOST_EPISODES = 20
-_LENGTHS = (5, 8, 12, 20)  # tried in turn, until the rules differ
-_TRIES = 150
 _VISIBLE = 0.01
-_PLAIN_TRIES = 20
-_REPEAT_ODDS = 3
+_COLUMNS = 3  # of the key, and so the number of ways to pair them
+_MOST_DRAFTS = 150  # where each takes several runs of the kernel
 _RULES = {"first visit": [], "every visit": ["every-visit"], "last visit (a mistake)": ["last-visit"]}
 _PLAIN_NAME = re.compile(r"\w[\w.]*(?:[ -]\w+)?")
 _TUPLE_NAME = re.compile(r"-?\w+(?:,-?\w+)+")
 
 
-class QuizEpisode(NamedTuple):
-    steps: list[NamedStep]
-    cut: bool
-
-    @property
-    def repeats(self) -> bool:
-        return len({step[:2] for step in self.steps}) < len(self.steps)
-
-
-class Quiz(NamedTuple):
-    title: str
-    method: Method
+@dataclass(frozen=True)
+class Quiz:
+    scenario: Scenario
+    seed: int
+    approach: Approach
     walks: list[QuizEpisode]
 
+    @cached_property
+    def problem(self) -> Problem:
+        led_to = [it for walk in self.walks for it in [*[None] * (len(walk.steps) - 1), walk.last_state]]
+        recorded = Recorded.of([walk.steps for walk in self.walks], [walk.cut for walk in self.walks], led_to)
+        return pose(recorded, self.approach, scenario=self.scenario if self._uses_all_actions else None)
+
     @property
-    def recorded(self) -> Recorded:
-        return Recorded.of([walk.steps for walk in self.walks], [walk.cut for walk in self.walks])
+    def _is_monte_carlo(self) -> bool:
+        return self.approach.algorithm == "monte-carlo"
+
+    @property
+    def _uses_all_actions(self) -> bool:
+        return self.approach.algorithm in USES_ALL_ACTIONS
+
+    @property
+    def _name(self) -> str:
+        return "Monte Carlo" if self._is_monte_carlo else self.problem.title().partition(" · ")[0]
+
+    @property
+    def title(self) -> str:
+        return f"{self._name[0].upper()}{self._name[1:]} worksheet: {self.scenario.title}, seed {self.seed}"
 
     def questions(self) -> str:
-        return (
-            f"Take γ = {written(as_fraction(self.method.gamma))}. "
-            "Each step is (state, action, the reward that follows).\n"
-            "1. Find the return of every step.\n"
-            "2. Estimate Q for each pair that occurs, by first visits.\n"
-            "3. Do the same by every visit.\n"
-            "4. By your answer to 2, which of the tried actions is greedy in each state?"
-        )
+        gamma = written(as_fraction(self.problem.method.gamma))
+        numbered = (f"{number}. {task}" for number, task in enumerate(self._tasks(), 1))
+        lines = [
+            f"Take γ = {gamma}. Each step is (state, action, the reward that follows).",
+            *self._settings(),
+        ]
+        return "\n".join([*lines, *numbered])
+
+    def _settings(self) -> list[str]:
+        method, lines = self.problem.method, []
+        if method.step_size != "mean" or method.bootstraps:
+            size = "1/N" if method.step_size == "mean" else spelled(method.step_size)
+            order = "" if method.bootstraps else f", and update in {method.order} order"
+            lines.append(f"All values start at 0. Use the step size {size}{order}.")
+        if method.lambda_:
+            lines.append(f"Use λ = {spelled(method.lambda_)} and {method.traces} traces.")
+        if method.algorithm == "expected-sarsa":
+            lines.append(f"The policy is ε-greedy, with ε = {spelled(method.epsilon)}.")
+        actions = {state: ", ".join(its) for state, its in (self.problem.actions or {}).items()}
+        if len(set(actions.values())) == 1:
+            lines.append(f"Every state has the actions {actions.popitem()[1]}.")
+        else:
+            lines += [f"The actions in {state} are {its}." for state, its in actions.items()]
+        if not self._is_monte_carlo and any(walk.cut for walk in self.walks):
+            lines.append("An episode that ends in … was cut short, in the state named last.")
+        return lines
+
+    def _tasks(self) -> list[str]:
+        greedy = "By your answer to 2, which of the {}actions is greedy in each state?"
+        if self._is_monte_carlo:
+            first = "Estimate Q for each pair that occurs, by first visits."
+            return [
+                "Find the return of every step.",
+                first,
+                "Do the same by every visit.",
+                greedy.format("tried "),
+            ]
+        if self.approach.algorithm == "batch-td":
+            return [
+                "Ignore the actions. For each state, find the chance and the mean reward of each next state.",
+                "Find the V at which batch TD(0) settles.",
+                "Estimate V by first-visit Monte Carlo. Why does it differ?",
+            ]
+        if self.approach.algorithm == "model":
+            return [
+                "For each pair that occurs, find the chance and the mean reward of each next state.",
+                "Find the optimal Q of this estimated model.",
+                greedy.format("tried "),
+            ]
+        tasks = [f"Find the target of every step, in order, by {self._name}."]
+        if self.approach.algorithm == "td":
+            return [*tasks, "Find V for each state that occurs, after the last episode."]
+        tasks.append("Find Q for each pair that occurs, after the last episode.")
+        return [*tasks, greedy.format("tried " * (not self._uses_all_actions))]
 
     def episodes(self) -> str:
-        return "\n".join(f"Episode {number}: {typed(walk)}" for number, walk in enumerate(self.walks, 1))
+        lines = (typed(walk, with_last_state=not self._is_monte_carlo) for walk in self.walks)
+        return "\n".join(f"Episode {number}: {line}" for number, line in enumerate(lines, 1))
+
+    @cached_property
+    def answers(self) -> dict[str, dict[Key, Number]]:
+        """The right values and those of the likely confusions, by the heading of their column in the key."""
+        problem, algorithm = self.problem, self.approach.algorithm
+        if self._is_monte_carlo:
+            episodes = [walk.steps for walk in self.walks]
+            return {
+                rule: values_of(working(episodes, problem.method, False, it)) for rule, it in _RULES.items()
+            }
+        size = 0.5 if algorithm in COUNTING else problem.method.step_size
+        rivals = {
+            "Monte Carlo": problem.by("monte-carlo", step_size="mean" if algorithm in COUNTING else size)
+        }
+        if algorithm in ("td", *COUNTING):
+            is_one_step = algorithm == "td" and problem.is_one_step
+            name = (
+                "batch TD"
+                if is_one_step
+                else f"one pass of {'Sarsa' if algorithm == 'model' else 'TD(0)'}, step {spelled(size)}"
+            )
+            rivals[name] = problem.by("batch-td") if is_one_step else problem.by("td", step_size=size)
+        elif algorithm == "sarsa" and problem.is_one_step:
+            rivals["Q-learning"] = pose(problem.recorded, self.approach, scenario=self.scenario).by(
+                "q-learning", step_size=size
+            )
+        else:
+            rivals["Sarsa"] = problem.by("sarsa", step_size=size)
+        by_state = algorithm in ("td", "batch-td")
+        keys = [(step[0], None if by_state else step[1]) for walk in self.walks for step in walk.steps]
+        tables = {self._name: problem} | {f"{name} (to compare)": it for name, it in rivals.items()}
+        values = {name: {key: value for key, value, _ in learn(it).entries()} for name, it in tables.items()}
+        return {name: {key: recognised(its[key]) for key in keys} for name, its in values.items()}
+
+    def columns_told_apart(self) -> int:
+        """Of the three ways to pair the key's columns, how many give different values in one row."""
+        if self._is_monte_carlo and not any(walk.repeats for walk in self.walks):
+            return 0
+        tables = list(self.answers.values())
+        return max(
+            sum(abs(a[key] - b[key]) > _VISIBLE for a, b in combinations(tables, 2)) for key in tables[0]
+        )
 
     def key(self) -> list[Block]:
-        tables = _answers(self.walks, self.method)
-        rows = [
-            [label(key), *(Math(equals(it[key]).removeprefix("= ")) for it in tables)] for key in tables[0]
-        ]
-        blocks: list[Block] = [Heading("Key"), Table(["value", *_RULES], sorted(rows))]
-        if _rules_told_apart(self.walks, self.method) < len(_RULES):
-            advice = " Try --gamma 0.9." * (self.method.gamma == 1 and any(it.repeats for it in self.walks))
-            blocks.append(f"No short episodes were found that tell all three rules apart here.{advice}")
-        for visits in ("first", "every"):
-            blocks += worked_solution(estimate_by(self.method.replace({"visits": visits}), self.recorded))
-        return blocks
+        problem, tables = self.problem, list(self.answers.values())
+        rows = [[label(key), *(Math(result_text(it[key])) for it in tables)] for key in tables[0]]
+        blocks: list[Block] = [Heading("Key"), Table(["value", *self.answers], sorted(rows))]
+        if self.columns_told_apart() < _COLUMNS:
+            advice = " Try --gamma 0.9." * (
+                problem.method.gamma == 1 and any(it.repeats for it in self.walks)
+            )
+            what = "rules" if self._is_monte_carlo else "algorithms"
+            blocks.append(f"No short episodes were found that tell all three {what} apart here.{advice}")
+        solved = [problem]
+        if self._is_monte_carlo:
+            solved.append(replace(problem, method=problem.method.replace({"visits": "every"})))
+        elif self.approach.algorithm == "batch-td":
+            solved.append(problem.by("monte-carlo"))
+        return blocks + [block for it in solved for block in worked_solution(learn(it))]
 
 
-def make_quiz(scenario: Scenario, seed: int, count: int = 3, gamma: object = None) -> Quiz:
-    method = Method(gamma=scenario.gamma).replace({} if gamma is None else {"gamma": gamma})
-    sampler = _EpisodeSampler(scenario.model, random.Random(seed))
-    best: list[QuizEpisode] = []
-    best_score = (-1, 0, 0)
-    for walks in sampler.drafts(count):
-        distinct = len({tuple(walk.steps) for walk in walks})
-        score = (_rules_told_apart(walks, method), distinct, sum(len(walk.steps) > 1 for walk in walks))
+def make_quiz(
+    scenario: Scenario, seed: int, count: int = 3, options: Mapping[str, object] | None = None
+) -> Quiz:
+    given = {"gamma": scenario.gamma, **(options or {})}
+    if str(given.get("algorithm", "monte-carlo")).lower() not in ("monte-carlo", *COUNTING):
+        given = {"step_size": 0.5, **given}
+    if str(given.get("algorithm")).lower() == "expected-sarsa":
+        given = {"epsilon": 0.2, **given}
+    approach = read_approach(given)
+    drafts = EpisodeSampler(scenario.model, random.Random(seed)).drafts(count)
+    best, best_score = Quiz(scenario, seed, approach, []), (-1, 0, 0)
+    for walks in drafts if approach.algorithm == "monte-carlo" else islice(drafts, _MOST_DRAFTS):
+        quiz, distinct = Quiz(scenario, seed, approach, walks), len({tuple(walk.steps) for walk in walks})
+        score = (quiz.columns_told_apart(), distinct, sum(len(walk.steps) > 1 for walk in walks))
         if score > best_score:
-            best, best_score = walks, score
-        if score[:2] == (len(_RULES), count):
+            best, best_score = quiz, score
+        if score[:2] == (_COLUMNS, count):
             break
-    return Quiz(f"Monte Carlo worksheet: {scenario.title}, seed {seed}", method, best)
+    return best
 
 
-def typed(walk: QuizEpisode) -> str:
+def typed(walk: QuizEpisode, with_last_state: bool) -> str:
     """The episode in a notation that `mctui estimate` reads back."""
     steps = []
     for state, action, reward in walk.steps:
         paid = "+" * (reward > 0) + written(as_fraction(reward))
         steps.append(f"({_typed_name(state)}, {_typed_name(action or '')}, {paid})")
+    if with_last_state and walk.last_state is not None:
+        steps.append(_typed_name(walk.last_state))
     return " → ".join([*steps, "…" if walk.cut else "end"])
 
 
@@ -105,76 +216,3 @@ def _typed_name(name: str) -> str:
     if _PLAIN_NAME.fullmatch(name):
         return name
     return repr(name)
-
-
-def _answers(walks: Sequence[QuizEpisode], method: Method) -> list[dict[Key, Number]]:
-    episodes = [walk.steps for walk in walks]
-    return [values_of(working(episodes, method, False, mistakes)) for mistakes in _RULES.values()]
-
-
-def _rules_told_apart(walks: Sequence[QuizEpisode], method: Method) -> int:
-    """Of the three ways to pair the visit rules, how many give different values for one Q."""
-    if not any(walk.repeats for walk in walks):
-        return 0
-    tables = _answers(walks, method)
-    return max(sum(abs(a[key] - b[key]) > _VISIBLE for a, b in combinations(tables, 2)) for key in tables[0])
-
-
-class _EpisodeSampler:
-    """Draws possible episodes, favouring short ones with repeated pairs. It is no fair sample."""
-
-    def __init__(self, model: Model, chance: random.Random) -> None:
-        self._model, self._chance = model, chance
-        self._distance = _steps_to_the_end(model, _LENGTHS[-1])
-
-    def drafts(self, count: int) -> Iterator[list[QuizEpisode]]:
-        usual = self._model.next_state[self._model.start_outcomes]
-        usual = usual[usual != END]
-        for longest in _LENGTHS:
-            near = np.flatnonzero(self._distance[:-1] < longest)
-            near_usual = usual[self._distance[usual] < longest - 1]
-            for attempt in range(_TRIES):
-                starts = (
-                    near_usual if len(near_usual) and attempt < _TRIES // 2 else near if len(near) else usual
-                )
-                first = self._walk(int(starts[self._chance.randrange(len(starts))]), longest)
-                if attempt >= _PLAIN_TRIES and not first.repeats:
-                    continue
-                # The others begin on the first one's trail, so that there is something to average.
-                trail = [self._model.state_index[step[0]] for step in first.steps]
-                trail = trail[:1] if starts is near_usual else trail
-                yield [first, *(self._walk(self._chance.choice(trail), longest) for _ in range(count - 1))]
-
-    def _walk(self, state: int, longest: int) -> QuizEpisode:
-        model, steps = self._model, list[NamedStep]()
-        taken, visited = set[int](), set[int]()
-        while state != END and len(steps) < longest:
-            visited.add(state)
-            pairs = model.pairs_of(state)
-            outcomes = np.arange(model.first_outcome[pairs.start], model.first_outcome[pairs.stop])
-            in_time = outcomes[self._distance[model.next_state[outcomes]] < longest - len(steps)]
-            outcomes = in_time if len(in_time) else outcomes
-            moves = zip(
-                model.outcome_pair[outcomes].tolist(), model.next_state[outcomes].tolist(), strict=True
-            )
-            odds = [_REPEAT_ODDS ** ((pair in taken) + (to in visited)) for pair, to in moves]
-            outcome = self._chance.choices(
-                outcomes.tolist(), (np.sqrt(model.chance[outcomes]) * odds).tolist()
-            )[0]
-            reward, noise = float(model.reward[outcome]), float(model.noise[outcome])
-            if noise:
-                reward = round(self._chance.gauss(reward, noise), max(1, -int(np.floor(np.log10(noise)))))
-            taken.add(pair := int(model.outcome_pair[outcome]))
-            steps.append((*model.pair_names(pair), reward))
-            state = int(model.next_state[outcome])
-        return QuizEpisode(steps, state != END)
-
-
-def _steps_to_the_end(model: Model, most: int) -> Ints:
-    """By state, the fewest steps to the end, or `most` + 1 if more. The extra last entry is END's."""
-    distance = np.append(np.full(model.state_count, most + 1, np.int8), np.int8(0))
-    following = model.next_state[: len(model.outcome_pair)]
-    firsts = model.first_outcome[model.first_pair[:-1]]
-    for _ in range(most):
-        distance[:-1] = np.minimum(np.minimum.reduceat(distance[following], firsts) + 1, most + 1)
-    return distance

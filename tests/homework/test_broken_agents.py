@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import mctui
-from mctui.homework.checking import mistakes
+from mctui.homework.checking import monte_carlo_search
 
 GAMMA = 0.9
 
@@ -185,8 +185,8 @@ def test_a_pass_says_what_it_cannot_tell():
 
 
 def test_what_was_not_tried_is_said(monkeypatch):
-    monkeypatch.setattr(mistakes, "PAIRED_STEPS", 10)
-    monkeypatch.setattr(mistakes, "_LOOPED_STEPS", 10)
+    monkeypatch.setattr(monte_carlo_search, "PAIRED_STEPS", 10)
+    monkeypatch.setattr(monte_carlo_search, "_LOOPED_STEPS", 10)
     text = repr(mctui.check(EPISODES, learn(EPISODES, "last-visit", "no-discount"), gamma=GAMMA))
     assert "only on at most 10 steps" in text
     assert "too long to try update-in-loop" in text

@@ -49,6 +49,12 @@ def read(data):
         typeset.as_latex(worked_solution(result))
         replay_scenario(result.recorded, "fuzz", {})
         repr(check(result.recorded, answers, gamma=0.9))
+    for algorithm, step_size in (("sarsa", 0.5), ("q-learning", 0.5), ("model", None)):
+        options = {"algorithm": algorithm, "step_size": step_size, "actions": "seen"}
+        with suppress(InputError):
+            typeset.as_latex(worked_solution(estimate(episodes, initial=answers or None, **options)))
+        with suppress(InputError):
+            repr(check(episodes, answers, **options))
 
 
 if __name__ == "__main__":

@@ -124,3 +124,23 @@ async def test_the_working_enlarges_the_lab_replays_and_the_text_is_kept():
         await user.see("Scenarios")
         await user.press("p")
         await user.see("4 episodes, 7 steps")
+
+
+async def test_the_algorithm_brings_its_own_fields_working_and_replay():
+    async with pasting((140, 45)) as user:
+        await paste(user, "(A, go, -1) (B, go, -2)\n(A, go, -1) (B, go, -2)")
+        await user.click("algorithm")
+        await user.see("−1 + (−1) = −2")
+        assert "visits" not in user.text
+        assert "lambda" in user.text
+        await user.press("space", "space", "space")
+        await user.see("Give actions as the list")
+        await user.click("actions")
+        await user.see("−0.5 + 0.5 × (−2 − (−0.5)) = −1.25")
+        await user.click("initial")
+        await paste(user, "B go=4")
+        await user.see("−1 + 4 = 3")
+        await user.press("ctrl+u", "ctrl+r")
+        await user.until(lambda: isinstance(user.app.screen, LabScreen))
+        await user.settle()
+        assert user.view.frame.scenario.method.algorithm == "q-learning"

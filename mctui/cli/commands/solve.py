@@ -4,12 +4,13 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from mctui.cli import options
-from mctui.notation import brief
+from mctui.notation import brief, counted, fitted
 
 if TYPE_CHECKING:
     from mctui.engine.method import Method
     from mctui.engine.scenario import Scenario
     from mctui.engine.solver.solution import Solution
+    from mctui.engine.solver.sweeps import Sweeps
     from mctui.engine.space import Floats
 
 
@@ -23,18 +24,24 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--policy", metavar="NAME", help="value this policy instead of the best: a name, a file, or random"
     )
     parser.add_argument("--epsilon", metavar="X", help="with this chance of a random action at every step")
+    parser.add_argument(
+        "--sweeps",
+        metavar="K",
+        help="stop after K sweeps from 0 of value iteration, or of evaluating --policy",
+    )
 
 
 def run(args: Namespace) -> None:
     from mctui.engine.solver.solution import read_question, solve
+    from mctui.engine.solver.sweeps import sweep
     from mctui.figures.subject import of_solution
     from mctui.formats.exports import solution_columns, to_csv, to_json
     from mctui.storage.loading import load
 
     plot = options.plot_file(args)
     scenario, given = load(args.scenario).with_policies(options.method_options(args))
-    solution = solve(scenario, **given)  # type: ignore[arg-type]
     question = read_question(scenario, **given)
+    solution = solve(scenario, **given) if args.sweeps is None else sweep(scenario, question, args.sweeps)  # type: ignore[arg-type]
     if args.json:
         tables = {"q": solution.q, "v": solution.v, "policy": solution.policy}
         print(to_json(tables | {"start_value": solution.start_value}), end="")
@@ -55,6 +62,7 @@ def _readable(scenario: "Scenario", question: "Method", solution: "Solution") ->
 
     from mctui.cli.tables import pair_table, pictures
     from mctui.engine.solver.assessment import values_name
+    from mctui.engine.solver.sweeps import Sweeps
 
     mixed = _mixed_policy(scenario, question)
     settings = f"ε {brief(question.epsilon)} · " * (question.epsilon > 0) + f"γ {brief(question.gamma, 8)}"
@@ -66,6 +74,10 @@ def _readable(scenario: "Scenario", question: "Method", solution: "Solution") ->
         *pictures(scenario, solution.chosen, solution.v_array, mixed),
         f"From the start: {brief(solution.start_value, 6)}",
     ]
+    if isinstance(solution, Sweeps):
+        what = "value iteration" if question.is_control else f"evaluating {question.policy}"
+        parts[0] = f"{scenario.title}: after {counted(max(solution.latest), 'sweep')} of {what} · {settings}"
+        parts.insert(2, _sweeps_table(solution))
     if np.isinf(solution.q_array).any():
         parts.append("∞ marks an episode that may never end, and pays or costs all the while.")
     if np.isnan(solution.q_array).any():
@@ -73,3 +85,17 @@ def _readable(scenario: "Scenario", question: "Method", solution: "Solution") ->
     if not np.isfinite(solution.q_array).all():
         parts[-1] += "\nAny --gamma below 1 makes every value finite."
     return "\n\n".join(parts)
+
+
+def _sweeps_table(sweeps: "Sweeps") -> str:
+    from mctui.cli.tables import MOST_ROWS
+    from mctui.text_tables import aligned
+
+    states = sweeps.model.states
+    shown = states if len(states) <= MOST_ROWS else states[:10]
+    rows = [
+        [state, *(fitted(v[at].item(), 8, decimals=3) for v in sweeps.latest.values())]
+        for at, state in enumerate(shown)
+    ]
+    more = f"\n… and {len(states) - len(shown):,} more states, which --json lists." * (shown is not states)
+    return aligned([["V after sweep", *(f"{number:,}" for number in sweeps.latest)], *rows]) + more

@@ -18,12 +18,20 @@ from mctui.formats.sheets import Sheet, find_columns
 
 _AFTER_THE_ACTION = {"sars": ["reward", "next_state"], "sasr": ["next_state", "reward"]}
 _FLAGS = {4: [], 5: ["done"], 6: ["terminated", "truncated"]}
+_SELF_CONTAINED = {  # these are never guessed, as they have the sizes of other layouts
+    "srs": ["state", "reward", "next_state"],
+    "sarsa": ["state", "action", "reward", "next_state", "next_action"],
+}
 _STEPS_TRIED = 10_000
 
 
 def from_lists(episodes: Iterable[Any], layout: str | None = None) -> Recorded:
     """From lists of steps, one for each episode. Steps that say where they lead or end may be in one list."""
     given = list(listed(episodes, "a list of episodes"))
+    if layout in _SELF_CONTAINED and given:
+        is_flat = len(first := _parts(given[0])) > 2 and any(map(np.isscalar, first))
+        lists = [given] if is_flat else [list(listed(episode, "a list of steps")) for episode in given]
+        return _from_long_steps(lists, layout, is_flat)
     if given and _is_long_step(given[0]):
         return _from_long_steps([given], layout, is_flat=True)
     lists = []
@@ -92,14 +100,17 @@ def _from_long_steps(lists: list[list[Any]], layout: str | None, is_flat: bool) 
         return f"the step at index {row}" if is_flat else f"episode {owner[row] + 1}, t = {t}"
 
     steps = list(map(_parts, given))
-    size = len(steps[0])
+    size, stated = len(steps[0]) if steps else 0, _SELF_CONTAINED.get(layout or "")
+    sizes = (len(stated), len(stated) + 1) if stated else _FLAGS
+    if not all(lists):
+        raise InputError("an episode has no steps. Leave it out.")
     for row, step in enumerate(steps):
-        if len(step) != size or size not in _FLAGS or isinstance(step[-1], Mapping):
+        if len(step) != size or size not in sizes or isinstance(step[-1], Mapping):
             raise InputError(
                 f"{place(row)}: expected steps that are all alike, such as "
                 f"(state, action, reward, next state, done), not {quoted(given[row])}."
             )
-    headings = _headings(given[0], steps[:_STEPS_TRIED], layout)
+    headings = [*stated, "done"][:size] if stated else _headings(given[0], steps[:_STEPS_TRIED], layout)
     columns = {at: _column(values) for at, values in enumerate(zip(*steps, strict=True))}
     sheet = Sheet.of(headings, columns, find_columns(headings, COLUMNS), place)
     return read_log(sheet if is_flat else sheet.having(LIST, Column([""] * len(lists), owner)))

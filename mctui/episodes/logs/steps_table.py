@@ -22,7 +22,7 @@ from mctui.episodes.logs.ends import (
 from mctui.episodes.recorded import UNSTATED, LogReport, Recorded, next_state_indices
 from mctui.episodes.typed.items import printed_name
 from mctui.episodes.typed.splitting import ENDS
-from mctui.errors import InputError, within
+from mctui.errors import InputError, printable, within
 from mctui.formats.cells import cell_text, is_no_value
 from mctui.formats.columns import Column
 from mctui.formats.sheets import Sheet, find_columns
@@ -38,6 +38,7 @@ COLUMNS = {
     "reward": ["r", "rew", "r_t", "r_t+1", "rewards"],
     "next_state": ["sp", "s'", "s2", "s_t+1", "s_next", "s_prime", "next_s", "next_obs", "next_observation",
                    "new_state", "new_obs", "obs_next", "state_next", "next_states", "next_observations"],
+    "next_action": ["a'", "ap", "a_t+1", "a_next", "a_prime", "next_a", "next_act", "next_actions"],
     "done": ["dones", "is_done"],
     "terminated": ["terminal", "terminals", "terminations", "is_terminal", "term"],
     "truncated": ["truncations", "timeout", "timeouts", "trunc"],
@@ -71,6 +72,7 @@ def read_log(sheet: Sheet) -> Recorded:
     rows = LogRows(sheet, states.codes, next_state, done | terminated | truncated, steps)
     split = split_episodes(rows)
     order, is_last = split.order, np.append(split.breaks, True)
+    cuts = ~terminated & (truncated | (~done & rows.has_flags))
     recorded = Recorded(
         states=list(states.cells),
         actions=list(actions.cells),
@@ -78,7 +80,9 @@ def read_log(sheet: Sheet) -> Recorded:
         action=actions.codes[order],
         reward=rewards[order],
         ends=np.flatnonzero(is_last) + 1,
-        cuts=(~terminated & (truncated | (~done & rows.has_flags)))[order[is_last]],
+        cuts=cuts[order[is_last]],
+        flagged_ends=((done | terminated) & ~cuts)[order[is_last]],
+        next_actions=_next_actions(sheet, order),
         next_state=next_state[order],
         final_states=finals,
         counted=_counted_steps(sheet, order, is_last),
@@ -171,6 +175,13 @@ def _flags(sheet: Sheet, column: str) -> Mask:
         return np.zeros(len(sheet), bool)
     flags = sheet.read_cells(column, lambda cell: read_flag(printed_name(cell), column))
     return np.array(flags, bool)[sheet.columns[column].codes]
+
+
+def _next_actions(sheet: Sheet, order: Ints) -> Column | None:
+    if not sheet.has("next_action") or not sheet.has("action"):
+        return None
+    cells, codes = _texts(sheet, "next_action")
+    return Column(["" if is_no_value(cell) else printable(cell) for cell in cells], codes[order])
 
 
 def _next_states(sheet: Sheet, states: Column) -> tuple[Ints, list[str]]:

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from mctui.episodes.typed.items import Item
 from mctui.episodes.typed.splitting import CUTS
 from mctui.errors import InputError, quoted
 
-StepParts = dict[str, Item]  # by role: state, action, reward, next state, done, truncated
+StepParts = dict[str, Item]  # by role: state, action, reward, next state, next action, done, truncated
 
 
 class Layout(NamedTuple):
@@ -21,10 +22,20 @@ LAYOUTS = {
     "sr": Layout("state, reward", ["sr"]),
     "sars": Layout("state, action, reward, next state", ["sarn", "sarnd", "sarndt"]),
     "sasr": Layout("state, action, next state, reward", ["sanr", "sanrd"]),
+    "srs": Layout("state, reward, next state", ["srn", "srnd"]),
+    "sarsa": Layout("state, action, reward, next state, next action", ["sarnb", "sarnbd"]),
 }
-_WORDS = {"s": "state", "a": "action", "r": "reward", "n": "next state", "d": "done", "t": "truncated"}
+_WORDS = {
+    "s": "state",
+    "a": "action",
+    "r": "reward",
+    "n": "next state",
+    "d": "done",
+    "t": "truncated",
+    "b": "next action",
+}
 _KEY = re.compile(
-    r"(?:(?P<n>s['’′]|sp|next_?(?:s|state|obs))|(?P<s>s|state|obs|observation)|(?P<a>a|act|action)"
+    r"(?:(?P<n>s['’′]|sp|next_?(?:s|state|obs))|(?P<b>a['’′]|next_?(?:a|action))|(?P<s>s|state|obs|observation)|(?P<a>a|act|action)"
     r"|(?P<r>r|rew|reward)|(?P<d>done|terminated|terminal)|(?P<t>truncated))_?(?:[\d₀-₉]*|t|t\+1)",
     re.IGNORECASE,
 )
@@ -54,6 +65,9 @@ def read_steps(items: Sequence[Item], roles: str, chained: bool = True) -> Parse
     cut = len(items) > 1 and items[-1].text.lower() in CUTS
     items = items[:-1] if cut else items
     if not chained:
+        if len(items) == len(roles) > 2 and "n" in roles:
+            with suppress(LayoutMismatch):  # a step alone on its line
+                return ParsedEpisode([_step(items, roles, [])], None, cut)
         return _grouped(items, roles, chained=False)._replace(cut=cut)
     readings, mismatches = [], []
     for form in (_grouped, _in_a_row) if items[0].parts else (_in_a_row,):
@@ -104,6 +118,8 @@ def _step(parts: Sequence[Item], roles: str, earlier: list[StepParts]) -> StepPa
         problem = f"has {quoted(stray.key)} out of place"
     elif any(step[role].text.lower() not in _FLAGS for role in roles if role in "dt"):
         problem = "must end with True or False"
+    elif "b" in step and step["b"].text.lower() in _FLAGS:
+        problem = "must end with the next action"
     elif "n" in step and not _may_be_next_state(step, step["n"]):
         problem = f"has {quoted(step['n'].text)} for its next state"
     elif earlier and not _leads_to(earlier[-1], step["s"]):
@@ -131,7 +147,7 @@ def _role(item: Item) -> str | None:
 
 
 def _has_role(item: Item, role: str) -> bool:
-    return _role(item) in (role, role.replace("n", "s"))
+    return _role(item) in (role, role.replace("n", "s").replace("b", "a"))
 
 
 def _in_order(parts: Sequence[Item], roles: str) -> Sequence[Item]:

@@ -6,12 +6,16 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
+
 from mctui import schema
 from mctui.episodes.recorded import NamedStep, Recorded, with_run_numbers
 from mctui.episodes.typed.items import Item, items_of
 from mctui.episodes.typed.layouts import LAYOUTS, LayoutMismatch, ParsedEpisode, StepParts, read_steps
 from mctui.episodes.typed.splitting import ENDS, EpisodeText, split_into_episodes
 from mctui.errors import InputError, quoted, unknown, within
+from mctui.formats.cells import is_no_value
+from mctui.formats.columns import Column
 
 _DECIMAL_COMMA = re.compile(r"[+-]?(?:0,\d+|\d+,(?:\d{1,2}|\d{4,}))")
 _CLOSES = ENDS | {"true", "false"}
@@ -22,7 +26,7 @@ class _EpisodeItems(NamedTuple):
     source: EpisodeText
 
 
-def read_typed(text: str, layout: str | None = None) -> Recorded:
+def read_typed(text: str, layout: str | None = None, loose: bool = False) -> Recorded:
     if layout is not None and layout not in LAYOUTS:
         raise unknown("layout", layout, LAYOUTS)
     texts, gammas = split_into_episodes(text)
@@ -39,14 +43,17 @@ def read_typed(text: str, layout: str | None = None) -> Recorded:
             "above a log, such as episode,state,action,reward. For episodes, give their --layout: "
             f"{', '.join(LAYOUTS)}."
         )
-    readings = _parse_in_one_layout([episode.items for episode in episodes], layout)
+    readings = _parse_in_one_layout([episode.items for episode in episodes], layout, loose)
     if all(len(reading.steps) == 1 for reading in readings):
-        readings = _one_step_lines(readings, [episode.source for episode in episodes])
+        readings = _one_step_lines(readings, [episode.source for episode in episodes], loose)
     readings = [part for reading in readings for part in _split_where_done(reading)]
     non_terminal = {step["s"].text for reading in readings for step in reading.steps}
     named = [[_named(step, layout) for step in reading.steps] for reading in readings]
     led_to = [item.text if item else None for reading in readings for item in _next_states(reading)]
-    recorded = Recorded.of(named, [_is_cut(reading, non_terminal) for reading in readings], led_to)
+    cuts = [_is_cut(reading, non_terminal) for reading in readings]
+    recorded = Recorded.of(named, cuts, led_to)
+    flagged = [_flag(reading.steps[-1], "d") and not cut for reading, cut in zip(readings, cuts, strict=True)]
+    recorded = replace(recorded, flagged_ends=np.array(flagged), next_actions=_next_actions(readings))
     numbers = [episode.source.number for episode in episodes]
     numbers = (
         with_run_numbers(numbers) if all(numbers) and len(numbers) == len(readings) == len(texts) else []
@@ -60,6 +67,15 @@ def read_typed(text: str, layout: str | None = None) -> Recorded:
 def _next_states(reading: ParsedEpisode) -> list[Item | None]:
     *earlier, last = (step.get("n") for step in reading.steps)
     return [*earlier, last or reading.last]
+
+
+def _next_actions(readings: list[ParsedEpisode]) -> Column | None:
+    if "b" not in readings[0].steps[0]:
+        return None
+    items = [step["b"] for reading in readings for step in reading.steps]
+    return Column.of(
+        ["" if is_no_value(it.text) else schema.name(it.text, "the next action") for it in items]
+    )
 
 
 def _episodes_in(items: Sequence[Item], line: int) -> Iterator[Sequence[Item]]:
@@ -84,11 +100,15 @@ def _is_short_step(parts: Sequence[Item]) -> bool:
     return len(parts) <= 3 and parts[-1].is_number
 
 
-def _parse_in_one_layout(episodes: list[Sequence[Item]], layout: str | None) -> list[ParsedEpisode]:
+def _parse_in_one_layout(
+    episodes: list[Sequence[Item]], layout: str | None, loose: bool
+) -> list[ParsedEpisode]:
     """Tries `sar` and `sr`, then layouts with next states, then those with steps that do not chain."""
     furthest: tuple[tuple[int, int], str] = ((-1, 0), "")
     families = [[layout]] if layout else [["sar", "sr"], ["sar", "sars", "sasr"]]
-    for family, chained in [*((it, True) for it in families), (families[-1], False)]:
+    rounds = [*((it, True) for it in families), (families[-1], False)]
+    rounds += [(["srs", "sarsa"], False)] * (loose and layout is None)
+    for family, chained in rounds:
         fits: dict[str, list[ParsedEpisode]] = {}
         for name in family:
             is_first_round = family == ["sar", "sr"]
@@ -125,13 +145,17 @@ def _are_bare_rows(episodes: list[_EpisodeItems]) -> bool:
     )
 
 
-def _one_step_lines(readings: list[ParsedEpisode], texts: list[EpisodeText]) -> list[ParsedEpisode]:
+def _one_step_lines(
+    readings: list[ParsedEpisode], texts: list[EpisodeText], loose: bool
+) -> list[ParsedEpisode]:
     """With one step on each line, decides whether they are many episodes or steps of a few."""
     if any(source.labelled for source in texts):
         return readings
     if "d" in readings[0].steps[0]:
         return [ParsedEpisode([reading.steps[0] for reading in readings], None)]
     afters = [reading.last or reading.steps[0].get("n") for reading in readings]
+    if loose and any(afters):
+        return list(_joined_transitions(readings, afters))
     chained = any(
         it and it.text == then.steps[0]["s"].text for it, then in zip(afters, readings[1:], strict=False)
     )
@@ -142,6 +166,16 @@ def _one_step_lines(readings: list[ParsedEpisode], texts: list[EpisodeText]) -> 
             "Write an episode on one line, or put a label such as 'Episode 1:' on a line above its steps."
         )
     return readings
+
+
+def _joined_transitions(readings: list[ParsedEpisode], afters: list[Item | None]) -> Iterator[ParsedEpisode]:
+    """Lines go together as long as each begins in the next state of the line before."""
+    steps = []
+    for reading, after, then in zip(readings, afters, [*readings[1:], None], strict=True):
+        steps.append(reading.steps[0] | {"n": after} if after else reading.steps[0])
+        if reading.cut or not (after and then and after.text == then.steps[0]["s"].text):
+            yield ParsedEpisode(steps, None, reading.cut)
+            steps = []
 
 
 def _split_where_done(reading: ParsedEpisode) -> Iterator[ParsedEpisode]:

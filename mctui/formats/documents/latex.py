@@ -109,5 +109,6 @@ def _word(word: str, room: float) -> str:
 def _math(arithmetic: str) -> str:
     math = re.sub(r"(\d+)/(\d+)", r"\\frac{\1}{\2}", arithmetic)
     math = re.sub(r"(?<=\d)e\+?(-?)0*(\d+)", r"\\cdot 10^{\1\2}", math)
+    math = math.replace("max(", r"\max(").replace("–", r"\mbox{--}")
     signs = "".join(f"{MATH_SIGNS[sign]} " if sign in MATH_SIGNS else sign for sign in math)
     return f"${signs}$" if signs else ""

@@ -53,7 +53,19 @@ _DECIMAL = re.compile(r"-?\d++\.\d++(?:e[+-]\d++)?|nan|-?inf")
 _CONTAINER = re.compile(r"defaultdict\(<.{0,200}?>, |array\(")
 _ARRAY_GAP = re.compile(r"""(?<=[\d.\]'])\s++(?=[-\d\['])""")  # NumPy prints no commas
 _PRINTED_NAN = re.compile(r"(?<=[\s\[(,])(-?inf|nan)(?=\s*+[\]),}]|\s++[-\dni])")
-_REPORT_KEYS = {"q", "v", "n", "state_n", "policy", "episodes", "steps", "cut", "gamma", "reading", "check"}
+_REPORT_KEYS = {
+    "q",
+    "v",
+    "n",
+    "state_n",
+    "policy",
+    "episodes",
+    "steps",
+    "cut",
+    "gamma",
+    "reading",
+    "check",
+} | {"algorithm", "model", "notes"}
 
 
 class GivenValue(NamedTuple):

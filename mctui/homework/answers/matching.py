@@ -2,8 +2,9 @@
 
 import io
 import math
+import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from tokenize import TokenError
@@ -12,12 +13,12 @@ from typing import NamedTuple
 import numpy as np
 
 from mctui import limits, schema
+from mctui.episodes.recorded import Recorded
 from mctui.errors import InputError, misspelled, printable, quoted, unknown_name, within
 from mctui.formats.cells import PLAIN_SIGNS
 from mctui.formats.code_fences import unfenced
 from mctui.formats.disk import decode, read_bytes
 from mctui.homework.answers.forms import GivenValue, from_table, from_text
-from mctui.homework.estimate import Estimate
 from mctui.homework.keys import Key, label, typed_name
 from mctui.worlds.blackjack import gymnasium_names
 
@@ -54,25 +55,72 @@ class AnswerSet(NamedTuple):
     typo: InputError | None  # for a name that the episodes lack, unless a mistake explains it
 
 
-def read_answers(source: object, result: Estimate) -> AnswerSet:
-    """From text such as `A=1/2, s0 a1=4.75`, a CSV or JSON file's Path, a dictionary or an array."""
-    if isinstance(source, Path):
-        with within(str(source)):
-            data = read_bytes(source, limits.SCENARIO_BYTES)
-            return read_answers(_array(data) if source.suffix.lower() == ".npy" else decode(data), result)
+def read_values(source: object, actions: Sequence[str]) -> tuple[list[GivenValue], list[str]]:
+    """The values in text, a file's Path, a dictionary or an array, and what was assumed in reading them."""
+    if isinstance(source, os.PathLike):
+        with within(str(path := Path(source))):
+            data = read_bytes(path, limits.SCENARIO_BYTES)
+            return read_values(_array(data) if path.suffix.lower() == ".npy" else decode(data), actions)
     if hasattr(source, "to_csv") and hasattr(source, "to_dict"):  # from pandas
         source = source.to_csv() if hasattr(source, "columns") else source.to_dict()
     if isinstance(source, str):
-        given, notes = from_text(schema.composed(unfenced(source)), result.recorded.actions)
-    else:
-        given, notes = list(from_table(source, by_program=True)), []
+        return from_text(schema.composed(unfenced(source)), actions)
+    return list(from_table(source, by_program=True)), []
+
+
+def read_initial_table(source: object, recorded: Recorded) -> tuple[dict[Key, float], list[str]]:
+    """A starting table, which may hold states and actions that the episodes lack."""
+    given, notes = read_values(source, recorded.actions)
+    keys = _KeyFinder(recorded, [*recorded.pairs(), *((state, None) for state in recorded.states)])
+    table: dict[Key, float] = {}
+    for one in given:
+        if not one.text or math.isnan(one.value) or (not one.typed and _SUMMARY.match(one.name)):
+            continue
+        key = keys.find(one.name, one.table) or keys.unvisited_key(one.name, one.table)
+        if key in table:
+            raise InputError(f"{quoted(one.name)} is given twice. Keep one.")
+        if key[1] == "" or (key[1] and not recorded.actions):
+            needed = (
+                "its action, as in Q(A, go)=1"
+                if recorded.actions
+                else "to be a V, as the steps have no actions"
+            )
+            raise InputError(f"the value for {quoted(one.name)} needs {needed}.")
+        table[key] = schema.number(one.value, f"the value for {quoted(one.name)}")
+    states = dict.fromkeys([*recorded.states, *recorded.final_states])
+    strange = list(dict.fromkeys(state for state, _ in table if state not in states))
+    if not table:
+        raise InputError(f"it holds no values. Give some, such as {keys.names[0]}=1.5.")
+    if not any(state in states for state, _ in table):
+        raise unknown_name("state", strange[0], states)
+    unlisted = dict.fromkeys(states.keys() - {state for state, _ in table})
+    if slip := next((it for it in strange[:_UNKNOWN_NAMES_COMPARED] if misspelled(it, unlisted)), None):
+        raise unknown_name("state", slip, unlisted)
+    if blanks := sum(not one.text or math.isnan(one.value) for one in given):
+        notes.append(f"Entries of the starting table without a number were left at the default: {blanks:,}.")
+    if strange:
+        listed = ", ".join(map(quoted, strange[:5])) + ", …" * (len(strange) > 5)
+        notes.append(f"The starting table has states that the episodes lack: {listed}.")
+    return table, [
+        note.replace("your answers that were not checked", "the starting table that were not read")
+        for note in notes
+    ]
+
+
+def read_answers(
+    source: object, recorded: Recorded, visits: Mapping[Key, int], initial_q: float | None
+) -> AnswerSet:
+    """`visits` has the N of every state and pair that has a value. A table needs those that were updated."""
+    actions = dict.fromkeys([*recorded.actions, *(action for _, action in visits if action)])
+    given, notes = read_values(source, list(actions))
     # If one number has all its digits, a program printed them, and none was rounded.
     unrounded = any(len(re.sub(r"\D", "", one.text).strip("0")) > _MACHINE_DIGITS for one in given)
     is_typed = any(one.typed for one in given)
-    keys, answers, unused = _KeyFinder(result), dict[Key, Answer](), list[GivenValue]()
+    keys, answers, unused = _KeyFinder(recorded, list(visits)), dict[Key, Answer](), list[GivenValue]()
     for one in given:
         key = keys.find(one.name, one.table)
-        if key is None and (one.value in (0, result.method.initial_q) or not math.isfinite(one.value)):
+        is_blank = not math.isfinite(one.value) and not (key and visits[key])
+        if is_blank or (key is None and one.value in (0, initial_q)):
             unused.append(one)  # tables hold their initial value for what never occurred
             continue
         if key is None and not one.typed and _SUMMARY.match(one.name):
@@ -95,7 +143,9 @@ def read_answers(source: object, result: Estimate) -> AnswerSet:
     are_states = {key[1] is None for key, it in answers.items() if it.occurs} or {
         next(iter(answers))[1] is None
     }
-    missing = [key for key in keys.all if (key[1] is None) in are_states and key not in answers]
+    missing = [
+        key for key, n in visits.items() if n and (key[1] is None) in are_states and key not in answers
+    ]
     if not is_typed:
         answers |= {key: Answer(key, math.nan, 0, "") for key in missing}
     unanswered = len(missing) if is_typed else sum(not answer.text for answer in answers.values())
@@ -125,16 +175,13 @@ def rounding_slack(text: str) -> float:
 class _KeyFinder:
     """Finds the state or pair that a name means, however it is bracketed and spaced."""
 
-    def __init__(self, result: Estimate) -> None:
-        model, recorded = result.by_pair and result.by_pair.model, result.recorded
-        pairs = [model.pair_names(pair) for pair in range(model.pair_count)] if model else []
-        self.all: list[Key] = [*pairs, *((state, None) for state in recorded.states)]
-        self.names = [typed_name(key) for key in self.all]
+    def __init__(self, recorded: Recorded, keys: Sequence[Key]) -> None:
+        self.names = [typed_name(key) for key in keys]
         self._by_words: dict[Words, list[Key]] = {}
-        for key, name in zip(self.all, self.names, strict=True):
+        for key, name in zip(keys, self.names, strict=True):
             self._by_words.setdefault(_words(name), []).append(key)
         self._states = _by_words([*recorded.final_states, *recorded.states])
-        self._actions = _by_words(recorded.actions)
+        self._actions = _by_words([*(action for _, action in keys if action), *recorded.actions])
         self._hands = gymnasium_names() if recorded.states[0].endswith((",hard", ",soft")) else {}
 
     def find(self, name: str, table: str) -> Key | None:

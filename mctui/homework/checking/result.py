@@ -5,15 +5,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from mctui.homework.answers.matching import Answer, AnswerSet
-from mctui.homework.checking.mistakes import (
-    KEYED_BY_NEXT_STATE,
-    RARE,
-    SEARCHED_STEPS,
-    USUAL,
-    Finding,
-    MistakeSearch,
-)
+from mctui.homework.answers.matching import Answer, AnswerSet, read_answers
+from mctui.homework.checking.mistakes import KEYED_BY_NEXT_STATE, RARE, RAREST, USUAL, Finding
+from mctui.homework.checking.monte_carlo_search import MonteCarloSearch
+from mctui.homework.checking.search import MistakeSearch, Values
+from mctui.homework.checking.td_search import TdSearch
 from mctui.homework.estimate import Estimate
 from mctui.homework.keys import label
 from mctui.homework.working.numbers import EXACT_STEPS, Number, equals
@@ -72,7 +68,7 @@ class CheckResult:
 
     @property
     def correct(self) -> bool:
-        return not self.wrong and not self.result.recorded.chain_break
+        return not self.wrong and not self.result.problem.is_broken
 
     @property
     def unanswered(self) -> int:
@@ -93,11 +89,15 @@ class CheckResult:
         """The usual mistakes that would have passed too. None where there are too many steps to try them."""
         if not self.correct:
             return []
-        return MistakeSearch(self.result, self.answers.given).passing() if self._is_searched else None
+        return self._search.passing() if self._is_searched else None
+
+    @cached_property
+    def _search(self) -> MistakeSearch:
+        return _search(self.result, self.answers.given)
 
     @property
     def _is_searched(self) -> bool:
-        return self.result.steps <= SEARCHED_STEPS
+        return self.result.steps <= self._search.most_steps
 
     def __bool__(self) -> bool:
         return self.correct
@@ -122,7 +122,7 @@ class CheckResult:
 
     def headline(self) -> str:
         """One sentence on how many answers are wrong."""
-        if self.result.recorded.chain_break:
+        if self.result.problem.is_broken:
             return "The steps do not follow on from one another, so no values from them can be trusted."
         count, wrong = len(self.marks), len(self.wrong)
         lacking = sum(not mark.answer.text for mark in self.wrong)
@@ -145,11 +145,11 @@ class CheckResult:
 
     def diagnosis(self) -> list[str]:
         """Lines that name the mistakes or, after a pass, the mistakes that would have passed too."""
-        if chain_break := self.result.recorded.chain_break:
-            return ["The episodes show this mistake:", f"{BROKEN_CHAIN}: {chain_break.problem}"]
+        if self.result.problem.is_broken:
+            return ["The episodes show this mistake:", f"{BROKEN_CHAIN}: {self.findings[0].departure}"]
         if not self._is_searched:
             aim = "learn which mistakes would pass too" if self.correct else "have the mistake named"
-            return [f"To {aim}, check again on at most {SEARCHED_STEPS:,} steps."]
+            return [f"To {aim}, check again on at most {self._search.most_steps:,} steps."]
         if self.correct:
             return self._what_a_pass_misses()
         if not self.findings:
@@ -159,6 +159,8 @@ class CheckResult:
             lead = (
                 "These two mistakes together give" if count == 1 else "Each of these pairs of mistakes gives"
             )
+        elif all(finding.t is None for finding in self.findings):
+            lead = "Another algorithm gives"
         else:
             lead = "This mistake gives" if count == 1 else "Each of these mistakes gives"
         more = [f"… and {count - len(shown)} more. Check more answers to tell them apart."] * (
@@ -185,30 +187,45 @@ class CheckResult:
         return "\n".join([self.text(), *self.result.notes()])
 
 
-def check_answers(result: Estimate, answers: AnswerSet) -> CheckResult:
-    if chain_break := result.recorded.chain_break:
-        found = Finding(
-            (BROKEN_CHAIN,), result.recorded.number(chain_break.episode), chain_break.t, chain_break.problem
-        )
-        return CheckResult(result, answers, [], [found])
-    exact = MistakeSearch(result, answers.given).right_values() if result.steps <= EXACT_STEPS else None
-    marks = [MarkedAnswer(it, exact.get(it.key) if exact else _learned(result, it)) for it in answers.given]
-    check = CheckResult(result, answers, marks)
-    if check.wrong and result.steps <= SEARCHED_STEPS:
+def check_answers(result: Estimate, source: object) -> CheckResult:
+    """`source` is the user's values, in any form that `read_values` reads."""
+    visits = {key: n for key, _, n in result.entries()}
+    answers = read_answers(source, result.recorded, visits, result.method.initial_q)
+    if result.problem.is_broken and (found := result.recorded.chain_break):
+        finding = Finding((BROKEN_CHAIN,), "", result.recorded.number(found.episode), found.t, found.problem)
+        return CheckResult(result, answers, [], [finding])
+    right: Values = {key: value for key, value, _ in result.entries()}
+    search = _search(result, answers.given)
+    if result.steps <= min(EXACT_STEPS, search.most_steps):
+        right = search.right_values()
+    check = CheckResult(result, answers, [MarkedAnswer(it, right.get(it.key)) for it in answers.given])
+    if check.wrong and result.steps <= search.most_steps:
         check = _diagnosed(check)
     if answers.typo and not any(KEYED_BY_NEXT_STATE in finding.names for finding in check.findings):
         raise answers.typo
     return check
 
 
+def _search(result: Estimate, answers: Sequence[Answer], wrong: Sequence[Answer] = ()) -> MistakeSearch:
+    kind = MistakeSearch if result.counted else TdSearch if result.method.bootstraps else MonteCarloSearch
+    return kind(result, answers, wrong)
+
+
 def _diagnosed(check: CheckResult) -> CheckResult:
-    wrong = [mark.answer for mark in check.wrong]
-    search = MistakeSearch(check.result, check.answers.given, wrong)
+    search = _search(check.result, check.answers.given, [mark.answer for mark in check.wrong])
     if usual := search.singles(USUAL):
         return replace(check, findings=usual)
-    findings, leads = search.singles(RARE) or search.pairs(), search.other_options()
+    leads = search.other_options()
+    findings = search.singles(RARE)
+    # On a long log a fit with another option is no coincidence, and searching on would be slow.
+    if not findings and not (leads and check.result.steps > search.paired_steps):
+        findings = search.singles(RAREST) or search.pairs()
     if not findings and not leads:
-        leads = _without_blanks(check) or [search.where_to_begin(), *search.untried()]
+        leads = (
+            _without_blanks(check)
+            or search.other_step_sizes()
+            or [search.where_to_begin(), *search.untried()]
+        )
     return replace(check, findings=findings, leads=leads)
 
 
@@ -220,13 +237,6 @@ def _without_blanks(check: CheckResult) -> list[str]:
         return []
     if not wrong:
         return ["The numbers that you gave are right. A table needs a number for all that was visited."]
-    search = MistakeSearch(check.result, numbers, wrong)
-    findings = search.singles(USUAL) or search.singles(RARE)
+    search = _search(check.result, numbers, wrong)
+    findings = search.singles(USUAL) or search.singles(RARE) or search.singles(RAREST)
     return [f"The numbers that you did give fit this one. {finding}" for finding in findings]
-
-
-def _learned(result: Estimate, answer: Answer) -> Number:
-    state, action = answer.key
-    if not answer.occurs:
-        return None
-    return result.v[state] if action is None else result.q[state][action]

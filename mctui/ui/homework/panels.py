@@ -116,10 +116,11 @@ class ValuesPanel(Scroller):
 
     def _name_widths(self, room: int, with_actions: bool) -> tuple[int, int]:
         assert self.result is not None
-        recorded = self.result.recorded
-        state = max(map(cell_len, ["state", *recorded.states[:_NAMES_MEASURED]]))
-        action = max(map(cell_len, ["action", *recorded.actions[:_NAMES_MEASURED]])) + 3
-        action *= with_actions and bool(recorded.actions)
+        states = self.result.by_state.model.states
+        actions = self.result.by_pair.model.actions if self.result.by_pair else []
+        state = max(map(cell_len, ["state", *states[:_NAMES_MEASURED]]))
+        action = max(map(cell_len, ["action", *actions[:_NAMES_MEASURED]])) + 3
+        action *= with_actions and bool(actions)
         room -= _NUMBER_WIDTH + _COUNT_WIDTH
         state = min(state, max(room - action, room // 2))
         return state, min(action, room - state)

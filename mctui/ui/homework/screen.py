@@ -15,6 +15,7 @@ from mctui.engine.method import options
 from mctui.engine.scenario import Scenario
 from mctui.episodes.typed.layouts import LAYOUTS
 from mctui.errors import InputError, printable
+from mctui.homework.options import ALGORITHMS, COUNTING
 from mctui.homework.paste_report import AUTOMATIC, PasteForm, PasteReport, PasteReporter
 from mctui.lab.recorded_scenario import replay_scenario
 from mctui.notation import brief, counted
@@ -31,15 +32,22 @@ EXAMPLE = PasteForm(
 )
 # The text area lays out every line at once, so it is given only the top of a longer paste.
 _EDITABLE_CHARACTERS, _PREVIEW_CHARACTERS = 30_000, 3000
-_FIELDS = {
-    "gamma": "gamma",
-    "visits": "visits",
-    "step_size": "step size",
-    "initial_q": "initial Q",
-    "layout": "layout",
-}
+_FIELD_ROWS = (
+    {
+        "algorithm": "algorithm",
+        "gamma": "gamma",
+        "visits": "visits",
+        "step_size": "step size",
+        "n_steps": "n steps",
+        "epsilon": "epsilon",
+    },
+    {"order": "order", "lambda_": "lambda", "traces": "traces", "actions": "actions", "layout": "layout"},
+)
+_FIELDS = _FIELD_ROWS[0] | _FIELD_ROWS[1]
 _CHOICES = {it.name: it.examples for it in options()} | {"layout": (AUTOMATIC, *LAYOUTS)}
 _CHOICES["gamma"] += ("",)
+_CHOICES |= {"algorithm": ALGORITHMS, "lambda_": _CHOICES["lambda"], "actions": ("seen", "")}
+_USUAL_TD_STEP = "0.5"
 _left_with: WeakKeyDictionary[object, PasteForm] = WeakKeyDictionary()
 
 
@@ -60,7 +68,7 @@ class _Field(Input):
         return key != "space" and super().check_consume_key(key, character)
 
 
-class _Answers(Input):
+class _ValuesInput(Input):
     def on_paste(self, event: events.Paste) -> None:
         """An Input would keep the first line alone."""
         event.prevent_default()
@@ -94,8 +102,11 @@ class PasteScreen(BaseScreen):
         Input {{ background: $panel; }}
         Input:focus {{ background: $primary 40%; }}
         _Field {{ width: 6; & > .input--placeholder {{ color: $foreground 75%; }} }}
-        #step_size {{ width: 9; }}
-        #answers {{ width: 1fr; }}
+        #step_size, #order {{ width: 9; }}
+        #algorithm, #actions {{ width: 15; }}
+        #traces {{ width: 13; }}
+        #answers {{ width: 2fr; }}
+        #initial {{ width: 1fr; }}
         &.-wide {{
             #body {{ layout: horizontal; }}
             #given {{ width: 42%; min-width: 58; height: 100%; }}
@@ -122,6 +133,7 @@ class PasteScreen(BaseScreen):
         "Python lists, LaTeX, and logs in CSV or JSON work too.\n"
         "A line such as γ = 0.9 gives the discount, unless you fill in the gamma field.\n"
         "Answers: A=1/2, B=-3 for V, and s0 go=4.75 for Q.\n"
+        "Initial: one number for all, or a table written like answers.\n"
         "Space or a click changes a field. ★ marks the highest Q of a state."
     )
 
@@ -134,22 +146,29 @@ class PasteScreen(BaseScreen):
         self._shown: PasteForm | None = None
         self._editor = _Editor(show_line_numbers=True, highlight_cursor_line=False)
         self._inputs: dict[str, Input] = {
-            name: _Field(id=name, compact=True, max_length=40) for name in _FIELDS
+            name: _Field(id=name, compact=True, max_length=400) for name in _FIELDS
         }
-        self._inputs["answers"] = _Answers(id="answers", compact=True, placeholder="A=1/2, s0 go=4.75")
+        self._inputs["actions"].placeholder = "seen, or a,b,c"
+        self._inputs["initial"] = _ValuesInput(id="initial", compact=True, placeholder="0, or A go=1")
+        self._lent_step_size = False  # the screen, and not the user, changed it from mean
+        self._inputs["answers"] = _ValuesInput(id="answers", compact=True, placeholder="A=1/2, s0 go=4.75")
         self._values = ValuesPanel("Values", "values")
         self._remarks, self._working = LinesPanel("", "remarks"), LinesPanel("Working", "working")
         self._title_bar, self._key_bar = TitleBar("Paste episodes"), KeyBar()
 
     def compose(self) -> ComposeResult:
         yield self._title_bar
-        with Horizontal():
-            for name, label in _FIELDS.items():
-                yield from (Label(label, name=name, classes=name), self._inputs[name].add_class(name))
+        for row, name in zip(_FIELD_ROWS, ("fields", "more-fields"), strict=True):
+            with Horizontal(id=name):
+                for field, label in row.items():
+                    yield Label(label, name=field, classes=field)
+                    yield self._inputs[field].add_class(field)
         with Container(id="body"):
             with Container(id="given"):
                 yield Container(self._editor, self._values, id="tables")
-                yield Horizontal(Label("my answers", name="answers"), self._inputs["answers"])
+                with Horizontal():
+                    for field, label in (("answers", "my answers"), ("initial", "initial")):
+                        yield from (Label(label, name=field), self._inputs[field])
                 yield self._remarks
             yield self._working
         yield self._key_bar
@@ -159,7 +178,6 @@ class PasteScreen(BaseScreen):
         for name, field in self._inputs.items():
             field.value, field.cursor_blink = getattr(form, name), False
         self._editor.cursor_blink = False
-        self._offer_layout(False)
         self._put(form.episodes)
 
     @property
@@ -229,6 +247,16 @@ class PasteScreen(BaseScreen):
                 (choices.index(field.value) + 1) % len(choices) if field.value in choices else 0
             ]
             field.select_all()
+            if field.id == "algorithm":
+                self._suit_step_size(field.value)
+
+    def _suit_step_size(self, algorithm: str) -> None:
+        """Temporal differences need a number, where Monte Carlo usually takes the mean."""
+        field = self._inputs["step_size"]
+        if algorithm == "monte-carlo" and self._lent_step_size and field.value == _USUAL_TD_STEP:
+            field.value, self._lent_step_size = "mean", False
+        elif algorithm not in ("monte-carlo", *COUNTING) and field.value == "mean":
+            field.value, self._lent_step_size = _USUAL_TD_STEP, True
 
     def action_enlarge(self) -> None:
         self.toggle_class("-enlarged")
@@ -253,7 +281,11 @@ class PasteScreen(BaseScreen):
         try:
             if report.result is None:
                 raise InputError(report.remarks[0].text)
-            scenario = replay_scenario(report.result.recorded, "Pasted episodes", form.options)
+            if form.table:
+                raise InputError("the lab cannot start from a table. Put one number in the initial field.")
+            scenario = replay_scenario(
+                report.result.recorded, "Pasted episodes", form.options, None, form.listed_actions
+            )
         except InputError as error:
             self.call_later(self.app.warn, error)
         else:
@@ -267,6 +299,7 @@ class PasteScreen(BaseScreen):
 
     def _work(self) -> None:
         form = _left_with[self.app] = self.form
+        self._show_fields()
         if self._held is not None:
             hint = f"{counted(self._held.count(chr(10)) + 1, 'line')}, read-only · ctrl+n clears"
         else:
@@ -300,7 +333,6 @@ class PasteScreen(BaseScreen):
         self._remarks.lines = message.report.remarks
         counts, _, method = (result.summary() if result else "").partition(" · ")
         self._title_bar.show("Paste episodes", counts, method)
-        self._offer_layout(message.report.needs_layout)
         self._mark_stale(self._values.result is not result)
         self._remarks.is_stale = False
         self._fit_panels()
@@ -311,10 +343,14 @@ class PasteScreen(BaseScreen):
             panel.is_stale = stale and bool(self._values.result)
             panel.redraw()
 
-    def _offer_layout(self, needed: bool) -> None:
-        field = self._inputs["layout"]
-        shown = needed or field.value != AUTOMATIC or field.has_focus
-        self.query(".layout").set(display=shown)
+    def _show_fields(self) -> None:
+        """Only those that apply, so that Monte Carlo needs a single row."""
+        layout, shown = self._inputs["layout"], self.form.applicable
+        if (self.report and self.report.needs_layout) or layout.value != AUTOMATIC or layout.has_focus:
+            shown.add("layout")
+        for name in _FIELDS:
+            self.query(f".{name}").set(display=name in shown)
+        self.query_one("#more-fields").display = not shown.isdisjoint(_FIELD_ROWS[1])
 
     def on_resize(self) -> None:
         self.call_after_refresh(self._fit_panels)

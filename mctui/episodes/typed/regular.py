@@ -1,0 +1,90 @@
+"""The fast path for long typed texts in which every line has the same simple notation.
+
+It accepts only what `parser.py` would read in the same way, and leaves all else, and every error, to that.
+"""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from mctui import schema
+from mctui.episodes.recorded import Recorded, with_run_numbers
+from mctui.episodes.typed.splitting import CUTS, split_into_episodes
+from mctui.errors import InputError
+
+_WORD = r"[^\W\d]\w{0,99}+"
+_NUMBER = r"[+\-−]?\d{1,30}+(?:\.\d{1,30}+)?+"
+_NAME = rf"{_WORD}|\d{{1,30}}+"
+_STATE = rf"{_NAME}|\(\d{{1,9}}+(?:, ?(?:\d{{1,9}}+|True|False)){{1,30}}+\)"
+_ARROW = r" ?(?:->|→) ?"
+_AFTER_BRACKET = rf"{_ARROW}|,? "
+# The layout, one step with a group for each part, and what stands between steps.
+_NOTATIONS = [
+    ("sar", rf"\(({_STATE}), ?({_NAME}), ({_NUMBER})\)", _AFTER_BRACKET),
+    ("sar", rf"\(({_WORD}),({_WORD}),({_NUMBER})\)", _AFTER_BRACKET),
+    ("sr", rf"\(({_WORD}), ?({_NUMBER})\)", _AFTER_BRACKET),
+    ("sars", rf"\(({_WORD}), ({_WORD}), ({_NUMBER}), ({_WORD})\)", _AFTER_BRACKET),
+    ("sasr", rf"\(({_WORD}), ({_WORD}), ({_WORD}), ({_NUMBER})\)", _AFTER_BRACKET),
+    ("sar", rf"({_WORD}), ?({_WORD}), ?({_NUMBER})", ", ?"),
+    ("sr", rf"({_WORD}), ?({_NUMBER})", ", ?"),
+    ("sr", rf"({_WORD})((?=[+\-−]){_NUMBER})", rf"{_ARROW}|,? "),
+]
+_SPECIAL_WORD = re.compile(
+    r"(?:true|false|cut|truncated)$|gamma|γ|discount|alpha|α|episode|ep$", re.IGNORECASE
+)
+
+
+def read_regular(text: str, layout: str | None) -> Recorded | None:
+    lines, gammas = list[tuple[int, str]](), list[float]()
+    for number, line in enumerate(re.split(r"\r\n?|\n", schema.composed(text)), 1):
+        if (line := line.strip()) and not lines and len(line) < 1000:
+            try:
+                texts, stated = split_into_episodes(line)
+            except InputError:
+                return None
+            if not texts:  # a comment, a title or the discount
+                gammas += stated
+                continue
+        if line:
+            lines.append((number, line))
+    for name, step, between in _NOTATIONS:
+        if lines and layout in (None, name) and (recorded := _read(lines, name, step, between)):
+            return replace(recorded, gammas=gammas)
+    return None
+
+
+def _read(lines: list[tuple[int, str]], layout: str, step: str, between: str) -> Recorded | None:
+    bare = re.sub(r"(?<!\\)\((?!\?)", "(?:", step)
+    label = r"Episode (\d{1,9}): " if lines[0][1].startswith("Episode ") else "()"
+    whole = re.compile(rf"{label}({bare}(?:(?:{between}){bare})*+)(?:(?:{between})({_WORD}|\.\.\.|…))?")
+    find_steps = re.compile(step).findall
+    parts: list[tuple[str, ...]] = []
+    numbers, ends, endings = [], [], []
+    for _, line in lines:
+        if not (found := whole.fullmatch(line)):
+            return None
+        parts += find_steps(found[2])
+        numbers.append(found[1])
+        ends.append(len(parts))
+        endings.append(found[3] or "")
+    if len(parts) == len(lines):  # each line may be one step of a longer episode
+        return None
+
+    columns = list(zip(*parts, strict=True))
+    rewards = [float(it.replace("−", "-")) for it in columns.pop(2 if layout == "sars" else -1)]
+    plain = {state: state.strip("()").replace(" ", "") for state in set(columns[0])}
+    states, live = list(map(plain.__getitem__, columns[0])), set(plain.values())
+    led_to: list[str | None] = list(columns[2]) if len(columns) > 2 else [None] * len(states)
+    finals = [None if ending in CUTS else ending or None for ending in endings]
+    for end, final in zip(ends, finals, strict=True):
+        led_to[end - 1] = led_to[end - 1] or final
+    names = {*live, *(name for column in columns[1:] for name in set(column)), *filter(None, finals)}
+    if any(map(_SPECIAL_WORD.match, names)) or (layout == "sr" and live.intersection(finals)):
+        return None
+    cuts = [ending in CUTS or ending in live for ending in endings]
+    actions = columns[1] if len(columns) > 1 else ()
+    recorded = Recorded.of_columns(states, actions, rewards, ends, cuts, led_to)
+    return replace(recorded, numbers=with_run_numbers(numbers) if numbers[0] else []).with_chain_checked(
+        lambda at: f"line {lines[np.searchsorted(ends, at, 'right')][0]}"
+    )

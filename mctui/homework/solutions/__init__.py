@@ -1,0 +1,1 @@
+"""The parts of a worked solution that are particular to each algorithm."""

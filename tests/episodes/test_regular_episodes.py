@@ -1,0 +1,49 @@
+"""The fast reader of long typed texts must agree with the general one wherever it answers."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from mctui.episodes.typed.parser import read_typed
+from mctui.episodes.typed.regular import read_regular
+
+FORMS = [
+    *("({s}, {a}, {r})", "({s},{a},{r})", "({s}, {r})", "({s}, {a}, {r}, {n})", "({s}, {a}, {n}, {r})"),
+    *("{s}, {a}, {r}", "{s},{a},{r}", "{s}, {r}", "{s},{r}", "{s}{r:+}"),
+]
+words = st.sampled_from(["A", "s1", "é_x", "end", "e", "T", "x2e", "np"])
+odd_names = words | st.sampled_from(["0", "12", "(1, 2)", "(3,True)", "gamma", "cut", "True", "e1"])
+
+
+def same(text, layout=None):
+    fast = read_regular(text, layout)
+    if fast is not None:
+        np.testing.assert_equal(described(fast), described(read_typed(text, layout)))
+    return fast is not None
+
+
+def described(recorded):
+    return vars(recorded) | {"flagged_ends": np.any(recorded.flagged_ends), "gammas": list(recorded.gammas)}
+
+
+@settings(max_examples=500)
+@given(st.data(), st.sampled_from(FORMS), st.sampled_from([" ", ", ", ",", " -> ", "→"]), st.booleans())
+def test_both_readers_agree(data, form, between, labelled):
+    names = data.draw(st.sampled_from([words, odd_names]))
+    step = st.builds(form.format, s=names, a=names, n=names, r=st.sampled_from([0, 1, -3, 2.5]))
+    ending = st.lists(words | st.just("..."), max_size=1)
+    lines = data.draw(
+        st.lists(st.tuples(st.lists(step, min_size=1, max_size=3), ending), min_size=1, max_size=3)
+    )
+    same(
+        "\n".join(
+            f"Episode {at}: " * labelled + between.join(its + last) for at, (its, last) in enumerate(lines)
+        )
+    )
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_the_usual_notations_take_the_fast_path(form):
+    steps = [form.format(s=state, a="go", r=-1.5, n="B") for state in "AB"]
+    assert same(f"# Week 3\n$\\gamma = 0.9$\n\n{', '.join(steps)}, end\r\n{steps[0]}")
