@@ -17,7 +17,7 @@ from mctui.ui.lab.screen import LabScreen
 from mctui.ui.widgets.bars import key_name
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def page(name):
@@ -56,7 +56,11 @@ def test_links_lead_somewhere(path):
 
 
 def test_the_readme_lists_every_page():
-    assert [path.name for path in PAGES[1:] if f"docs/{path.name}" not in PAGES[0].read_text("utf-8")] == []
+    assert [
+        path.name
+        for path in PAGES[1:]
+        if path.relative_to(ROOT).as_posix() not in PAGES[0].read_text("utf-8")
+    ] == []
 
 
 def test_the_table_of_options_is_the_methods_own():

@@ -1,6 +1,7 @@
 """`mctui solve`: exact values, without learning."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from mctui.cli import options
@@ -50,24 +51,36 @@ def run(args: Namespace) -> None:
     else:
         print(_readable(scenario, question, solution))
     if plot:
-        plot.save(of_solution(scenario, question, solution))
+        subject = of_solution(scenario, question, solution)
+        if args.sweeps is not None:
+            subject = replace(subject, subtitle=_heading(question, solution), value_name="value")
+        plot.save(subject)
 
 
 def _mixed_policy(scenario: "Scenario", question: "Method") -> "Floats | None":
     return None if question.is_control else scenario.model.if_mixed(scenario.fixed_policy(question.policy))
 
 
+def _heading(question: "Method", solution: "Solution") -> str:
+    from mctui.engine.solver.assessment import values_name
+    from mctui.engine.solver.sweeps import Sweeps
+
+    settings = f"ε {brief(question.epsilon)} · " * (question.epsilon > 0) + f"γ {brief(question.gamma, 8)}"
+    if not isinstance(solution, Sweeps):
+        return f"{values_name(question)} values · {settings}"
+    what = "value iteration" if question.is_control else f"evaluating {question.policy}"
+    return f"after {counted(max(solution.latest), 'sweep')} of {what} · {settings}"
+
+
 def _readable(scenario: "Scenario", question: "Method", solution: "Solution") -> str:
     import numpy as np
 
     from mctui.cli.tables import pair_table, pictures
-    from mctui.engine.solver.assessment import values_name
     from mctui.engine.solver.sweeps import Sweeps
 
     mixed = _mixed_policy(scenario, question)
-    settings = f"ε {brief(question.epsilon)} · " * (question.epsilon > 0) + f"γ {brief(question.gamma, 8)}"
     parts = [
-        f"{scenario.title}: {values_name(question)} values · {settings}",
+        f"{scenario.title}: {_heading(question, solution)}",
         pair_table(
             scenario.model, solution.chosen, {"chance": mixed, "Q": solution.q_array}, solution.v_array
         ),
@@ -75,8 +88,6 @@ def _readable(scenario: "Scenario", question: "Method", solution: "Solution") ->
         f"From the start: {brief(solution.start_value, 6)}",
     ]
     if isinstance(solution, Sweeps):
-        what = "value iteration" if question.is_control else f"evaluating {question.policy}"
-        parts[0] = f"{scenario.title}: after {counted(max(solution.latest), 'sweep')} of {what} · {settings}"
         parts.insert(2, _sweeps_table(solution))
     if np.isinf(solution.q_array).any():
         parts.append("∞ marks an episode that may never end, and pays or costs all the while.")
