@@ -76,6 +76,9 @@ def fit_of_log(scenario: Scenario, recorded: Recorded) -> LogFit:
     else:  # any action of the state may have been taken
         row, rows = np.where(is_state, state, -1), model.pair_state[model.outcome_pair]
     possible = _are_possible(model, rows, row, led_to, recorded.reward)
+    # An end may be given by its last state, which Gymnasium takes from among the ordinary ones.
+    ends = (recorded.ends - 1)[~recorded.cuts]
+    possible[ends] |= _are_possible(model, rows, row[ends], np.full(len(ends), END), recorded.reward[ends])
 
     examples = []
     for step in np.flatnonzero(~possible)[:_MOST_EXAMPLES].tolist():
@@ -115,10 +118,13 @@ def _action(name: str, names: WorldNames, by_name: bool) -> int:
 
 
 def _next_states(recorded: Recorded, known: Ints) -> Ints:
-    """Where each step led. At a real end, the name of the last state does not matter."""
+    """Where each step led. An episode that no flag ends may just stop in the state that it names."""
     is_stated, last = recorded.next_state != UNSTATED, recorded.ends - 1
     led_to = np.where(is_stated, known[recorded.next_state], known[np.roll(recorded.state, -1)])
-    led_to[last] = np.where(recorded.cuts, np.where(is_stated[last], led_to[last], _ANYWHERE), END)
+    stops_there = is_stated[last] & (
+        recorded.cuts | (led_to[last] >= 0) & np.logical_not(recorded.flagged_ends)
+    )
+    led_to[last] = np.where(stops_there, led_to[last], np.where(recorded.cuts, _ANYWHERE, END))
     return led_to
 
 

@@ -1,3 +1,5 @@
+import json
+
 import gymnasium
 import numpy as np
 import pytest
@@ -90,3 +92,25 @@ def test_an_impossible_step_is_named_with_its_reason(episode, reason):
     assert fit.impossible == 1
     assert fit.examples[0].startswith(f"Episode 2, {reason}")
     assert (fit.states_seen, fit.states, fit.pairs) == (2, 2, 3)
+
+
+@pytest.mark.parametrize("name", ["restaurant", "cliff", "blackjack", "racetrack"])
+def test_estimate_finds_a_runs_own_log_possible(cli, name):
+    cli("run", name, "--episodes", 30, "--seed", 1, "--max-steps", 9, "--log", "log.csv")
+    fit = json.loads(cli("estimate", "log.csv", "--scenario", name, "--json")[1])["fit"]
+    assert (fit["impossible"], fit["states"]) == (0, mctui.load(name).model.state_count)
+
+
+def test_estimate_says_what_is_impossible_and_what_is_covered(cli, write):
+    write("(s0, risky, 7)\n(s0, risky, 8)", "e.txt")
+    assert cli("estimate", "e.txt", "--scenario", "safe-risky")[1].splitlines()[:3] == [
+        "1 of 2 steps cannot happen in this world.",
+        "  Episode 1, t = 0: risky in s0 pays 8 on that move, not 7.",
+        "The steps cover 1 of its 2 states and 1 of its 3 pairs.",
+    ]
+
+
+@pytest.mark.parametrize(("done", "impossible"), [("", 0), (",true", 1)])
+def test_a_single_transition_is_no_end_unless_it_is_flagged(done, impossible):
+    log = f'state,action,reward,next_state{",done" * bool(done)}\n"3,0",up,-1,"2,0"{done}\n'
+    assert fit_of_log(mctui.load("cliff"), parse_episodes(log, None)).impossible == impossible

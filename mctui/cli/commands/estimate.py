@@ -45,7 +45,11 @@ def add_episodes(parser: ArgumentParser, algorithms: Sequence[str]) -> None:
         metavar="LIST",
         help="those that every state has, as up,down; or seen, for only those taken",
     )
-    parser.add_argument("--scenario", metavar="SCENARIO", help="their world, for its actions and its gamma")
+    parser.add_argument(
+        "--scenario",
+        metavar="SCENARIO",
+        help="their world: for its actions and gamma, and to check the steps",
+    )
     add_algorithm(parser, algorithms, OPTIONS)
 
 
@@ -82,11 +86,17 @@ def run(args: Namespace) -> int:
     approach = read_approach(options.method_options(args))  # refuses a wrong option before a long log is read
     with _kernel_loading_meanwhile(args.file, approach):
         recorded = load_episodes(args.file, args.layout, approach.is_one_step)
-    world = None
+    world = fit = None
     if args.scenario:
+        from mctui.scoring.logs import fit_of_log
         from mctui.storage.loading import load
 
         world = load(args.scenario)
+        fit = fit_of_log(world, recorded)
+        if args.explain or (args.json and fit.impossible):
+            say("\n".join(fit.lines()))
+        elif not args.json:
+            print(*fit.lines(), sep="\n", end="\n\n")
     with within("standard input" if args.file == "-" else args.file):
         problem = pose(recorded, approach, args.initial and _file_or_text(args.initial), args.actions, world)
         if args.check is None:  # a check reports a broken chain as its finding
@@ -96,7 +106,11 @@ def run(args: Namespace) -> int:
     result = estimate_for(problem)
     check = None if args.check is None else _check(result, args.check)
     if args.json:
-        print(to_json(result.as_dict() | ({} if check is None else {"check": check.as_dict()})), end="")
+        extras = {"check": check, "fit": fit}
+        print(
+            to_json(result.as_dict() | {key: it.as_dict() for key, it in extras.items() if it is not None}),
+            end="",
+        )
     elif check is not None and problem.is_broken:
         print(repr(check))
     elif args.explain:

@@ -1,20 +1,17 @@
 """Matches a user's own values with the states and pairs of the episodes."""
 
-import io
 import math
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
-from tokenize import TokenError
 from typing import NamedTuple
-
-import numpy as np
 
 from mctui import limits, schema
 from mctui.episodes.recorded import Recorded
 from mctui.errors import InputError, misspelled, printable, quoted, unknown_name, within
+from mctui.formats.array_files import read_npy
 from mctui.formats.cells import PLAIN_SIGNS
 from mctui.formats.code_fences import unfenced
 from mctui.formats.disk import decode, read_bytes
@@ -60,7 +57,7 @@ def read_values(source: object, actions: Sequence[str]) -> tuple[list[GivenValue
     if isinstance(source, os.PathLike):
         with within(str(path := Path(source))):
             data = read_bytes(path, limits.SCENARIO_BYTES)
-            return read_values(_array(data) if path.suffix.lower() == ".npy" else decode(data), actions)
+            return read_values(read_npy(data) if path.suffix.lower() == ".npy" else decode(data), actions)
     if hasattr(source, "to_csv") and hasattr(source, "to_dict"):  # from pandas
         source = source.to_csv() if hasattr(source, "columns") else source.to_dict()
     if isinstance(source, str):
@@ -150,13 +147,6 @@ def read_answers(
         answers |= {key: Answer(key, math.nan, 0, "") for key in missing}
     unanswered = len(missing) if is_typed else sum(not answer.text for answer in answers.values())
     return AnswerSet(list(answers.values()), unanswered, notes, typo)
-
-
-def _array(data: bytes) -> object:
-    try:
-        return np.lib.format.read_array(io.BytesIO(data), allow_pickle=False)
-    except (ValueError, MemoryError, SyntaxError, TokenError):
-        raise InputError("it is not an array of numbers. Save Q with np.save, or as JSON.") from None
 
 
 def rounding_slack(text: str) -> float:
