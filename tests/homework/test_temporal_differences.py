@@ -273,6 +273,7 @@ def test_the_worked_solution(cli, write):
         (CHOICE, "--algorithm q-learning --step-size 0.5 --n-steps 2", "belongs to sarsa"),
         (CHOICE, "--algorithm q-learning --step-size 0.5 --actions x,good", "unknown action 'bad'"),
         (CHOICE, "--algorithm q-learning --step-size 0.5 --initial A=1", "starts from Q"),
+        (CHOICE, "--algorithm sarsa --step-size 0.5 --initial Q(B,GOOD)=1", "'GOOD' as 'good'"),
         (CHOICE, "--algorithm td --step-size 0.5 --initial A=1,b=2", "Did you mean 'B'"),
         (CHOICE, "--algorithm expected-sarsa --step-size 0.5 --epsilon 0.1", "--actions"),
         ("A+1 B+2", "--algorithm q-learning --step-size 0.5", "needs actions"),

@@ -93,6 +93,13 @@ def read_initial_table(source: object, recorded: Recorded) -> tuple[dict[Key, fl
     unlisted = dict.fromkeys(states.keys() - {state for state, _ in table})
     if slip := next((it for it in strange[:_UNKNOWN_NAMES_COMPARED] if misspelled(it, unlisted)), None):
         raise unknown_name("state", slip, unlisted)
+    for at, what, known in ((0, "state", states), (1, "action", dict.fromkeys(recorded.actions))):
+        alike = {schema.loosely(name): name for name in known}
+        for name in (key[at] for key in table):
+            if name and name not in known and (meant := alike.get(schema.loosely(name))):
+                raise InputError(
+                    f"the episodes spell the {what} {quoted(name)} as {quoted(meant)}. Do the same."
+                )
     if blanks := sum(not one.text or math.isnan(one.value) for one in given):
         notes.append(f"Entries of the starting table without a number were left at the default: {blanks:,}.")
     if strange:
