@@ -45,6 +45,8 @@ def first_frames() -> Iterator[Row]:
         ("racetrack", SMALL),
     ):
         yield Row(f"first frame: {name}, {size[0]}x{size[1]}", *best([name], size), "s", "empty app", "<= 2")
+    versus = best(["cliff", "--versus", "algorithm=q-learning"], SMALL)
+    yield Row("first frame: cliff, side by side", *versus, "s", "empty app", "<= 2")
     uncached = best(["gridworld"], SMALL, NUMBA_CACHE_DIR=str(SCRATCH / "no-cache"))
     yield Row("first frame: gridworld, nothing compiled yet", *uncached, "s", "empty app", "<= 2")
     yield Row("first frame: 300x300 grid", *best([str(grid_file(300))], SMALL), "s", "empty app")

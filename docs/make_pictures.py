@@ -98,6 +98,14 @@ async def stills() -> None:
         await user.see("exact")
         await user.pilot.pause(1)
         save("inspector")
+    async with using(lab_app("cliff"), SIZE) as user:
+        await user.press("V")
+        await user.see("Sarsa or Q-learning")
+        await user.press("1")
+        await go_to(user, 1000)
+        await user.press(*"n" * 14)
+        await user.pilot.pause(1)
+        save("versus")
     for name, key in (("paste", "p"), ("levels", "g")):
         async with using(MctuiApp(MctuiApp.open_home), SIZE) as user:
             await user.press(key)

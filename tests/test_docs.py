@@ -14,6 +14,7 @@ from mctui import limits
 from mctui.cli.main import COMMANDS
 from mctui.engine.method import options, spelled
 from mctui.ui.lab.screen import LabScreen
+from mctui.ui.lab.versus_screen import VersusScreen
 from mctui.ui.widgets.bars import key_name
 
 ROOT = Path(__file__).parent.parent
@@ -70,7 +71,7 @@ def test_the_table_of_options_is_the_methods_own():
 
 def test_every_command_key_and_limit_is_documented():
     assert [name for name in COMMANDS if f"`mctui {name}" not in page("commands.md")] == []
-    bindings = Binding.make_bindings(LabScreen.BINDINGS)
+    bindings = Binding.make_bindings([*LabScreen.BINDINGS, *VersusScreen.BINDINGS])
     keys = {key_name(it.key) for it in bindings if it.description and not it.key.isdigit()}
     assert [key for key in keys if f"`{key}`" not in page("lab.md")] == []
     for limit in (limits.STATES, limits.OUTCOMES, limits.EPISODE_STEPS, limits.NAME_LENGTH):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 # About a hundredth of a second, so that a command never waits long for its turn.
 SLICE_STEPS = 400_000
+_UNSEEN_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,13 @@ class Job:
     def run_slice(self) -> bool:
         """Returns whether there is more to do."""
         return next(self._slices, self) is not self
+
+    def run_briefly(self) -> bool:
+        """Run slices for a moment, so that a quick job shows only its end. Returns whether there is more."""
+        deadline = time.monotonic() + _UNSEEN_SECONDS
+        while (has_more := self.run_slice()) and time.monotonic() < deadline:
+            pass
+        return has_more
 
     def status(self, episodes: int, steps: int) -> JobStatus:
         """Give the counts so far. The rates are taken over the last ten calls."""

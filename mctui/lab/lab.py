@@ -1,6 +1,5 @@
 """The lab without a screen: commands in, frames out."""
 
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
@@ -17,9 +16,6 @@ from mctui.lab.history.timeline import Timeline
 from mctui.lab.jobs import SLICE_STEPS, Job
 from mctui.lab.pace import Pace
 from mctui.lab.playback.player import Player
-
-# Going back is not shown on its way if it takes no longer than this.
-_UNSEEN_SECONDS = 0.05
 
 
 class Lab:
@@ -60,6 +56,14 @@ class Lab:
         frame = frame_of(self.player, self.mode, self.playing, self.pace.speed)
         work = self._job.status(self.learner.episodes, self.learner.steps) if self._job else None
         return replace(frame, work=work, message=self._message, paused_on_flip=self._paused_on_flip)
+
+    def warm_up(self) -> None:
+        self.learner.warm_up()
+
+    def expect_long_run(self) -> None:
+        """Load the compiled kernel at the next step, instead of running in plain Python for a while first."""
+        if not self.learner.scenario.recorded:
+            self.learner.caller.expect_long_run()
 
     # Time
 
@@ -129,6 +133,7 @@ class Lab:
             self.pause()
         else:
             self.set_mode(Mode.WATCH)
+            self.expect_long_run()
             self._begin_job("full speed", self._seek(self.last_episode, jump=False))
 
     def run_until(self, goal: Goal) -> None:
@@ -177,10 +182,13 @@ class Lab:
 
     def go_to(self, episode: int, beat: int | None = None, update_at: int | None = None) -> None:
         """To the end of an episode, to a beat of it (from its end if below 0), or to one step's update."""
-        if not self.timeline.earliest <= episode <= self.last_episode:
-            raise InputError(f"Pick an episode from {self.timeline.earliest:,} to {self.last_episode:,}.")
+        self.check_episode(episode)
         slices = self._seek(episode, beat, update_at)
         self._begin_job(f"going to episode {episode:,}", slices, target=episode)
+
+    def check_episode(self, episode: int) -> None:
+        if not self.timeline.earliest <= episode <= self.last_episode:
+            raise InputError(f"Pick an episode from {self.timeline.earliest:,} to {self.last_episode:,}.")
 
     # The user's own episodes
 
@@ -329,9 +337,8 @@ class Lab:
         self.playing = self._paused_on_flip = self._awaits_flip = False
         self._is_backward = target is not None and target <= self.timeline.episodes
         self._message, self._job = "", Job(description, slices, target)
-        deadline = time.monotonic() + _UNSEEN_SECONDS
-        while self.is_going_back and time.monotonic() < deadline:
-            self.tick()
+        if self._is_backward and not self._job.run_briefly():
+            self._job = None
 
     def _seek(
         self, episode: int, beat: int | None = None, update_at: int | None = None, jump: bool = True

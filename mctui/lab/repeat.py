@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Mapping
 
 from mctui.engine.learner import Learner
-from mctui.engine.method import options, spelled
+from mctui.engine.method import Method, options, spelled
 from mctui.engine.scenario import Scenario
 from mctui.errors import InputError
 from mctui.storage.loading import load
@@ -20,6 +20,17 @@ def command_for(learner: Learner, check_file: bool = True) -> str | None:
         given.setdefault("visits", origin.method.visits)  # any option at all leaves the opening out
     counts = ["--seed", str(origin.seed), "--episodes", str(learner.episodes)]
     return shlex.join(["mctui", "run", scenario.name, *counts, *as_flags(given)])
+
+
+def versus_command(scenario: Scenario, methods: tuple[Method, Method], seed: int) -> str | None:
+    """The command that opens the same two learners. None for a recording, or if the file has changed."""
+    if scenario.recorded or not _is_as_on_disk(scenario):
+        return None
+    first, second = methods
+    words = ["mctui", scenario.name, "--seed", str(seed), *as_flags(first.options_from(scenario.method))]
+    for name, value in second.options_from(first).items():
+        words += ["--versus", f"{name}={spelled(value)}"]
+    return shlex.join(words)
 
 
 def as_flags(given: Mapping[str, object]) -> list[str]:

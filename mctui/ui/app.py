@@ -25,6 +25,7 @@ from mctui.ui.widgets.bars import key_name
 if TYPE_CHECKING:
     from mctui.engine.agent import Agent
     from mctui.engine.scenario import Scenario
+    from mctui.lab.versus.matchup import Matchup
 
 _SECONDS_TO_LEAVE = 3
 
@@ -121,6 +122,11 @@ class MctuiApp(BaseApp):
             self.switch_screen(LabScreen(lab))
         else:
             self.push_screen(LabScreen(lab))
+
+    def open_versus(self, matchup: "Matchup", seed: int, paused: bool = False, manual: bool = False) -> None:
+        from mctui.ui.lab.versus_screen import VersusScreen
+
+        self.push_screen(VersusScreen(matchup, seed, self.preferences.speed, paused, manual))
 
     def open_source(self, source: str, in_place: bool = False) -> None:
         asker = self.screen

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mctui.engine.estimates import Estimates
-from mctui.engine.model import Floats, Ints, Model
+from mctui.engine.model import END, Floats, Ints, Model
 from mctui.lab.exact_solver import ExactAnswer
 from mctui.lab.frame import Frame, Mode
 from mctui.lab.playback.scene import Phase, Scene
@@ -17,6 +17,8 @@ from mctui.ui.widgets.palette import SHADES
 
 if TYPE_CHECKING:
     from mctui.engine.solver.solution import Solution
+
+_LONGEST_ROUTE = 1000
 
 
 class Shading(StrEnum):
@@ -40,7 +42,8 @@ class LabView:
     shading: Shading = Shading.VALUE
     cursor: Cursor = Cursor()
     note: str = ""
-    is_late: bool = False  # the lab is taking long over the next frame
+    shows_route: bool = False
+    busy: str = ""  # what to say while the lab takes long over the next frame
 
     @property
     def scene(self) -> Scene:
@@ -94,9 +97,9 @@ class LabView:
 
     @cached_property
     def trail(self) -> set[int]:
-        """The pairs that the episode has taken and the backward pass has not yet reached."""
+        """The pairs that the episode has taken. Under Monte Carlo, those that still wait for their return."""
         scene = self.scene
-        rows = scene.trail
+        rows = () if self.frame.at_rest else scene.trail
         if self.frame.at_rest and self.frame.playing and self.frame.speed.unit == "episode":
             rows = scene.rows
         return {row.pair for row in rows}
@@ -104,6 +107,27 @@ class LabView:
     @cached_property
     def trail_states(self) -> set[int]:
         return {int(self.model.pair_state[pair]) for pair in self.trail}
+
+    @cached_property
+    def state_traces(self) -> dict[int, float]:
+        """For each state that has one, the strongest eligibility trace of its pairs."""
+        weakest_first = sorted(self.scene.traces.items(), key=lambda item: item[1])
+        return {int(self.model.pair_state[pair]): trace for pair, trace in weakest_first}
+
+    @cached_property
+    def route(self) -> set[int]:
+        """The states on the policy's way from the start to the end, if there is one likely way."""
+        model, tables, route = self.model, self.tables, set[int]()
+        outcomes = model.start_outcomes
+        while self.shows_route and len(route) < _LONGEST_ROUTE and model.chance[outcomes].max() > 0.5:
+            state = int(model.next_state[outcomes][model.chance[outcomes].argmax()])
+            if state == END:
+                return route
+            if state in route or not tables.follows_q[state]:
+                break
+            route.add(state)
+            outcomes = model.outcomes_of(next(it for it in model.pairs_of(state) if tables.chosen[it]))
+        return set()
 
     def is_wrong(self, state: int) -> bool:
         """Whether the user has asked for the truth, and the state takes an action that is not best."""

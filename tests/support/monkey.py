@@ -1,4 +1,4 @@
-"""Presses random keys, clicks and resizes. For a long run: `python tests/monkey.py EVENTS [FIRST_SEED]`."""
+"""Random keys, clicks and resizes. For a long run: `python -m tests.support.monkey EVENTS [SEED]`."""
 
 import asyncio
 import os
@@ -7,6 +7,7 @@ import sys
 import tempfile
 from collections import Counter
 from contextlib import chdir
+from functools import partial
 from pathlib import Path
 
 from textual import events
@@ -14,10 +15,12 @@ from textual.geometry import Size
 from textual.keys import key_to_character
 
 from mctui.formats.toml_files import BUNDLED
+from mctui.lab.versus.matchup import matchup
+from mctui.storage.loading import load
 from mctui.ui.app import MctuiApp
 
 KEYS = [
-    *"nnneeefmmdbbBgtvicsrRuxyzNoplh0123459",
+    *"nnneeefmmdbbBgtvicsrRuxyzwVNoplh0123459",
     *["up", "down", "left", "right", "enter", "enter", "escape"] * 4,
     *[
         "space",
@@ -53,10 +56,21 @@ stay = {{ to = "{"状態" * 60}", reward = 1 }}
 [states."🙂"]
 {chr(10).join(f'a{number} = {{ to = "🙂", reward = {-number} }}' for number in range(14))}
 '''
+
+
+def _open_versus(name, app):
+    scenario = load(name)
+    app.open_versus(matchup(scenario, scenario.method, {"algorithm": "sarsa", "lambda": 0.8}), seed=1)
+
+
 OPENINGS = [
     *(lambda app, name=name: app.open_source(name) for name in (*BUNDLED, "awkward.toml", "awkward.toml")),
     *[lambda app: None] * 2,
     *(lambda app, key=key: app.simulate_key(key) for key in "ppllllgggg"),
+    *(
+        partial(_open_versus, name)
+        for name in ("cliff", "random-walk", "blackjack", "awkward.toml", "racetrack")
+    ),
 ]
 
 

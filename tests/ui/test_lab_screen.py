@@ -146,7 +146,7 @@ async def test_settings_are_checked_as_typed_and_apply_or_restart():
         assert "gamma must be a number from 0 to 1" in user.text
         await user.press("enter", "backspace", "0", "enter", "e", "e", "e")
         assert (user.view.tables.q["s0"]["safe"], user.view.frame.changes) == ((4.6 + 1) / 2, (1,))
-        await user.press("s", "down", "down", "down", "space", "ctrl+r")
+        await user.press("s", "right", "space", "ctrl+r")
         assert (user.view.scene.finished, user.view.frame.method.starts) == (0, "scenario")
         await user.press("b")
         await user.until(lambda: user.view.scene.finished == 4)

@@ -4,6 +4,7 @@ import math
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 
 from mctui.engine.estimates import Estimates
 from mctui.engine.learner import Learner
@@ -23,6 +24,7 @@ class Curve:
     def __init__(self, pair_count: int, solved: Iterable[tuple[float, float, float]] = ()) -> None:
         # A tuple of frozen points, as frames take it to other threads.
         self.points = tuple(Point(int(episodes), None, *values) for episodes, *values in solved)
+        self.earned: tuple[tuple[int, float], ...] = ()  # at each point: episodes, and their summed returns
         self._growth = 1.1 if pair_count < 10_000 else 1.6
         self._bytes_each = 20 * pair_count
         self._stops = [0]
@@ -37,6 +39,7 @@ class Curve:
         episodes = learner.episodes
         if self.next_stop(episodes - 1) != episodes or any(it.episodes == episodes for it in self.points):
             return
+        self.earned = tuple(sorted((dict(self.earned) | {episodes: learner.earned}).items()))
         self.drop_unsolved(keep=_WAITING_BYTES // self._bytes_each)
         points = [*self.points, Point(episodes, learner.estimates)]
         self.points = tuple(sorted(points, key=lambda point: point.episodes))
@@ -57,6 +60,12 @@ class Curve:
 
     def drop_after(self, episodes: int) -> None:
         self.points = tuple(point for point in self.points if point.episodes <= episodes)
+        self.earned = tuple(it for it in self.earned if it[0] <= episodes)
+
+    def mean_returns(self, up_to: int) -> list[tuple[int, float]]:
+        """For each point, its episode count and the mean return of the episodes since the point before."""
+        stretches = pairwise(it for it in self.earned if it[0] <= up_to)
+        return [(last, (total - before) / (last - first)) for (first, before), (last, total) in stretches]
 
 
 def solved(points: Iterable[Point], up_to: int) -> tuple[tuple[float, float, float], ...]:

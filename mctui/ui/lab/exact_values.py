@@ -1,14 +1,15 @@
 """Keeps a pane's exact answer and its learning curve up to date."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from mctui.lab.exact_solver import ExactAnswer, ExactSolver
 from mctui.lab.history.curve import Point
+from mctui.lab.lab import Lab
 from mctui.ui.pane.group import PanelGroup
 from mctui.ui.pane.pane import Pane
-from mctui.ui.screen import BaseScreen
+from mctui.ui.pane.screen import PaneScreen
 from mctui.ui.view import Shading
 
 # Larger worlds are solved only when the user asks to see the result.
@@ -16,17 +17,18 @@ SOLVED_UNASKED_PAIRS = 50_000
 
 
 class ExactValues:
-    def __init__(
-        self, screen: BaseScreen, pane: Pane[PanelGroup], on_points: Callable[[dict[Point, Point]], object]
-    ) -> None:
-        """`on_points` must hand solved points to the lab's thread."""
+    def __init__(self, screen: PaneScreen[Any, Any], pane: Pane[PanelGroup], lab: Lab) -> None:
+        def fill_in(solved: dict[Point, Point]) -> None:
+            screen.runner.send(lambda _: lab.timeline.curve.fill_in(solved))
+
         self._pane = pane
-        self._solver = ExactSolver(partial(screen.call_later, self._arrived), on_points, screen.crash)
+        self._solver = ExactSolver(partial(screen.call_later, self._arrived), fill_in, screen.crash)
         self._has_started = False
 
     def start(self) -> None:
         """Call it after the first frame, which must not wait for the solver's imports."""
         self._has_started = True
+        self._pane.change()
 
     def stop(self) -> None:
         self._solver.stop()

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from rich.text import Text
 
@@ -29,6 +30,28 @@ _EXPORTS = {
 }
 
 
+class AutosaveTimer:
+    """Keeps a lab's runs for Continue."""
+
+    def __init__(self, screen: PaneScreen[Any, Any], lab: Lab) -> None:
+        def warn(problem: str) -> None:
+            screen.call_later(lambda: screen.app.warn(problem))
+
+        self._screen, self._is_closed = screen, False
+        self._autosaver = Autosaver(lab, _source_of(lab.learner.scenario), warn)
+
+    def start(self) -> None:
+        keep_if_due = partial(self._screen.runner.send_chore, self._autosaver.keep_if_due)
+        self._screen.set_interval(autosave.SECONDS_BETWEEN_SAVES / 5, keep_if_due)
+
+    def close(self) -> None:
+        """Keep the run one last time. The lab's thread must have stopped."""
+        if not self._is_closed:
+            self._is_closed = True
+            for problem in self._autosaver.close():
+                self._screen.app.exit_messages.append(f"the run could not be kept for Continue: {problem}")
+
+
 class LabFiles:
     def __init__(self, screen: PaneScreen[Lab, Frame], lab: Lab) -> None:
         self._screen = screen
@@ -36,13 +59,9 @@ class LabFiles:
         is_users = scenario.saved and scenario.path and not data_folder.is_kept(scenario.path)
         self._saved_to = scenario.path if is_users and str(scenario.path).isprintable() else None
         self._last_save = scenario.model, scenario.saved
-        self._is_kept = False
         self._source = _source_of(scenario)
         self._stamp = self._source and stamp(self._source)
-        self._autosaver = Autosaver(lab, self._source, partial(screen.call_later, self._warn))
-
-    def _warn(self, problem: str) -> None:
-        self._screen.app.warn(problem)
+        self.autosave = AutosaveTimer(screen, lab)
 
     def _stem(self) -> str:
         return re.sub(r"[^\w.-]+", "-", Path(self._screen.frame.scenario.name).stem)[:60] or "run"
@@ -111,16 +130,8 @@ class LabFiles:
 
         app.push_screen(MenuDialog("Export", [(label, suffix) for suffix, label in _EXPORTS.items()]), chosen)
 
-    def keep(self) -> None:
-        """Keep the run for Continue one last time. The lab's thread has stopped."""
-        if not self._is_kept:
-            self._is_kept = True
-            for problem in self._autosaver.close():
-                self._screen.app.exit_messages.append(f"the run could not be kept for Continue: {problem}")
-
     def watch(self) -> None:
-        keep_if_due = partial(self._screen.runner.send_chore, self._autosaver.keep_if_due)
-        self._screen.set_interval(autosave.SECONDS_BETWEEN_SAVES / 5, keep_if_due)
+        self.autosave.start()
         if self._source is None:
             return
         self._screen.set_interval(_SECONDS_BETWEEN_LOOKS, self._look_at_file)

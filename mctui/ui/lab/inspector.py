@@ -69,9 +69,11 @@ class InspectorScreen(BaseScreen):
     def __init__(self, run: InspectedRun, pair: int, show_update: Callable[[int, int], None]) -> None:
         super().__init__()
         self._run, self._pair, self._show_update = run, pair, show_update
+        # Temporal differences move Q toward targets, which are not whole returns.
+        self._noun = "target" if run.tables.method.bootstraps else "return"
         self._exact: tuple[str, np.ndarray] | None = None
         self._title_bar, self._key_bar = TitleBar(), KeyBar()
-        self._list = _Part(self._paint_list, "Returns, latest first", id="returns")
+        self._list = _Part(self._paint_list, f"{self._noun.capitalize()}s, latest first", id="returns")
         self._parts = [
             _Part(self._paint_facts, id="facts"),
             _Part(self._paint_histogram, "Histogram"),
@@ -170,7 +172,7 @@ class InspectorScreen(BaseScreen):
         method = tables.method.summary(with_starts=not self._run.history.scenario.recorded)
         self._title_bar.show("({}, {})".format(*tables.model.pair_names(self._pair)), "", method)
         older = [("o", "stop")] if self._reached is not None else [("o", "older")] * self.returns.has_older
-        keys = [("↑↓", "return"), ("enter", "show its episode"), ("←→", "other pair"), *older]
+        keys = [("↑↓", self._noun), ("enter", "show its episode"), ("←→", "other pair"), *older]
         self._key_bar.show([*keys, ("question_mark", "help"), ("escape", "back")])
         for part in self._parts:
             part.redraw()
@@ -201,7 +203,9 @@ class InspectorScreen(BaseScreen):
             scope = f"{len(returns.rows):,} returns after episode {returns.since:,}. Old rounds weigh less."
         elif returns.is_whole:
             scope = (
-                f"All {counted(returns.n, 'return')}." if returns.n else "This pair has had no return yet."
+                f"All {counted(returns.n, self._noun)}."
+                if returns.n
+                else f"This pair has had no {self._noun} yet."
             )
         else:
             scope = (
@@ -212,7 +216,7 @@ class InspectorScreen(BaseScreen):
     def _paint_list(self, page: Page) -> None:
         rows, colours = self.returns.rows[::-1], page.colours
         third = "W" if self._run.tables.method.off_policy else "t"
-        page.put(1, 0, f"{'episode':>13}{third:>6}{'return':>9}{'Q after':>9}", colours.muted)
+        page.put(1, 0, f"{'episode':>13}{third:>6}{self._noun:>9}{'Q after':>9}", colours.muted)
         for y, index in enumerate(self._scroll.visible(page.height - 1, len(rows), self._row), 1):
             row = rows[index]
             detail = fitted(row["weight"], 5) if third == "W" else compact(row["t"])

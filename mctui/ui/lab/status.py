@@ -1,5 +1,6 @@
 """The line under the panels: what the lab is doing, or what it is waiting for."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -15,9 +16,12 @@ from mctui.ui.widgets.palette import Palette
 class StatusLine(Canvas):
     DEFAULT_CSS = "StatusLine { height: 1; }"
 
-    def __init__(self, view: LabView, clicks: Clicks) -> None:
+    def __init__(
+        self, view: LabView, clicks: Clicks, figures: Callable[[], list[Span]] | None = None
+    ) -> None:
+        """`figures` gives what to say at the right, in place of the count of best actions."""
         super().__init__()
-        self._view, self._clicks = view, clicks
+        self._view, self._clicks, self._main_figures = view, clicks, figures or self._best_actions
 
     def show(self, view: LabView) -> None:
         self._view = view
@@ -35,8 +39,8 @@ class StatusLine(Canvas):
     def _doing(self, colours: Palette) -> list[Span]:
         view, frame = self._view, self._view.frame
         state = view.model.pair_names(view.cursor.pair)[0]
-        if view.is_late:
-            return [("Stopping…" if frame.work else "Working…", colours.accent)]
+        if view.busy:
+            return [(view.busy, colours.accent)]
         if view.cursor.on_actions:
             return [(f"{'Drive on from' if view.is_driving else 'First action in'} {state}:", colours.accent)]
         if frame.paused_on_flip:
@@ -75,14 +79,19 @@ class StatusLine(Canvas):
             parts.append(
                 (f"{counted(untried, 'pair')} untried" if untried else "all pairs tried", colours.good)
             )
-        if view.exact_answer and view.frame.method.is_control:
-            right = view.exact_answer.assessment.right[view.exact_answer.assessment.judged]
-            kind = "best soft" if view.frame.method.learns_exploration else "best"
-            text = f"{kind} action in {np.count_nonzero(right):,} of {counted(len(right), 'state')}"
-            if not len(right):
-                parts.append(("no value is finite: lower γ", colours.bad))
-            else:
-                parts.append((text, colours.good if right.all() else colours.plain))
+        parts += self._main_figures()
         parts.append(("replay" if view.frame.scenario.recorded else f"seed {view.frame.seed}", colours.muted))
         joined = [span for part in parts for span in ((" · ", colours.muted), part)][1:]
         return [joined[:length] for length in range(len(joined), 0, -2)]
+
+    def _best_actions(self) -> list[Span]:
+        view, colours = self._view, self.colours
+        if view.exact_answer is None or not view.frame.method.is_control:
+            return []
+        exact = view.exact_answer.assessment
+        right = exact.right[exact.judged]
+        if not len(right):
+            return [("no value is finite: lower γ", colours.bad)]
+        kind = "best soft" if view.frame.method.learns_exploration else "best"
+        text = f"{kind} action in {np.count_nonzero(right):,} of {counted(len(right), 'state')}"
+        return [(text, colours.good if right.all() else colours.plain)]

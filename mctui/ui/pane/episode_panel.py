@@ -1,4 +1,4 @@
-"""The episode step by step, with the backward pass and its arithmetic."""
+"""The episode step by step, with its updates and their arithmetic."""
 
 import re
 
@@ -9,7 +9,7 @@ from mctui.lab.playback.scene import Row
 from mctui.notation import brief, compact, counted, signed
 from mctui.ui.pane.panel import Panel
 from mctui.ui.view import LabView
-from mctui.ui.widgets.canvas import Page, clip, pad, wrapped
+from mctui.ui.widgets.canvas import Page, Span, clip, pad, wrapped
 from mctui.ui.widgets.scroll import Scroll
 
 _REWARD = 8
@@ -58,22 +58,29 @@ class EpisodePanel(Panel):
                 page.put(2, y, line, colours.muted)
             return
 
-        styles = (colours.strong, colours.accent if scene.flipped else colours.muted, colours.bar)
-        texts = [
-            (part, style)
-            for text, style in zip(scene.lines, styles, strict=False)
-            # If the update does not fit on one line, break it before its arithmetic.
-            for part in (
-                text.replace(",  Q =", ",\nQ =").split("\n") if cell_len(text) > page.width - 2 else [text]
-            )
-        ]
-        story = [(line, style) for text, style in texts for line in wrapped(text, page.width - 2) or [""]]
-        story = story[: max(2, page.height - 3)]
+        story = self._story(page, most=max(2, page.height - 3))
         room = max(1, page.height - len(story) - (page.height > 8))
         header = int(room > 3)
         self._paint_rows(page, header, self._scroll.visible(room - header, len(scene.rows), scene.current))
         for y, (line, style) in enumerate(story, max(room, page.height - len(story))):
             page.put(1, y, line, style)
+
+    def _story(self, page: Page, most: int) -> list[Span]:
+        """The scene's sentences, line by line."""
+        scene, colours, width = self.view.scene, page.colours, page.width - 2
+        styles = (colours.strong, colours.accent if scene.flipped else colours.muted, colours.bar)
+        sentences = [
+            [
+                (line, style)
+                for part in broken_before_arithmetic(text, width)
+                for line in wrapped(part, width) or [""]
+            ]
+            for text, style in zip(scene.lines, styles, strict=False)
+        ]
+        explains_target = len(sentences) == 3 and scene.tables.method.bootstraps
+        if explains_target and not scene.flipped and sum(map(len, sentences)) > most:
+            del sentences[1]  # where the target came from matters more than that no arrow changed
+        return [line for sentence in sentences for line in sentence][:most]
 
     def _paint_rows(self, page: Page, header: int, shown: range) -> None:
         scene, colours, model = self.view.scene, page.colours, self.view.model
@@ -88,8 +95,9 @@ class EpisodePanel(Panel):
             why_width = 0
         step_width = state_width + action_width + why_width + 4
         if header:
+            goal = "target" if scene.tables.method.bootstraps else "return"
             heads = f"{pad('state', state_width)}  {pad('action', action_width)}  {pad('why', why_width)}"
-            page.put(1, 0, f"{'t':>{t_width}}  {heads}{'reward':>{_REWARD}}   return", colours.muted)
+            page.put(1, 0, f"{'t':>{t_width}}  {heads}{'reward':>{_REWARD}}   {goal}", colours.muted)
 
         for y, index in enumerate(shown, header):
             row, (state, action), is_current = scene.rows[index], names[index], scene.rows[index] is scene.row
@@ -110,18 +118,21 @@ class EpisodePanel(Panel):
                 style = colours.muted if not row.counted else colours.accent if is_current else colours.plain
                 working, remark = row.working, "  skipped" * (not row.counted)
                 if cell_len(working + remark) > page.width - x - 3:
-                    working = re.sub(r"^G = [^=,]* = ", "G = ", working)  # the result matters most
+                    working = re.sub(r"^(G|target) = [^=,]* = ", r"\1 = ", working)  # the result matters most
+                if cell_len(working) > page.width - x - 3:
+                    working = working.removeprefix("target = ")
                 page.write(x + 3, y, [(working, style), (remark, colours.muted)])
 
     def _paint_work(self, page: Page, work: JobStatus) -> None:
         frame, colours = self.view.frame, page.colours
+        updates = "updates" if frame.method.bootstraps else "returns"
         figures = [
             (f"{frame.scene.finished:,}", "episodes"),
             (compact(work.episodes_a_second), "episodes a second"),
             (compact(work.steps_a_second), "steps a second"),
             (f"{frame.cut:,}", "cut at the cap"),
             (brief(frame.steps / max(1, frame.scene.finished), 3), "steps in the average episode"),
-            (f"{frame.scene.tables.n_array.min():,}", "returns for the pair that has the fewest"),
+            (f"{frame.scene.tables.n_array.min():,}", f"{updates} for the pair that has the fewest"),
         ][: max(2, page.height)]
         if not work.steps_a_second:
             figures[1:] = [
@@ -131,6 +142,11 @@ class EpisodePanel(Panel):
         for y, (figure, meaning) in enumerate(figures, max(0, (page.height - len(figures)) // 2)):
             x = page.put(2, y, f"{figure:>{width}}", colours.accent)
             page.put(x + 1, y, clip(meaning, page.width - x - 1), colours.muted)
+
+
+def broken_before_arithmetic(text: str, width: int) -> list[str]:
+    """An update that does not fit on one line is easiest to read with its arithmetic on a line of its own."""
+    return text.replace(",  Q =", ",\nQ =").split("\n") if cell_len(text) > width else [text]
 
 
 def _fold(row: Row, width: int) -> str:

@@ -41,7 +41,7 @@ class Pane(Generic[G]):
 
     def set_frame(self, frame: Frame) -> None:
         """Move on to a frame, without drawing it yet."""
-        self.view = replace(self.view, frame=frame, cursor=self._cursor_in(frame), is_late=False)
+        self.view = replace(self.view, frame=frame, cursor=self._cursor_in(frame), busy="")
 
     def draw(self) -> None:
         self.panels.show(self.view)

@@ -39,6 +39,7 @@ PANEL_KEYS = [
 ]
 
 _SECONDS_FOR_A_COMMAND, _SECONDS_FOR_A_BEAT = 0.4, 1.5
+_COMPILING = "Working… The first time, compiling takes a few seconds."
 
 
 class PaneScreen(BaseScreen, Generic[L, F]):
@@ -100,9 +101,14 @@ class PaneScreen(BaseScreen, Generic[L, F]):
         """Say that the lab is busy if no frame comes in time, as in an episode of millions of steps."""
         if self._late_timer:
             self._late_timer.stop()
-        if self._commands_under_way or self.view.frame.playing:
-            seconds = _SECONDS_FOR_A_COMMAND if self._commands_under_way else _SECONDS_FOR_A_BEAT
-            self._late_timer = self.set_timer(seconds, partial(self.pane.change, is_late=True))
+        frame = self.view.frame
+        if self._commands_under_way:
+            seconds, text = _SECONDS_FOR_A_COMMAND, "Stopping…" if frame.work else "Working…"
+        elif frame.playing or frame.work:
+            seconds, text = _SECONDS_FOR_A_BEAT, _COMPILING if frame.work else "Working…"
+        else:
+            return
+        self._late_timer = self.set_timer(seconds, partial(self.pane.change, busy=text))
 
     def _finished(self, then: Callable[[Any], object] | None, future: Future[Any]) -> None:
         self._commands_under_way -= 1

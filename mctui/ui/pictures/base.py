@@ -44,12 +44,14 @@ class WorldPicture:
 
 
 def emphasis(view: LabView, state: int, colours: Palette) -> Style | None:
-    """The style of a state that the episode or the cursor is on."""
+    """The style of a state that the episode or the cursor is on, or that has an eligibility trace."""
     is_live, is_picked = state == view.live_state, state == view.picked_state
     if is_picked and not view.is_driving and not (is_live and view.frame.playing):
         return colours.cursor
     if is_live and not view.scene.ended:
         return colours.lit
+    if state in view.state_traces:
+        return colours.trace(view.state_traces[state])
     return colours.flipped if state in view.scene.flips else None
 
 
@@ -59,6 +61,19 @@ def action_mark(view: LabView, pair: int, colours: Palette) -> Span:
     if view.exact and view.is_wrong(state) and is_chosen != view.exact.best[pair]:
         return ("✗ ", colours.bad) if is_chosen else ("✓ ", colours.good)
     return "★ " if is_chosen and view.tables.follows_q[state] else "  ", colours.accent
+
+
+def is_in_focus(view: LabView, state: int) -> bool:
+    """Whether it is emphasised for more than its trace."""
+    return state in (view.live_state, view.picked_state) or state in view.scene.flips
+
+
+def trail_mark(view: LabView, state: int) -> str:
+    """A dot, which shrinks with the state's eligibility trace if the method has traces."""
+    if not view.state_traces:
+        return "•"
+    trace = view.state_traces.get(state, 0)
+    return "●" if trace >= 0.6 else "•" if trace >= 0.2 else "·"
 
 
 def holds_agent(view: LabView, state: int) -> bool:

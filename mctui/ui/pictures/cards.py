@@ -6,7 +6,7 @@ import numpy as np
 
 from mctui.engine.model import Ints, Model
 from mctui.notation import signed
-from mctui.ui.pictures.base import Clicks, WorldPicture, emphasis
+from mctui.ui.pictures.base import Clicks, WorldPicture, emphasis, is_in_focus, trail_mark
 from mctui.ui.pictures.board import next_filled
 from mctui.ui.view import LabView
 from mctui.ui.widgets.canvas import Page, Span, centre, spans_width
@@ -91,7 +91,8 @@ class CardsPicture(WorldPicture):
                 if view.is_wrong(state):
                     sign, style = sign + "✗" * (cell > 1), colours.peril
                 if special := emphasis(view, state, colours):
-                    sign, style = sign[0] + "◂" * (cell > 1), special
+                    mark = "◂" if is_in_focus(view, state) else trail_mark(view, state)
+                    sign, style = sign[0] + mark * (cell > 1), special
                 number = view.state_numbers[state]
                 texts = [sign, "" if cell < 5 or np.isnan(number) else view.written(number, cell - 1)]
                 for line in range(tall):

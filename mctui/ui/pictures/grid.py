@@ -7,7 +7,17 @@ from rich.style import Style
 
 from mctui.engine.model import END, Mask, Model
 from mctui.notation import fitted, signed
-from mctui.ui.pictures.base import DOWN, LEFT, RIGHT, UP, Clicks, WorldPicture, emphasis, holds_agent
+from mctui.ui.pictures.base import (
+    DOWN,
+    LEFT,
+    RIGHT,
+    UP,
+    Clicks,
+    WorldPicture,
+    emphasis,
+    holds_agent,
+    trail_mark,
+)
 from mctui.ui.pictures.board import Board, Window, next_filled
 from mctui.ui.view import LabView, Shading
 from mctui.ui.widgets.canvas import Page, centre
@@ -51,13 +61,8 @@ class GridPicture(WorldPicture):
             layout.marks[window.rows, window.columns],
         )
         levels, signs = view.shade_levels(states).tolist(), self._signs(view, states)
-        special = {
-            view.live_state,
-            view.scene.agent_state,
-            view.picked_state,
-            *view.trail_states,
-            *view.scene.flips,
-        }
+        special = {view.live_state, view.scene.agent_state, view.picked_state}
+        special.update(view.trail_states, view.state_traces, view.route, view.scene.flips)
         is_bare, ending = width < 4, self._ending(view)
         wrong = self._wrong(view, states)
 
@@ -130,7 +135,7 @@ class GridPicture(WorldPicture):
         name = "@" if is_reached and tile.then == "end" else mark
         reward = "" if tile.reward is None else signed(tile.reward)
         texts = [name, reward] if height > 1 else [f"{name} {reward}".strip()]
-        if max(map(len, texts)) > width:
+        if max(map(len, texts)) >= width:  # or it would touch its neighbour's
             texts = [name]
         worth = tile.reward if tile.reward is not None else 1 if mark in "GT+" else -1
         return _boxed(
@@ -142,6 +147,8 @@ class GridPicture(WorldPicture):
             return special
         if view.is_wrong(state):
             return shade + colours.bad + colours.strong
+        if state in view.route:
+            return colours.route
         return shade + colours.accent if state in view.trail_states else shade
 
     def _cell(self, view: LabView, state: int, mark: str, sign: str, window: Window) -> list[str]:
@@ -162,7 +169,7 @@ class GridPicture(WorldPicture):
             if width >= 7 or (width < 4 and height > 1):
                 badge = "✓" + arrows(self.layout, self.model, view.exact.best, state)[:1]
         if holds_agent(view, state):
-            core, badge = "@", badge.strip("•")
+            core, badge = "@", badge.strip("●•·")
         if has_all_four:
             if badge.startswith("✓") and exact:  # the best action goes with the exact value
                 exact, badge = [f"{exact[0]} {badge}"], "✗"
@@ -185,8 +192,8 @@ class GridPicture(WorldPicture):
         """One more mark beside a state's arrow: the cursor, the trail, `?` or the tile."""
         if state == view.picked_state and not view.is_driving and width < 7:
             return "◂"
-        if state in view.trail_states:
-            return "•"
+        if state in view.trail_states or state in view.state_traces:
+            return trail_mark(view, state)
         if view.is_manual and not view.tables.n_array[self.model.pairs_of(state)].all():
             return "?"
         tile = self.layout.tiles.get(mark)

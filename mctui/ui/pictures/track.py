@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from mctui.engine.model import Model
-from mctui.ui.pictures.base import Clicks, WorldPicture, emphasis
+from mctui.ui.pictures.base import Clicks, WorldPicture, emphasis, trail_mark
 from mctui.ui.pictures.board import Board, next_filled
 from mctui.ui.view import LabView
 from mctui.ui.widgets.canvas import Page, centre
@@ -50,7 +50,9 @@ class TrackPicture(WorldPicture):
         # Each cell shows its slowest state, which is the one most alike from cell to cell.
         runs = self._run_at[window.rows, window.columns]
         levels = view.shade_levels(self._firsts[runs]).tolist()
-        trail = {tuple(cars[state, :2].tolist()) for state in view.trail_states}
+        trail = {tuple(cars[it, :2].tolist()): it for it in (*view.trail_states, *view.state_traces)}
+        agent = view.scene.agent_state if view.live_state is not None else None
+        car = None if agent is None else tuple(cars[agent, :2].tolist())
         marked = {
             tuple(cars[it, :2].tolist()): it for it in (view.live_state, view.picked_state) if it is not None
         }
@@ -67,9 +69,13 @@ class TrackPicture(WorldPicture):
             elif mark == "F":
                 text, style = ("▚" * width), colours.prize
             elif place in marked and (special := emphasis(view, marked[place], colours)):
-                text, style = "@", special
+                is_behind_car = car not in (None, place) and marked[place] != view.picked_state
+                text, style = "•" if is_behind_car else "@", special
+            elif place == car:
+                text, style = "@", style + colours.accent
             elif place in trail:
-                text, style = "•", style + colours.accent
+                text = trail_mark(view, trail[place])
+                style = emphasis(view, trail[place], colours) or style + colours.accent
             elif run >= 0 and wrong[run]:
                 text, style = f"✗{wrong[run]}"[:width], style + colours.bad
             x, y = window.corner(*place)

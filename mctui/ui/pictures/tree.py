@@ -11,7 +11,7 @@ from rich.style import Style
 
 from mctui.engine.model import END, Model
 from mctui.notation import brief, signed
-from mctui.ui.pictures.base import Clicks, WorldPicture, emphasis
+from mctui.ui.pictures.base import Clicks, WorldPicture, emphasis, is_in_focus, trail_mark
 from mctui.ui.view import LabView
 from mctui.ui.widgets.canvas import Page, clip
 from mctui.ui.widgets.palette import Palette
@@ -149,6 +149,8 @@ class _Drawing:
         )
         if style is None and self._view.is_wrong(state):
             return _Piece(f"✗{name} ", self._colours.bad + self._colours.strong, state)
+        if style and not is_in_focus(self._view, state):
+            return _Piece(f" {name}{trail_mark(self._view, state)}", style, state)
         return _Piece(f"({name})" if style else f" {name} ", style or self._colours.strong, state)
 
     def _branch_width(self, state: int, edges: list[_Edge]) -> int:

@@ -29,6 +29,7 @@ class Palette:
         self.flipped = Style(color="#ffffff", bgcolor=pick("#a0309c", "#b03aac"), bold=True)
         self.band = Style(bgcolor=pick("#3a3320", "#f7e6b8"))
         self.cursor = Style(color=pick("#ffffff", "#0a1c33"), bgcolor=pick("#2563b8", "#9cc4f7"), bold=True)
+        self.route = Style(color=pick("#14181f", "#ffffff"), bgcolor=pick("#c3cede", "#4a566e"), bold=True)
         self.wall = Style(color=pick("#565d6b", "#8d939e"), bgcolor=pick("#434955", "#a3a9b3"))
         self.prize = Style(color="#0c2414", bgcolor=pick("#6fdc9c", "#4cc47f"), bold=True)
         self.peril = Style(color="#ffffff", bgcolor=pick("#b03246", "#c43a4d"), bold=True)
@@ -53,6 +54,16 @@ class Palette:
         self.shades = [
             [Style(color=ink, bgcolor=_nudged(tone, by)) for by in (0, 6 if dark else -7)] for tone in tones
         ]
+        # An eligibility trace, from weak to strong.
+        glow = ((52, 46, 38), (128, 92, 30), (196, 142, 40)) if dark else (
+            (250, 234, 178), (252, 218, 130), (250, 198, 80))  # fmt: skip
+        self._traces = [
+            Style(color="#1a1a1a" if level > 5 else ink, bgcolor=Color.from_rgb(*_along(glow, level / 7)))
+            for level in range(8)
+        ]
+
+    def trace(self, eligibility: float) -> Style:
+        return self._traces[round(min(1, eligibility) * (len(self._traces) - 1))]
 
 
 def _along(stops: tuple[Rgb, Rgb, Rgb], share: float) -> Rgb:

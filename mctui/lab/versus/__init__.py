@@ -1,0 +1,1 @@
+"""Two learners side by side in one world, without a screen."""

@@ -1,0 +1,201 @@
+"""The keys of a run that the user is free to play, rewind and inspect, with one learner or with two."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
+
+from textual.binding import Binding
+
+from mctui import limits, schema
+from mctui.engine.agent import fresh_seed
+from mctui.lab.frame import Mode
+from mctui.lab.history.timeline import History
+from mctui.lab.lab import Lab
+from mctui.storage.data_folder import save_preferences
+from mctui.ui.lab.status import StatusLine
+from mctui.ui.pane.screen import CURSOR_KEYS, SPEED_KEYS, F, PaneScreen
+from mctui.ui.view import Shading
+
+if TYPE_CHECKING:
+    from mctui.lab.versus.versus_lab import VersusLab
+
+R = TypeVar("R", bound="Lab | VersusLab")
+
+PLAY_KEYS = [
+    Binding("space", "toggle_play", "Play or pause"),
+    Binding("n,pagedown", "step", "One step"),
+    Binding("e", "end_episode", "To the episode's end"),
+    Binding("f", "full_speed", "Full speed, or stop"),
+    *SPEED_KEYS,
+    *CURSOR_KEYS,
+]
+REWIND_KEYS = [
+    Binding("b,pageup", "step_back", "Back a step"),
+    Binding("backspace", "step_back"),
+    Binding("B", "back_episode", "Back an episode"),
+    Binding("g", "go_to", "Go to an episode"),
+    Binding("m", "mode('start')", "Pick the starts yourself"),
+]
+LOOK_KEYS = [
+    Binding("t", "reveal", "Exact answer on or off"),
+    Binding("v", "shade", "Shade: value, visits, error"),
+    Binding("i", "inspect", "Inspect a pair's returns"),
+]
+RESTART_KEYS = [
+    Binding("r", "restart(False)", "Restart"),
+    Binding("R", "restart(True)", "Restart with a new seed"),
+]
+
+_SECONDS_TO_SHOW = 0.1  # a dialog is drawn first, and the kernel loads while the user reads it
+
+
+class RunScreen(PaneScreen[R, F]):
+    status: StatusLine
+    _is_loading_kernel = False
+
+    def inspected_lab(self, lab: R) -> Lab:
+        """The lab of the pane that has the keys. Called in the lab's thread, as is `go_to_update`."""
+        raise NotImplementedError
+
+    def go_to_update(self, lab: R, episode: int, t: int) -> None:
+        raise NotImplementedError
+
+    def on_unmount(self) -> None:
+        self.keep_work()
+
+    def on_pane_screen_new_frame(self) -> None:
+        if self.view.frame.playing and self.view.scene.finished >= 3:
+            self._load_kernel()
+
+    def load_kernel_soon(self) -> None:
+        self.set_timer(_SECONDS_TO_SHOW, self._load_kernel)
+
+    def _load_kernel(self) -> None:
+        """A long run looks likely, so have the compiled kernel ready for it."""
+        if not self._is_loading_kernel:
+            self._is_loading_kernel = True
+            self.send(lambda lab: lab.warm_up())
+
+    def show_command(self, refusal: str, command: str | None) -> None:
+        from mctui.ui.dialogs.basic import MessageDialog
+
+        if command:
+            self.app.copy_to_clipboard(command)
+        text = f"{command}\n\nIt is on the clipboard too, if your terminal allows that."
+        self.app.push_screen(MessageDialog("Repeat this run", text if command else refusal))
+
+    # Keys
+
+    def _move(self, command: Callable[[R], None], hides_cursor: bool = True) -> None:
+        view = self.view
+        if hides_cursor and view.cursor.visible and not view.is_manual:
+            self.pane.change(cursor=replace(view.cursor, visible=False))
+        if view.frame.work:  # it has an episode to finish first, which may be long
+            self.pane.view = replace(self.view, busy="Stopping…")
+            self.status.show(self.view)
+        self.send(command)
+
+    def action_toggle_play(self) -> None:
+        self._move(lambda lab: lab.toggle_play(), hides_cursor=False)
+
+    def action_step(self) -> None:
+        self._move(lambda lab: lab.step())
+
+    def action_end_episode(self) -> None:
+        self._move(lambda lab: lab.end_episode())
+
+    def action_full_speed(self) -> None:
+        self._move(lambda lab: lab.toggle_full_speed())
+
+    def action_step_back(self) -> None:
+        self._move(lambda lab: lab.back())
+
+    def action_back_episode(self) -> None:
+        self._move(lambda lab: lab.back_episode())
+
+    def action_enter(self) -> None:
+        self.pane.press_enter()
+
+    def action_speed(self, by: int) -> None:
+        def shift(lab: R) -> int:
+            lab.shift_speed(by)
+            return lab.pace.level
+
+        self.send(shift, self._remember_speed)
+
+    def _remember_speed(self, level: int) -> None:
+        self.app.preferences.speed = level
+        self.run_worker(partial(save_preferences, speed=self.app.preferences.speed), thread=True)
+
+    def action_back(self) -> None:
+        if self.pane.press_escape():
+            return
+        if self.view.frame.work:
+            self.send(lambda lab: lab.pause())
+        elif self.view.is_manual:
+            self.send(lambda lab: lab.set_mode(Mode.WATCH))
+        else:
+            super().action_back()
+
+    def action_mode(self, name: str) -> None:
+        self.send(lambda lab: lab.set_mode(Mode.WATCH if lab.mode == name else Mode(name)))
+
+    def has_model(self) -> bool:
+        if not self.view.has_model:
+            self.app.warn("A recording has no model to be exact about. Replay it with --scenario for that.")
+        return self.view.has_model
+
+    def action_reveal(self) -> None:
+        if self.has_model():
+            self.pane.change(reveal=not self.view.reveal)
+
+    def action_shade(self) -> None:
+        order = list(Shading)
+        if self.pane.picture.has_shading:
+            self.pane.change(shading=order[(order.index(self.view.shading) + 1) % len(order)])
+        else:
+            self.app.warn("This world is drawn as a tree, which has no cells to shade.")
+
+    def action_restart(self, reseed: bool) -> None:
+        seed = fresh_seed() if reseed else None
+        self.send(lambda lab: lab.restart(seed))
+
+    def action_go_to(self) -> None:
+        from mctui.ui.dialogs.basic import PromptDialog
+
+        def go(episode: int | None) -> None:
+            if episode is not None:
+                self.send(lambda lab: lab.go_to(episode))
+
+        read = partial(schema.whole_number, what="The episode", low=0, high=limits.EPISODES)
+        hint = f"Earlier or later, such as 12 or 1e6. This is episode {self.view.scene.number:,}."
+        self.app.push_screen(PromptDialog("Go to an episode", hint, read), go)
+        self.load_kernel_soon()
+
+    def action_inspect(self) -> None:
+        self.inspect(self.pane.cursor_pair)
+
+    def inspect(self, pair: int) -> None:
+        from mctui.ui.lab.inspector import InspectedRun, InspectorScreen
+
+        model = self.view.model
+
+        def hold(lab: R) -> InspectedRun:
+            lab.pause()
+            player = self.inspected_lab(lab).player
+            return InspectedRun(player.timeline.history(), player.timeline.episodes, player.scene().tables)
+
+        def go(history: History, episode: int, t: int, lab: R) -> None:
+            # A key pressed just before the inspector opened may have begun another run.
+            if self.inspected_lab(lab).timeline.is_that_of(history):
+                self.go_to_update(lab, episode, t)
+
+        def show(run: InspectedRun) -> None:
+            def show_update(episode: int, t: int) -> None:
+                self.send(partial(go, run.history, episode, t))
+
+            if self.is_active and run.tables.model is model:
+                self.app.push_screen(InspectorScreen(run, pair, show_update))
+
+        self.send(hold, show)

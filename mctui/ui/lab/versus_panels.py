@@ -1,0 +1,138 @@
+"""One of two learners side by side: a frame around its world and its last update."""
+
+import math
+
+from rich.cells import cell_len
+from rich.text import Text
+from textual.geometry import Size
+
+from mctui.notation import brief, counted
+from mctui.ui.pane.episode_panel import EpisodePanel, broken_before_arithmetic
+from mctui.ui.pane.group import BORDERS, PanelGroup, Places
+from mctui.ui.pane.panel import Panel
+from mctui.ui.pane.table_panel import TablePanel
+from mctui.ui.pane.world_panel import WorldPanel
+from mctui.ui.pictures.base import Clicks
+from mctui.ui.view import LabView
+from mctui.ui.widgets.canvas import Page, wrapped
+
+_WIDTH_FOR_TWO_LINES = 60
+
+
+class LastUpdatePanel(Panel):
+    text = ""
+
+    def titles(self) -> tuple[str, str]:
+        return "", ""
+
+    def paint(self, page: Page) -> None:
+        view, colours = self.view, page.colours
+        style = colours.accent if view.scene.updated and not view.frame.at_rest else colours.plain
+        parts = broken_before_arithmetic(self.text or self._before_any_update(), page.width - 2)
+        if len(parts) > 1 and cell_len(parts[0]) > page.width - 2:
+            parts[0] = parts[0].partition("  N = ")[0]  # the arithmetic needs the other lines
+        lines = [line for part in parts for line in wrapped(part, page.width - 2)]
+        if len(parts) > 1 and len(lines) > page.height:
+            del lines[0]  # the arithmetic matters most
+        for y, line in enumerate(lines, max(0, page.height - len(lines))):
+            page.put(1, y, line, style if self.text else colours.muted)
+
+    def _before_any_update(self) -> str:
+        frame, scene, method = self.view.frame, self.view.scene, self.view.frame.method
+        if frame.work:
+            return f"{counted(frame.steps, 'step')} so far"
+        if not scene.rows:
+            return "No episode has been played yet."
+        if not method.bootstraps:
+            return (
+                "Waiting for the episode to end…" if scene.agent_state is not None else "The episode is over."
+            )
+        return (
+            f"Waiting for {method.n_steps:,} rewards…"
+            if method.n_steps > 1
+            else "It updates after each step."
+        )
+
+
+class VersusPanels(PanelGroup):
+    """The active panel fills the frame. A tree shows no values, so it goes with the table if both fit."""
+
+    DEFAULT_CSS = """
+    VersusPanels {
+        width: 1fr; height: 100%;
+        border: round $foreground 35%; border-title-style: bold; border-subtitle-color: $foreground;
+        &.-active { border: round $primary; }
+        Panel, Panel.-active { border: none; }
+    }
+    """
+    ROOM_FOR_SEVERAL = Size(10, 6)
+
+    def __init__(self, view: LabView, clicks: Clicks) -> None:
+        self.last_update = LastUpdatePanel(view)
+        super().__init__(
+            WorldPanel(view, clicks), TablePanel(view, clicks), EpisodePanel(view), self.last_update
+        )
+        if not self.world.picture.has_shading:
+            self.active = self.table
+        self._titles: object = None
+
+    def wanted_height(self, width: int) -> int:
+        is_tree = not self.world.picture.has_shading
+        rows = self._table_rows if is_tree else self.world.picture.wanted_size()[1]
+        return rows + self._update_lines(width - BORDERS) + BORDERS
+
+    def tab_order(self) -> list[Panel]:
+        """A click does not change what is shown."""
+        return [self.active]
+
+    def show_next(self) -> None:
+        order: list[Panel] = [self.world, self.table, self.episode]
+        self.activate(order[(order.index(self.active) + 1) % len(order)])
+
+    def arrange_panels(self, size: Size) -> Places:
+        if self.active is self.episode:
+            return {self.episode: size.region}
+        lines = self._update_lines(size.width)
+        if self.active is self.world and self.world.picture.wanted_size()[1] > size.height - lines:
+            lines = 2
+        top, bottom = size.region.split_horizontal(size.height - lines)
+        tree_rows = self.world.picture.wanted_size()[1]
+        if (
+            self.active is self.table
+            and not self.world.picture.has_shading
+            and top.height > tree_rows + self._table_rows
+        ):
+            tree, table = top.split_horizontal(top.height - self._table_rows - 1)
+            return {self.world: tree, self.table: table, self.last_update: bottom}
+        return {self.active: top, self.last_update: bottom}
+
+    def entitle(self, name: str, colour: str) -> None:
+        titles = name, self._worth(), colour
+        if titles != self._titles:
+            self._titles = titles
+            self.border_title, self.border_subtitle = Text(name, colour), Text(titles[1])
+
+    @property
+    def _table_rows(self) -> int:
+        return self.view.model.pair_count + 1
+
+    @staticmethod
+    def _update_lines(width: int) -> int:
+        return 2 if width >= _WIDTH_FOR_TWO_LINES else 3
+
+    def _worth(self) -> str:
+        """As much as fits."""
+        if (answer := self.view.exact_answer) is None:
+            return ""
+        exact = answer.assessment
+        parts = [f"policy worth {brief(exact.policy_value, 3)}"]
+        errors = [f"Q error {brief(exact.rms_error, 2)}"] * math.isfinite(exact.rms_error)
+        if not self.view.frame.method.is_control:
+            parts = errors + parts
+        elif exact.policy_value == -math.inf:
+            parts += ["may never end", f"best {brief(exact.optimal_value, 3)}"]
+        else:
+            parts += [f"best {brief(exact.optimal_value, 3)}", *errors]
+        while len(parts) > 1 and cell_len(" · ".join(parts)) > self.size.width - 4:
+            parts.pop()
+        return " · ".join(parts)
