@@ -11,6 +11,7 @@ from itertools import islice, product
 
 import mctui
 from benchmarks.common import MCTUI, SCRATCH, Row, command_seconds, grid, measured, seconds
+from mctui.engine.solver.solution import evaluate
 
 SEEDS, EPISODES = 1000, 10_000
 
@@ -28,12 +29,15 @@ def peak_mebibytes(episodes: int) -> float:
 
 def large_inputs() -> Iterator[Row]:
     world = grid(300)
+    policy = mctui.Agent(world, 0, max_steps=200).run(1000).estimates.reported_policy
     began = time.process_time()
-    [result] = mctui.compare(world, seeds=2, seed=0, episodes=20_000, max_steps=200, jobs=1).variants
+    [result] = mctui.compare(world, seeds=8, seed=0, episodes=20_000, max_steps=200, jobs=1).variants
     between = time.process_time()
-    mctui.solve(world, policy="random")
+    evaluate(world.model, world.gamma, policy)
     solves = (time.process_time() - between) * result.scores.size
-    yield Row("300x300 grid", between - began, solves, "CPU s", "a full solve a checkpoint", "<= 0.25")
+    yield Row(
+        "300x300 grid, 8 runs", between - began, solves, "CPU s", "a full solve a checkpoint", "<= 0.25"
+    )
 
     path, states = SCRATCH / "model.csv", 100_000
     outcomes = product(range(states), ("left", "right"), range(4))
