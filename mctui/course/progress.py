@@ -18,7 +18,7 @@ FORMAT = 1
 _STALE_SECONDS = 3
 
 
-class Score(msgspec.Struct, frozen=True, order=True):
+class LevelScore(msgspec.Struct, frozen=True, order=True):
     """Ordered by its fields, so unspent episodes only break ties."""
 
     stars: Annotated[int, msgspec.Meta(ge=0, le=3)]
@@ -29,7 +29,7 @@ class Score(msgspec.Struct, frozen=True, order=True):
 class CourseProgress(msgspec.Struct):
     format: int = FORMAT
     lessons: list[str] = []
-    levels: dict[str, Score] = {}
+    levels: dict[str, LevelScore] = {}
 
     def absorb(self, other: "CourseProgress") -> None:
         self.lessons = list(dict.fromkeys([*self.lessons, *other.lessons]))

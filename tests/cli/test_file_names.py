@@ -7,7 +7,7 @@ import pytest
 
 import mctui
 from mctui.course import progress
-from mctui.course.progress import CourseProgress, Score, read_progress, record
+from mctui.course.progress import CourseProgress, LevelScore, read_progress, record
 from mctui.episodes.reading import load_episodes
 from mctui.lab.recorded_scenario import replay_scenario
 from mctui.ui.app import MctuiApp
@@ -71,7 +71,7 @@ async def test_a_replay_and_its_export(name):
 
 
 def test_progress_in_a_lesson_or_level_of_that_name_is_kept(name):
-    earned = CourseProgress(lessons=[name], levels={name: Score(2, -0.5, 7)})
+    earned = CourseProgress(lessons=[name], levels={name: LevelScore(2, -0.5, 7)})
     assert record(earned) == ""
     progress._earned.clear()
     assert read_progress() == earned

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from mctui.course import progress
-from mctui.course.progress import CourseProgress, Score, read_progress, record
+from mctui.course.progress import CourseProgress, LevelScore, read_progress, record
 
 FORMAT_1 = Path(__file__).parents[1] / "data" / "progress-1.json"
-PAR = Score(3, 0.0, 0)
+PAR = LevelScore(3, 0.0, 0)
 
 
 @pytest.fixture
@@ -31,16 +31,20 @@ def test_a_file_of_format_1_opens_and_is_added_to(path):
     kept = next_day()
     assert kept.lessons == ["returns", "averages", "visits"]
     assert kept.levels == {
-        "first-course": Score(3, 0, 1),
-        "old-grudges": Score(2, -0.666666667, 0),
-        "wilds-1": Score(3, 0, 4),
+        "first-course": LevelScore(3, 0, 1),
+        "old-grudges": LevelScore(2, -0.666666667, 0),
+        "wilds-1": LevelScore(3, 0, 4),
     }
     assert json.loads(path.read_text())["format"] == 1
 
 
 @pytest.mark.parametrize(
     ("better", "worse"),
-    [(PAR, Score(2, 0.0, 99)), (Score(1, -1.0, 0), Score(1, -2.0, 99)), (Score(3, 0.0, 1), PAR)],
+    [
+        (PAR, LevelScore(2, 0.0, 99)),
+        (LevelScore(1, -1.0, 0), LevelScore(1, -2.0, 99)),
+        (LevelScore(3, 0.0, 1), PAR),
+    ],
 )
 def test_stars_come_first_then_value_and_unspent_episodes_only_break_ties(better, worse):
     for score in (worse, better, worse):

@@ -9,7 +9,7 @@ import mctui
 from mctui.course.files import LEVELS, open_course_file
 from mctui.course.game import wilds
 from mctui.course.game.level import deal
-from mctui.course.progress import CourseProgress, Score, read_progress, record
+from mctui.course.progress import CourseProgress, LevelScore, read_progress, record
 from mctui.ui.app import MctuiApp
 from mctui.ui.course.game.screen import LevelScreen
 from mctui.ui.course.lessons.screen import LessonScreen
@@ -53,7 +53,7 @@ async def test_a_level_is_won_from_the_map_kept_and_retried_with_one_key():
         await user.press("escape")
         await user.see("★ 3 of 24")
         assert "┏━ 2 " in user.text
-    assert read_progress().levels == {"first-course": Score(3, 0, 1)}
+    assert read_progress().levels == {"first-course": LevelScore(3, 0, 1)}
 
 
 async def test_the_worst_of_three_rounds_counts():
@@ -76,7 +76,7 @@ async def test_play_goes_on_where_progress_cannot_be_written(write, monkeypatch)
 
 
 async def test_the_wilds_go_deeper_and_open_by_code():
-    record(CourseProgress(levels={wilds.wild_key(1): Score(1, -9, 0)}))
+    record(CourseProgress(levels={wilds.wild_key(1): LevelScore(1, -9, 0)}))
     async with using(MctuiApp(MctuiApp.open_home)) as user:
         await user.press("g")
         await user.see("depth 2")

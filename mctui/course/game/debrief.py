@@ -12,7 +12,7 @@ import numpy as np
 from mctui import limits
 from mctui.course.game.lead import lead, pooled_errors
 from mctui.course.game.level import Level
-from mctui.course.progress import Score
+from mctui.course.progress import LevelScore
 from mctui.engine.estimates import Estimates
 from mctui.engine.learner import Learner
 from mctui.engine.method import Method
@@ -38,7 +38,7 @@ class Spending(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Debrief:
-    score: Score
+    score: LevelScore
     value: float
     par: float  # the optimal value
     exact_answer: ExactAnswer
@@ -70,7 +70,7 @@ def debrief(level: Level, learner: Learner, spent: Sequence[Spending], left: int
     )
     exact_answer = ExactAnswer(tables, learner.episodes, truth.name, assessment)
     score, best_way = (
-        Score(stars, against_par, left),
+        LevelScore(stars, against_par, left),
         frozenset(_reached(learner.model, assessment.values.best)),
     )
     return Debrief(score, value, par, exact_answer, tuple(faults), _budget(level, spent), best_way)

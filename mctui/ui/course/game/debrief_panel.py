@@ -6,7 +6,7 @@ from textual.geometry import Size
 
 from mctui.course.files import Game
 from mctui.course.game.debrief import Debrief
-from mctui.course.progress import Score
+from mctui.course.progress import LevelScore
 from mctui.notation import brief
 from mctui.ui.course.coach import TextPanel
 from mctui.ui.course.emblems import stars
@@ -20,7 +20,7 @@ _SECONDS_A_STAR = 0.35
 class RoundResult(NamedTuple):
     debrief: Debrief
     game: Game
-    rounds: tuple[Score, ...]
+    rounds: tuple[LevelScore, ...]
     is_record: bool
 
 

@@ -7,7 +7,7 @@ from textual.binding import Binding
 
 from mctui.course.files import LEVELS, CourseFile, open_course_file
 from mctui.course.game import wilds
-from mctui.course.progress import CourseProgress, Score, read_progress
+from mctui.course.progress import CourseProgress, LevelScore, read_progress
 from mctui.notation import brief
 from mctui.ui.course.emblems import stars
 from mctui.ui.course.map_screen import MapScreen, MapStop
@@ -46,7 +46,7 @@ class LevelsScreen(MapScreen):
         self.open(lambda: LevelScreen.of(file()))
 
 
-def _remark(best: Score | None) -> str:
+def _remark(best: LevelScore | None) -> str:
     if best is None or not best.stars:
         return ""
     value = f"{brief(-best.against_par)} short of par" if best.against_par else "par"

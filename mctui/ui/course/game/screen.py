@@ -13,7 +13,7 @@ from mctui.course.game import wilds
 from mctui.course.game.debrief import Debrief
 from mctui.course.game.level import Control, Level, deal
 from mctui.course.game.running_level import LevelFrame, RunningLevel
-from mctui.course.progress import CourseProgress, Score, read_progress
+from mctui.course.progress import CourseProgress, LevelScore, read_progress
 from mctui.engine.agent import fresh_seed
 from mctui.engine.method import spelled
 from mctui.notation import brief
@@ -52,7 +52,7 @@ class LevelScreen(PaneScreen[RunningLevel, LevelFrame]):
     LEGEND = COURSE_LEGEND
     pane: Pane[CoursePanels]
 
-    def __init__(self, level: Level, earlier: Sequence[Score] = (), is_practice: bool = False) -> None:
+    def __init__(self, level: Level, earlier: Sequence[LevelScore] = (), is_practice: bool = False) -> None:
         """`earlier` holds the scores of this game's rounds so far. Practice leaves the best score alone."""
         super().__init__(RunningLevel(level))
         self.level, self._rounds, self._round = level, list(earlier), len(earlier) + 1
@@ -64,7 +64,9 @@ class LevelScreen(PaneScreen[RunningLevel, LevelFrame]):
         self._choose_picture(self._diary)
 
     @classmethod
-    def of(cls, file: CourseFile, earlier: Sequence[Score] = (), is_practice: bool = False) -> "LevelScreen":
+    def of(
+        cls, file: CourseFile, earlier: Sequence[LevelScore] = (), is_practice: bool = False
+    ) -> "LevelScreen":
         return cls(deal(file, fresh_seed()), earlier, is_practice)
 
     def compose(self) -> ComposeResult:
@@ -295,5 +297,5 @@ class LevelScreen(PaneScreen[RunningLevel, LevelFrame]):
         elif self.is_active:
             self.app.go_back()
 
-    def _open(self, file: CourseFile, earlier: Sequence[Score] = (), is_practice: bool = False) -> None:
+    def _open(self, file: CourseFile, earlier: Sequence[LevelScore] = (), is_practice: bool = False) -> None:
         self.replace_with(lambda: LevelScreen.of(file, earlier, is_practice))
