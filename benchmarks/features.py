@@ -9,6 +9,9 @@ from benchmarks.common import MCTUI, SCRATCH, Row, command_seconds, grid_file, s
 from benchmarks.screen import LARGE, opened
 
 SAVED, LOG, NEW = (str(SCRATCH / name) for name in ("run.mctui", "log.csv", "new.toml"))
+FIGURE, ROSTER, CLASS, FEEDBACK = (
+    str(SCRATCH / name) for name in ("a.png", "class.csv", "class", "feedback")
+)
 
 
 def commands(source: str, episodes: int) -> Iterator[tuple[str, list[str]]]:
@@ -22,6 +25,10 @@ def commands(source: str, episodes: int) -> Iterator[tuple[str, list[str]]]:
     yield "estimate that log", ["estimate", LOG]
     yield "solve", ["solve", source]
     yield "quiz --key", ["quiz", source, "--seed", "1", "--key"]
+    yield "solve --plot", ["solve", source, "--plot", FIGURE, "--force"]
+    (SCRATCH / "class.csv").write_text("name\n" + "".join(f"student-{number}\n" for number in range(200)))
+    yield "quiz for 200", ["quiz", source, "--seed", "1", "--roster", ROSTER, "--out", CLASS, "--force"]
+    yield "mark their blank sheets", ["mark", CLASS, f"{CLASS}/sheets", "--feedback", FEEDBACK, "--force"]
     yield "new --from", ["new", NEW, "--from", source, "--force"]
     yield "compare", ["compare", *run[1:], "--seeds", "4", "--vary", "visits=first,every"]
 

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from mctui.figures.api import solve as solve
     from mctui.homework.api import check as check
     from mctui.homework.api import estimate as estimate
+    from mctui.homework.api import explain as explain
     from mctui.scoring.api import make_env as make_env
     from mctui.scoring.api import score as score
     from mctui.storage.loading import load as load
@@ -24,6 +25,7 @@ _HOMES = {
     "check": "mctui.homework.api",
     "compare": "mctui.comparisons.runner",
     "estimate": "mctui.homework.api",
+    "explain": "mctui.homework.api",
     "load": "mctui.storage.loading",
     "make_env": "mctui.scoring.api",
     "save": "mctui.storage.saved_runs",

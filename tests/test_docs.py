@@ -36,6 +36,7 @@ def test_the_examples_run(path, cli):
         if block.type != "fence":
             continue
         if title := re.search(r'title="(.+)"', block.info):
+            Path(title[1]).parent.mkdir(exist_ok=True)
             Path(title[1]).write_text(block.content, "utf-8")
         elif block.info == "python":
             exec(checked(block.content), names)

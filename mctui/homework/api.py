@@ -1,4 +1,4 @@
-"""`mctui.estimate` and `mctui.check`, for episodes as lists of steps, as typed text or in a file."""
+"""`mctui.estimate`, `explain` and `check`, for episodes as lists of steps, as typed text or in a file."""
 
 import os
 import warnings
@@ -9,9 +9,11 @@ from mctui.engine.scenario import Scenario
 from mctui.episodes.reading import episodes_from, load_episodes, parse_episodes
 from mctui.episodes.recorded import Recorded
 from mctui.errors import InputError, quoted
+from mctui.formats.documents.typeset import Document
 from mctui.homework.checking.result import CheckResult, check_answers
 from mctui.homework.estimate import Estimate, estimate_for
 from mctui.homework.problem import Problem, pose, read_approach
+from mctui.homework.worked_solution import worked_solution
 from mctui.storage.loading import load
 
 Source = str | os.PathLike[str] | Recorded | Iterable[Any]
@@ -61,6 +63,16 @@ def estimate(
     problem = _problem(**locals())
     problem.require_chain()
     return estimate_for(problem)
+
+
+def explain(episodes: Source, **options: Any) -> Document:
+    """The worked solution, step by step. Print it, show it in a notebook, or take `markdown()` or `latex()`.
+
+    Args:
+        episodes: As for `estimate`.
+        **options: Those of `estimate`.
+    """
+    return Document(worked_solution(estimate_for(_problem(episodes, **options))))
 
 
 def check(episodes: Source, answers: object, **options: Any) -> CheckResult:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from html import escape
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from mctui.engine.method import Method
 from mctui.engine.views import PairView, PolicyView, StateView
 from mctui.episodes.recorded import LogReport, Recorded
 from mctui.errors import InputError
+from mctui.formats.documents.typeset import as_html
 from mctui.homework.counted_model import CountedModel, count_model
 from mctui.homework.keys import Key, label
 from mctui.homework.options import COUNTING, USES_ALL_ACTIONS
@@ -144,7 +144,7 @@ class Estimate:
 
     def _repr_html_(self) -> str:
         caption, table = self._shown()
-        return f"<p>{'<br>'.join(map(escape, [caption, *self.notes()]))}</p>{table._repr_html_()}"
+        return as_html(["\n".join([caption, *self.notes()])]) + table._repr_html_()
 
     def _shown(self) -> tuple[str, PairView | StateView]:
         return (f"Q from {self.summary()}", self.q) if self.by_pair else (f"V from {self.summary()}", self.v)

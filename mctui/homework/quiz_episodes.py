@@ -1,13 +1,13 @@
 """Draws short episodes from a world, for worksheets."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from mctui.engine.model import END, Ints, Model
-from mctui.episodes.recorded import NamedStep
+from mctui.episodes.recorded import NamedStep, Recorded
 
 _LENGTHS = (5, 8, 12, 20)  # tried in turn, until the episodes serve
 _TRIES = 150
@@ -23,6 +23,11 @@ class QuizEpisode(NamedTuple):
     @property
     def repeats(self) -> bool:
         return len({step[:2] for step in self.steps}) < len(self.steps)
+
+
+def recorded_of(walks: Sequence[QuizEpisode]) -> Recorded:
+    led_to = [it for walk in walks for it in [*[None] * (len(walk.steps) - 1), walk.last_state]]
+    return Recorded.of([walk.steps for walk in walks], [walk.cut for walk in walks], led_to)
 
 
 class EpisodeSampler:
@@ -49,6 +54,16 @@ class EpisodeSampler:
                 trail = [self._model.state_index[step[0]] for step in first.steps]
                 trail = trail[:1] if starts is near_usual else trail
                 yield [first, *(self._walk(self._chance.choice(trail), longest) for _ in range(count - 1))]
+
+    def short_episodes(self) -> Iterator[QuizEpisode]:
+        """Without end. Each few begin on one trail, so that they have pairs in common."""
+        longest = _LENGTHS[0]
+        near = np.flatnonzero(self._distance[:-1] < longest)
+        starts = near if len(near) else np.arange(self._model.state_count)
+        while True:
+            yield (first := self._walk(int(starts[self._chance.randrange(len(starts))]), longest))
+            for state, _, _ in self._chance.choices(first.steps, k=3):
+                yield self._walk(self._model.state_index[state], longest)
 
     def _walk(self, state: int, longest: int) -> QuizEpisode:
         model, steps = self._model, list[NamedStep]()

@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,19 +10,18 @@ from itertools import combinations, islice
 
 from mctui.engine.method import spelled
 from mctui.engine.scenario import Scenario
-from mctui.episodes.recorded import Recorded
 from mctui.formats.documents.typeset import Block, Heading, Math, Table
 from mctui.homework.estimate import learn
 from mctui.homework.keys import Key, label
 from mctui.homework.options import COUNTING, USES_ALL_ACTIONS
 from mctui.homework.problem import Approach, Problem, pose, read_approach
-from mctui.homework.quiz_episodes import EpisodeSampler, QuizEpisode
+from mctui.homework.quiz_episodes import EpisodeSampler, QuizEpisode, recorded_of
 from mctui.homework.worked_solution import worked_solution
 from mctui.homework.working.monte_carlo import values_of, working
 from mctui.homework.working.numbers import Number, as_fraction, recognised, result_text, written
 
 MOST_EPISODES = 20
-_VISIBLE = 0.01
+_VISIBLE, _NOISE = 0.01, 1e-12
 _COLUMNS = 3  # of the key, and so the number of ways to pair them
 _MOST_DRAFTS = 150  # where each takes several runs of the kernel
 _RULES = {"first visit": [], "every visit": ["every-visit"], "last visit (a mistake)": ["last-visit"]}
@@ -38,9 +38,8 @@ class Quiz:
 
     @cached_property
     def problem(self) -> Problem:
-        led_to = [it for walk in self.walks for it in [*[None] * (len(walk.steps) - 1), walk.last_state]]
-        recorded = Recorded.of([walk.steps for walk in self.walks], [walk.cut for walk in self.walks], led_to)
-        return pose(recorded, self.approach, scenario=self.scenario if self._uses_all_actions else None)
+        scenario = self.scenario if self._uses_all_actions else None
+        return pose(recorded_of(self.walks), self.approach, scenario=scenario)
 
     @property
     def _is_monte_carlo(self) -> bool:
@@ -51,24 +50,25 @@ class Quiz:
         return self.approach.algorithm in USES_ALL_ACTIONS
 
     @property
-    def _name(self) -> str:
+    def name(self) -> str:
         return "Monte Carlo" if self._is_monte_carlo else self.problem.title().partition(" · ")[0]
 
     @property
+    def heading(self) -> str:
+        return f"{self.name[0].upper()}{self.name[1:]} worksheet: {self.scenario.title}"
+
+    @property
     def title(self) -> str:
-        return f"{self._name[0].upper()}{self._name[1:]} worksheet: {self.scenario.title}, seed {self.seed}"
+        return f"{self.heading}, seed {self.seed}"
 
     def questions(self) -> str:
-        gamma = written(as_fraction(self.problem.method.gamma))
         numbered = (f"{number}. {task}" for number, task in enumerate(self._tasks(), 1))
-        lines = [
-            f"Take γ = {gamma}. Each step is (state, action, the reward that follows).",
-            *self._settings(),
-        ]
-        return "\n".join([*lines, *numbered])
+        return "\n".join([*self.rules(), *numbered])
 
-    def _settings(self) -> list[str]:
-        method, lines = self.problem.method, []
+    def rules(self) -> list[str]:
+        method = self.problem.method
+        gamma = written(as_fraction(method.gamma))
+        lines = [f"Take γ = {gamma}. Each step is (state, action, the reward that follows)."]
         if method.step_size != "mean" or method.bootstraps:
             size = "1/N" if method.step_size == "mean" else spelled(method.step_size)
             order = "" if method.bootstraps else f", and update in {method.order} order"
@@ -87,32 +87,39 @@ class Quiz:
         return lines
 
     def _tasks(self) -> list[str]:
-        greedy = "By your answer to 2, which of the {}actions is greedy in each state?"
+        """A task is left out if its answer would only repeat an earlier one, or the episodes themselves."""
+        algorithm, tables = self.approach.algorithm, list(self.answers.values())
+        pairs = [step[:2] for walk in self.walks for step in walk.steps]
+        has_choice = self._uses_all_actions or len(set(pairs)) > len({state for state, _ in pairs})
+        second_differs = any(abs(tables[0][key] - tables[1][key]) > _NOISE for key in tables[0])
+        greedy = f"which of the {'tried ' * (not self._uses_all_actions)}actions is greedy in each state?"
         if self._is_monte_carlo:
-            first = "Estimate Q for each pair that occurs, by first visits."
-            return [
-                "Find the return of every step.",
-                first,
-                "Do the same by every visit.",
-                greedy.format("tried "),
-            ]
-        if self.approach.algorithm == "batch-td":
+            episodes = Counter(pair for walk in self.walks for pair in {step[:2] for step in walk.steps})
+            averages = max(episodes.values()) > 1 or self.problem.method.step_size != "mean"
+            estimate = "Estimate Q for each pair that occurs, by"
+            tasks = ["Find the return of every step.", *[f"{estimate} first visits."] * averages]
+            tasks += [
+                "Do the same by every visit." if averages else f"{estimate} every visit."
+            ] * second_differs
+            return [*tasks, *[f"By first visits, {greedy}"] * has_choice]
+        if algorithm == "batch-td":
             return [
                 "Ignore the actions. For each state, find the chance and the mean reward of each next state.",
                 "Find the V at which batch TD(0) settles.",
-                "Estimate V by first-visit Monte Carlo. Why does it differ?",
+                *["Estimate V by first-visit Monte Carlo. Why does it differ?"] * second_differs,
             ]
-        if self.approach.algorithm == "model":
-            return [
+        if algorithm == "model":
+            tasks = [
                 "For each pair that occurs, find the chance and the mean reward of each next state.",
                 "Find the optimal Q of this estimated model.",
-                greedy.format("tried "),
             ]
-        tasks = [f"Find the target of every step, in order, by {self._name}."]
-        if self.approach.algorithm == "td":
-            return [*tasks, "Find V for each state that occurs, after the last episode."]
-        tasks.append("Find Q for each pair that occurs, after the last episode.")
-        return [*tasks, greedy.format("tried " * (not self._uses_all_actions))]
+        else:
+            table = "V for each state" if algorithm == "td" else "Q for each pair"
+            tasks = [
+                f"Find the target of every step, in order, by {self.name}.",
+                f"Find {table} that occurs, after the last episode.",
+            ]
+        return [*tasks, *[f"By your answer to 2, {greedy}"] * (has_choice and algorithm != "td")]
 
     def episodes(self) -> str:
         lines = (typed(walk, with_last_state=not self._is_monte_carlo) for walk in self.walks)
@@ -147,7 +154,7 @@ class Quiz:
             rivals["Sarsa"] = problem.by("sarsa", step_size=size)
         by_state = algorithm in ("td", "batch-td")
         keys = [(step[0], None if by_state else step[1]) for walk in self.walks for step in walk.steps]
-        tables = {self._name: problem} | {f"{name} (to compare)": it for name, it in rivals.items()}
+        tables = {self.name: problem} | {f"{name} (to compare)": it for name, it in rivals.items()}
         values = {name: {key: value for key, value, _ in learn(it).entries()} for name, it in tables.items()}
         return {name: {key: recognised(its[key]) for key in keys} for name, its in values.items()}
 
@@ -171,22 +178,26 @@ class Quiz:
             what = "rules" if self._is_monte_carlo else "algorithms"
             blocks.append(f"No short episodes were found that tell all three {what} apart here.{advice}")
         solved = [problem]
-        if self._is_monte_carlo:
+        if self._is_monte_carlo and tables[0] != tables[1]:
             solved.append(replace(problem, method=problem.method.replace({"visits": "every"})))
         elif self.approach.algorithm == "batch-td":
             solved.append(problem.by("monte-carlo"))
         return blocks + [block for it in solved for block in worked_solution(learn(it))]
 
 
-def make_quiz(
-    scenario: Scenario, seed: int, count: int = 3, options: Mapping[str, object] | None = None
-) -> Quiz:
+def quiz_approach(scenario: Scenario, options: Mapping[str, object] | None) -> Approach:
     given = {"gamma": scenario.gamma, **(options or {})}
     if str(given.get("algorithm", "monte-carlo")).lower() not in ("monte-carlo", *COUNTING):
         given = {"step_size": 0.5, **given}
     if str(given.get("algorithm")).lower() == "expected-sarsa":
         given = {"epsilon": 0.2, **given}
-    approach = read_approach(given)
+    return read_approach(given)
+
+
+def make_quiz(
+    scenario: Scenario, seed: int, count: int = 3, options: Mapping[str, object] | None = None
+) -> Quiz:
+    approach = quiz_approach(scenario, options)
     drafts = EpisodeSampler(scenario.model, random.Random(seed)).drafts(count)
     best, best_score = Quiz(scenario, seed, approach, []), (-1, 0, 0)
     for walks in drafts if approach.algorithm == "monte-carlo" else islice(drafts, _MOST_DRAFTS):
@@ -204,13 +215,13 @@ def typed(walk: QuizEpisode, with_last_state: bool) -> str:
     steps = []
     for state, action, reward in walk.steps:
         paid = "+" * (reward > 0) + written(as_fraction(reward))
-        steps.append(f"({_typed_name(state)}, {_typed_name(action or '')}, {paid})")
+        steps.append(f"({as_typed(state)}, {as_typed(action or '')}, {paid})")
     if with_last_state and walk.last_state is not None:
-        steps.append(_typed_name(walk.last_state))
+        steps.append(as_typed(walk.last_state))
     return " → ".join([*steps, "…" if walk.cut else "end"])
 
 
-def _typed_name(name: str) -> str:
+def as_typed(name: str) -> str:
     if _TUPLE_NAME.fullmatch(name):
         return f"({name})"
     if _PLAIN_NAME.fullmatch(name):

@@ -9,6 +9,7 @@ CELLS = {
     "solution": "mctui.solve(mctui.load('blackjack'))",
     "score": "mctui.score(cliff, lambda state: 'right')",
     "table": "agent.q",
+    "worked solution": "mctui.explain('(A, go, 1) (B, go, 4)', gamma=0.5)",
     "used matplotlib": "'matplotlib.figure' in sys.modules",
     "figure": "agent.figure()",
 }
@@ -27,5 +28,6 @@ def test_results_show_themselves_in_a_notebook(tmp_path, monkeypatch):
         assert "<svg" in shown[name]["text/html"]
         assert title in shown[name]["text/html"]
     assert "<table>" in shown["table"]["text/html"]
+    assert "1 + 0.5 × 4 = 3</td>" in shown["worked solution"]["text/html"]
     assert shown["used matplotlib"]["text/plain"] == "False"
     assert len(shown["figure"]["image/png"]) > 10_000

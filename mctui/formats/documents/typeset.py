@@ -1,13 +1,14 @@
-"""A short document as plain text, Markdown or LaTeX. Users' names stay text in each."""
+"""A short document as plain text, Markdown, LaTeX or HTML. Users' names stay text in each."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from html import escape
 from textwrap import indent
 from typing import NamedTuple
 
 from mctui.formats.documents import latex
 from mctui.formats.documents.latex import Math as Math
-from mctui.text_tables import aligned, markdown_table, markdown_text
+from mctui.text_tables import aligned, in_notebook, markdown_table, markdown_text
 
 _WIDEST_COLUMN = 48  # so that one long sum does not push the columns after it out of sight
 
@@ -36,7 +37,32 @@ def as_latex(blocks: Iterable[Block]) -> str:
     return latex.document(_joined(blocks, latex.heading, latex.text, lambda table: latex.table(*table)))
 
 
+def as_html(blocks: Iterable[Block]) -> str:
+    return in_notebook(
+        _joined(blocks, lambda it: _tagged("h4", it), lambda it: _tagged("p", it), _html_table)
+    )
+
+
 FORMATS = {"text": as_text, "markdown": as_markdown, "latex": as_latex}
+
+
+class Document:
+    """Prints as text, and shows itself formatted in a notebook."""
+
+    def __init__(self, blocks: Sequence[Block]) -> None:
+        self._blocks = blocks
+
+    def markdown(self) -> str:
+        return as_markdown(self._blocks)
+
+    def latex(self) -> str:
+        return as_latex(self._blocks)
+
+    def __repr__(self) -> str:
+        return as_text(self._blocks)
+
+    def _repr_html_(self) -> str:
+        return as_html(self._blocks)
 
 
 def _joined(
@@ -63,3 +89,16 @@ def _markdown(text: str) -> str:
 def _markdown_table(table: Table) -> str:
     headings, *rows = (map(_markdown, row) for row in [table.headings, *table.rows])
     return markdown_table(headings, rows, [False] * len(table.headings))
+
+
+def _tagged(tag: str, text: str) -> str:
+    lines = "<br>".join(map(escape, text.split("\n")))
+    return f"<{tag} style='text-align:left'>{lines}</{tag}>"
+
+
+def _html_table(table: Table) -> str:
+    rows = [
+        [_tagged("th", it) for it in table.headings],
+        *([_tagged("td", it) for it in row] for row in table.rows),
+    ]
+    return "<table>" + "".join(f"<tr>{''.join(row)}</tr>" for row in rows) + "</table>"

@@ -131,6 +131,12 @@ class TdTable:
             if "traces-not-reset" not in self._mistakes:
                 self._traces = {}
 
+    def set(self, key: Key, value: Number) -> None:
+        """Between two rows, puts another value in the table, such as a student's own."""
+        before, self.entries[key].value = self.entries[key].value, value
+        if not self._by_state:
+            self.states[key[0]].changed(key[1], before)
+
     def state_value(self, state: str) -> Number:
         """The highest Q, or its average under the ε-greedy policy."""
         actions = self.states[state]
