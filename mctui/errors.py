@@ -28,10 +28,12 @@ class InputError(ValueError):
 
 
 @contextmanager
-def within(place: str) -> Iterator[None]:
+def within(place: str, unless: type[InputError] | tuple[()] = ()) -> Iterator[None]:
     """Put a file or a place in it before the message of any InputError raised inside."""
     try:
         yield
+    except unless:  # such errors name their own place
+        raise
     except InputError as error:
         raise InputError(f"{place}: {error}" if place else str(error)) from None
 

@@ -2,7 +2,7 @@
 
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import count
 
@@ -15,10 +15,11 @@ class Stop(threading.Event):
 
 
 @contextmanager
-def interruption(endings: bool = False) -> Iterator[Stop]:
+def interruption(endings: bool = False, breaks_in: Callable[[], bool] = bool) -> Iterator[Stop]:
     """Turn the first Ctrl+C into an event, so that work can stop where its result is whole.
 
     With `endings`, so are the other signals, however often they come: a terminal may hang up twice.
+    While `breaks_in` says so, the signal also raises KeyboardInterrupt: users' code may never return.
     """
     asked = Stop()
     if threading.current_thread() is not threading.main_thread():  # no other thread gets signals
@@ -35,6 +36,8 @@ def interruption(endings: bool = False) -> Iterator[Stop]:
         # A second signal may arrive while `set` holds its lock.
         if next(arrivals) == 0:
             asked.set()
+        if breaks_in():
+            raise KeyboardInterrupt
 
     others = [getattr(signal, name) for name in _ENDINGS if endings and hasattr(signal, name)]
     # `nohup` has the hang-up ignored, and so it stays.

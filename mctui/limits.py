@@ -5,6 +5,10 @@ from mctui.errors import InputError
 STATES = 2_000_000
 OUTCOMES = 24_000_000
 EPISODE_STEPS = 20_000_000
+LIVE_STATES = 500_000  # that an environment without a table may come to
+LIVE_PAIRS = 2_000_000
+LIVE_ACTIONS = 10_000  # in one of its states
+LIVE_EPISODE_STEPS = 250_000
 EPISODES = 10**15
 SEED = 2**63 - 1
 SCENARIO_BYTES = 64 * 2**20

@@ -5,10 +5,12 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from mctui.cli.output import users_prints
 from mctui.engine.method import options
 from mctui.errors import InputError
 
 if TYPE_CHECKING:
+    from mctui.engine.scenario import Scenario
     from mctui.figures.files import PlotFile
 
 
@@ -19,6 +21,25 @@ def add_scenario(parser: ArgumentParser, optional: bool = False) -> None:
         nargs="?" if optional else None,
         help="a bundled name (see `mctui list`), a scenario file, a model to import or a saved run",
     )
+
+
+def add_environment(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group(
+        "live environments",
+        "SCENARIO may also be env.py, env.py:Name or gym:ID. Naming a file runs its code.",
+    )
+    group.add_argument(
+        "--bins", metavar="N,N", help="split each number of an observation into so many bins, as in 3,3,6,6"
+    )
+    group.add_argument("--env", metavar="FILE", help="the environment in which to go on with a saved run")
+
+
+def open_scenario(args: Namespace) -> "Scenario":
+    """For a command that has `add_environment`."""
+    from mctui.storage.loading import load
+
+    with users_prints():
+        return load(args.scenario, bins=args.bins, env=args.env)
 
 
 def add_seed(parser: ArgumentParser) -> None:

@@ -1,19 +1,52 @@
 """What `mctui run` says about a finished run."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
+from mctui.cli import live_report
+from mctui.cli.output import say, users_prints
 from mctui.cli.tables import pair_table, pictures
 from mctui.engine.agent import Agent
 from mctui.engine.history.snapshot import Change
-from mctui.engine.solver.assessment import Assessment
+from mctui.engine.live.evaluation import ValueEstimate
+from mctui.engine.live.faults import EnvironmentFault
+from mctui.engine.live.learner import LiveLearner
+from mctui.engine.solver.assessment import Assessment, Truth, values_name
 from mctui.lab.advice import Advice, advice, by_rounds
 from mctui.lab.repeat import as_flags, command_for
 from mctui.notation import brief, counted
 
 
-def readable(agent: Agent, exact: Assessment | None, exact_name: str) -> str:
-    tables = agent.estimates
+class Findings(NamedTuple):
+    """How good the result is: exactly for a table, and by an estimate for a live environment."""
+
+    exact: Assessment | None = None
+    estimate: ValueEstimate | None = None
+
+
+def find_out(agent: Agent, is_wanted: bool, is_whole: bool) -> Findings:
+    """After a run that was not whole an environment may be broken or stuck, so it is left alone."""
+    learner = agent.learner
+    if not isinstance(learner, LiveLearner):
+        try:
+            return Findings(
+                Truth(agent.scenario, agent.method).assess(agent.estimates) if is_wanted else None
+            )
+        except KeyboardInterrupt:
+            say("Stopped solving, so the exact values are left out.")
+    elif is_whole and learner.scenario.make:
+        try:
+            with users_prints():
+                if _chose_its_length(agent):
+                    learner.check_that_it_repeats()
+                return Findings(estimate=agent.evaluate() if is_wanted else None)
+        except (KeyboardInterrupt, EnvironmentFault) as error:
+            say(f"The policy's value is left out, as its trial episodes were stopped. {error}".strip())
+    return Findings()
+
+
+def readable(agent: Agent, findings: Findings) -> str:
+    tables, exact, exact_name = agent.estimates, findings.exact, values_name(agent.method)
     columns = {
         "chance": tables.mixed_policy,
         "Q": tables.q_array,
@@ -21,8 +54,15 @@ def readable(agent: Agent, exact: Assessment | None, exact_name: str) -> str:
         "N": tables.n_array,
         f"exact ({exact_name})": exact.values.q_array if exact else None,
     }
+    heading = f"{agent.scenario.title}: {_counts(agent)}, seed {agent.seed}\n{agent.method.summary()}"
+    if isinstance(agent.learner, LiveLearner):
+        table = pair_table(
+            agent.model, tables.chosen, columns, tables.v_array, live_report.table_order(tables)
+        )
+        assumed, verdict = live_report.assumed(agent.learner), live_report.verdict(agent, findings.estimate)
+        return "\n\n".join(filter(None, [heading, table, "\n".join(assumed), stop_lines(agent), verdict]))
     parts = [
-        f"{agent.scenario.title}: {_counts(agent)}, seed {agent.seed}\n{agent.method.summary()}",
+        heading,
         pair_table(agent.model, tables.chosen, columns, tables.v_array),
         *pictures(agent.scenario, tables.chosen, tables.v_array, tables.mixed_policy),
         stop_lines(agent),
@@ -32,36 +72,52 @@ def readable(agent: Agent, exact: Assessment | None, exact_name: str) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-def remarks(agent: Agent, exact: Assessment | None) -> dict[str, Any]:
+def remarks(agent: Agent, findings: Findings) -> dict[str, Any]:
     """The same remarks as keys of the JSON."""
-    return {
-        "stop_reason": agent.stop_reason,
-        "repeat": _command(agent),
-        "advice": _what_to_try(agent, exact) or None,
-    }
+    keys = {"stop_reason": agent.stop_reason, "repeat": _command(agent)}
+    if isinstance(agent.learner, LiveLearner):
+        return keys | {"advice": None} | live_report.as_keys(agent.learner, findings.estimate)
+    return keys | {"advice": _what_to_try(agent, findings.exact) or None}
 
 
 def stop_lines(agent: Agent) -> str:
-    """Why rounds without a count stopped, and how to repeat them."""
-    if agent.learner.rounds is None or agent.stop_reason not in ("settled", "budget"):
+    """Why a run without a count stopped, and how to repeat it."""
+    if not _chose_its_length(agent):
         return ""
-    progress = agent.learner.rounds.progress
-    text = f"Stopped after {counted(progress.number - 1, 'round')}"
+    learner = agent.learner
+    progress = learner.rounds.progress if learner.rounds else None
+    text = f"Stopped after {counted(progress.number - 1, 'round')}" if progress else "Stopped"
     if agent.stop_reason == "settled":
         text += ": its own returns show that little is left to gain."
+    elif agent.stop_reason == "time":
+        text += f": its {learner.budget.seconds:g} seconds are over. Give --episodes to learn for longer."
+    elif progress is None:
+        text += (
+            f": the budget of {learner.budget.steps:,} steps is spent. Give --episodes to learn for longer."
+        )
     elif progress.gain is None or progress.gain > 0.2:
         text += ": the budget of steps is spent, and the policy was still improving."
     else:
         text += (
             f": the budget of steps is spent. By its own returns, about {progress.gain:.1%} is left to gain."
         )
+    if not _repeats(agent):
+        return f"{text}\nThe seed will not repeat this run, as the environment has random numbers of its own."
     command = _command(agent)
     return f"{text}\nTo repeat this run: {command}" if command else text
 
 
+def _chose_its_length(agent: Agent) -> bool:
+    return agent.stop_reason in ("settled", "budget", "time")
+
+
+def _repeats(agent: Agent) -> bool:
+    return not isinstance(agent.learner, LiveLearner) or agent.learner.experience.has_repeated
+
+
 def _command(agent: Agent) -> str | None:
     """For a run that chose its own method and length."""
-    chose = agent.stop_reason in ("settled", "budget") and not agent.scenario.saved
+    chose = _chose_its_length(agent) and not agent.scenario.saved and _repeats(agent)
     may_have_read_file = agent.method.initial_policy != agent.scenario.method.initial_policy
     return command_for(agent.learner, check_file=may_have_read_file) if chose else None
 
@@ -70,6 +126,8 @@ def _counts(agent: Agent) -> str:
     counts = f"{counted(agent.episodes, 'episode')}, {counted(agent.steps, 'step')}"
     if not agent.cut:
         return counts
+    if agent.scenario.is_live:  # by the cap, or by the environment's own time limit
+        return f"{counts}, {agent.cut:,} cut"
     has_changed = any(isinstance(event, Change) for event in agent.learner.events)
     cap = (
         "the cap"

@@ -23,15 +23,19 @@ _MOST_MAP_SIDE = 40
 
 
 def pair_table(
-    model: Space, chosen: Mask, columns: Mapping[str, NDArray[Any] | None], v: Floats | None = None
+    model: Space,
+    chosen: Mask,
+    columns: Mapping[str, NDArray[Any] | None],
+    v: Floats | None = None,
+    order: Sequence[int] | None = None,
 ) -> str:
     """A row for each pair, with a star on the policy's actions. Of a large world a few, starts first."""
-    pairs: Sequence[int] = range(model.pair_count)
-    if len(pairs) > MOST_ROWS:
+    states = range(model.state_count) if order is None else order
+    if model.pair_count > MOST_ROWS:
         starts = model.next_state[model.start_outcomes] if isinstance(model, Model) else np.zeros(0)
         is_start = np.isin(np.arange(model.state_count), starts)
-        states = np.argsort(~is_start, kind="stable")[:_SAMPLE_STATES].tolist()
-        pairs = [pair for state in states for pair in model.pairs_of(state)[:MOST_ROWS]]
+        states = (order or np.argsort(~is_start, kind="stable").tolist())[:_SAMPLE_STATES]
+    pairs = [pair for state in states for pair in model.pairs_of(state)[:MOST_ROWS]]
     given = {heading: column for heading, column in columns.items() if column is not None}
     rows = [["state", "  action", *given, *["V"] * (v is not None)]]
     for pair in pairs:

@@ -9,7 +9,9 @@ from mctui.engine.episode import Episode
 from mctui.engine.estimates import Estimates
 from mctui.engine.history.replay import Replay
 from mctui.engine.history.snapshot import Origin
-from mctui.engine.learner import Learner
+from mctui.engine.learners import new_learner, resumed_learner
+from mctui.engine.live.evaluation import USUAL_EFFORT, Effort, Evaluator, ValueEstimate
+from mctui.engine.live.learner import LiveLearner
 from mctui.engine.method import Method
 from mctui.engine.model import Model
 from mctui.engine.run import Run, refuse_endless
@@ -33,7 +35,7 @@ def read_episodes(episodes: object) -> int:
 
 def origin_of(scenario: Scenario, seed: object, options: Mapping[str, object]) -> Origin:
     """An opening shows off the scenario's own method, so a run with other options goes without it."""
-    return Origin(scenario.method.replace(options), read_seed(seed), opening=not options.keys() - {"gamma"})
+    return Origin(scenario.method_with(options), read_seed(seed), opening=not options.keys() - {"gamma"})
 
 
 class Agent:
@@ -55,9 +57,9 @@ class Agent:
         self._last_run: Run | None = None
         self._has_options = scenario.saved is not None or bool(options.keys() - {"gamma"})
         if scenario.saved is None:
-            self.learner = Learner(scenario, origin_of(scenario, seed, options))
+            self.learner = new_learner(scenario, origin_of(scenario, seed, options))
         else:
-            self.learner = Learner.resumed(scenario, scenario.saved, seed is None and not options)
+            self.learner = resumed_learner(scenario, scenario.saved, seed is None and not options)
             self.change(seed, **options)
 
     def __repr__(self) -> str:
@@ -88,7 +90,7 @@ class Agent:
                 refuse_endless(scenario, self.method.gamma)
             else:
                 count = scenario.episodes
-            if is_default:
+            if is_default and scenario.default_is_rounds:
                 method = self.method.replace({"improve": "round"})
                 learner.origin, learner.events = Origin(method, self.seed, opening=False), []
                 learner.adopt(method, learner.estimates.chosen)
@@ -104,6 +106,8 @@ class Agent:
         learner, model = self.learner, self.model
         if start is None:
             return Replay(learner, learner.journal()).play()
+        if isinstance(learner, LiveLearner):
+            learner.scenario.require_any_start("a start of your own needs")
         if (
             not isinstance(start, list | tuple)
             or model.own_name(start, model.state_index) in model.state_index
@@ -132,11 +136,28 @@ class Agent:
             **options: The method options to change.
         """
         self.learner.scenario, options = self.scenario.with_policies(options)
-        method = self.method.replace(options)
+        method = self.scenario.method_with(options, self.method)
         self._has_options |= bool(options.keys() - {"gamma"})
         new_seed = self.seed if seed is None else read_seed(seed)
         if method != self.method or new_seed != self.seed:
             self.learner.change_method(method, None if new_seed == self.seed else new_seed)
+
+    def evaluate(self, episodes: float | str | None = None) -> ValueEstimate:
+        """Estimate the policy's value in a live environment, from fresh episodes that teach it nothing.
+
+        Args:
+            episodes: How many. By default it is up to 10,000, within about 100,000 steps and five seconds.
+        """
+        learner = self.learner
+        if not isinstance(learner, LiveLearner):
+            raise InputError(
+                "this world has a table, so `mctui.score(scenario, agent.q)` gives the exact value."
+            )
+        count = None if episodes is None else schema.whole_number(episodes, "episodes", 1, limits.EPISODES)
+        effort = USUAL_EFFORT if count is None else Effort(count)
+        return Evaluator(learner.scenario, learner.experience.states).estimate(
+            self.estimates, self.seed, effort
+        )
 
     # What it has learned
 
@@ -215,5 +236,5 @@ class Agent:
 
     @property
     def stop_reason(self) -> str | None:
-        """Why the last `run` stopped: `"settled"`, `"budget"`, or `"episodes"` for a count."""
+        """Why the last `run` stopped: `"settled"`, `"budget"`, `"time"`, or `"episodes"` for a count."""
         return self._last_run.stop_reason if self._last_run else None

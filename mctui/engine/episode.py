@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mctui.engine.kernel.layout import NONE, Record, Records
+from mctui.engine.kernel.layout import LEADS_TO, NONE, Record, Records
 from mctui.engine.method import Method
 from mctui.engine.model import END, Ints, Model
 
@@ -61,9 +61,13 @@ class Recording:
     def next_states(self, begin: int = 0, end: int | None = None) -> Ints:
         """Where these steps led. After a step from outside the model, only the next step can tell."""
         model, outcomes = self.model, self.path["outcome"][begin:end]
+        if len(outcomes) and outcomes[0] < NONE:
+            live: Ints = LEADS_TO - outcomes
+            return live
         later = self.path["pair"][begin + 1 : begin + 1 + len(outcomes)]
         following = np.append(model.pair_state[later], END)[: len(outcomes)]
-        return np.where(outcomes == NONE, following, model.next_state[outcomes])
+        following[outcomes != NONE] = model.next_state[outcomes[outcomes != NONE]]
+        return following
 
     @cached_property
     def own_updates(self) -> Records:

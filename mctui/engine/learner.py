@@ -1,10 +1,11 @@
 """Runs the kernel on one scenario, and keeps the journal of what the user did meanwhile."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
+from typing import TypeVar
 
 import numpy as np
 
@@ -14,19 +15,21 @@ from mctui.engine.estimates import Estimates
 from mctui.engine.history import snapshot as snapshots
 from mctui.engine.history.snapshot import Change, Choice, Event, Origin, SavedRun, Snapshot
 from mctui.engine.kernel import acting, entries, layout, loop
-from mctui.engine.kernel.layout import Limits, Rules
+from mctui.engine.kernel.layout import Limits, Memory, Rules, World
 from mctui.engine.kernel.temporal_difference import learn_from_step, state_value
 from mctui.engine.kernel.visits import first_review
 from mctui.engine.method import Method
-from mctui.engine.method.cap import cap_for
+from mctui.engine.method.cap import Cap, cap_for
 from mctui.engine.method.focused_starts import FocusedStarts
-from mctui.engine.model import END, Floats, Mask
-from mctui.engine.rounds.schedule import Rounds
+from mctui.engine.model import Floats, Mask, Model
+from mctui.engine.rounds.schedule import Budget, Rounds, table_budget
 from mctui.engine.runtime import setup
 from mctui.engine.runtime.compiled import PLAIN_STEPS, Caller, Entry, compiled, plain
 from mctui.engine.runtime.tapes import Tapes
 from mctui.engine.scenario import Scenario, Script
 from mctui.engine.scripts import script_tape
+
+T = TypeVar("T")
 
 NO_LIMIT = 2**62
 
@@ -35,31 +38,27 @@ def entry_for(method: Method) -> Entry:
     return entries.run_temporal_difference if method.bootstraps else entries.run_monte_carlo
 
 
+def _with_world_first(call: Callable[..., None], arguments: tuple[object, ...], world: World) -> None:
+    call(world, *arguments)
+
+
 class Learner:
     """An agent that speaks in indices. Between calls it always stands between two episodes."""
 
     def __init__(self, scenario: Scenario, origin: Origin) -> None:
-        self.scenario, self.model = scenario, scenario.model
+        self.scenario = scenario
         self.origin: Origin | None = origin
         self.events: list[Event] = []
         self.seed = origin.seed
         self.opening_left = len(scenario.opening) if origin.opening else 0
-        self.memory = setup.blank_memory(self.model)
+        self._set_up_memory()
         self.caller = Caller()
         self.focus = FocusedStarts(self.model, self.memory)
         self.rounds: Rounds | None = None
         self._saved_events: list[Event] = []  # of the saved run that this goes on from, past and future
         self._clock, self._tapes = self.memory.clock[0], Tapes()
         setup.reseed(self.memory, origin.seed)
-        self.adopt(origin.method, scenario.base_policy(origin.method) > 0)
-
-    @classmethod
-    def resumed(cls, scenario: Scenario, saved: SavedRun, repeats_later_events: bool = True) -> "Learner":
-        learner = cls(scenario, Origin(saved.snapshot.method, saved.snapshot.seed, opening=False))
-        learner.restore(saved.snapshot, saved.events)
-        learner.origin = saved.origin
-        learner._saved_events = [*saved.events, *saved.ahead] if repeats_later_events else []
-        return learner
+        self.adopt(origin.method, self._base_policy(origin.method) > 0)
 
     @property
     def episodes(self) -> int:
@@ -87,8 +86,20 @@ class Learner:
     def rules(self) -> Rules:
         if self.rounds:
             return setup.make_rules(self.model, self.method, self.base, self.rounds.cap, self.rounds.kind)
-        cap = cap_for(self.model, self.method, self.base)
-        return setup.make_rules(self.model, self.method, self.base, cap, layout.NO_ROUNDS)
+        return setup.make_rules(self.model, self.method, self.base, self._cap(), layout.NO_ROUNDS)
+
+    @property
+    def budget(self) -> Budget:
+        """For a run that has no count of episodes."""
+        return table_budget()
+
+    def is_in_users_code(self) -> bool:
+        """Whether a call is under way that may never return, and that is safe to interrupt."""
+        return False
+
+    @property
+    def entry(self) -> Entry:
+        return entry_for(self.method)
 
     @cached_property
     def estimates(self) -> Estimates:
@@ -134,10 +145,10 @@ class Learner:
 
     def play_from(self, state: int, pairs: Sequence[int]) -> Episode:
         """One episode from a state, with its first actions given. The policy takes the rest."""
-        cut = self.cut
-        self.events.append(Choice(self.episodes, state, tuple(pairs)))
-        self._take_given_actions(state, pairs)
-        recording = self._run(self.episodes + 1, NO_LIMIT, NO_LIMIT, keep=True)
+        cut, choice = self.cut, Choice(self.episodes, state, tuple(pairs))
+        recording = self._run_given(state, pairs)
+        self.events.append(choice)
+        self._end_round_if_over()
         return Episode.of(recording, self.cut > cut, self.method)
 
     def preview(self, state: int, pairs: Sequence[int]) -> Episode:
@@ -145,16 +156,16 @@ class Learner:
         with self._undone():
             tape = self._take_given_actions(state, pairs)
             steps, state = int(self._clock["end"]), int(self._clock["state"])
-            if self.method.bootstraps and self.method.algorithm != "sarsa" and state != END:
-                value = plain(state_value, self.rules, self.memory, state)
-                plain(learn_from_step, self.rules, self.memory, tape, steps, value)
-            return Episode.of(self._recording(self.episodes + 1), False, self.method)
+            if self.method.bootstraps and self.method.algorithm != "sarsa" and state >= 0:
+                value = plain(state_value, self.rules, self._kernel_memory, state)
+                plain(learn_from_step, self.rules, self._kernel_memory, tape, steps, value)
+            return Episode.of(self._recording(self.episodes + 1), state < layout.END, self.method)
 
     def learn_script(self, script: Script) -> Episode:
         tape, given = script_tape(script, self.rules)
-        self._call(
-            given_episodes.entry_for(self.method), len(tape.path), self.rules, self.memory, tape, given
-        )
+        entry = given_episodes.entry_for(self.method)
+        self._forget("estimates")
+        self.caller.call(entry, len(tape.path), self._clock, self.rules, self.memory, tape, given)
         recording = Recording(
             self.model, self.episodes, tape.path, tape.notes, tape.updates[: self._clock["updates"]]
         )
@@ -177,9 +188,11 @@ class Learner:
 
     def adopt(self, method: Method, policy: Mask) -> None:
         """Use a method without noting it in the journal. `policy` is what rounds begin with."""
-        self.method, self.base = method, self.scenario.base_policy(method)
+        self.method, self.base = method, self._base_policy(method)
         setup.fit(self.memory, self.model, method, self.base)
-        self.rounds = Rounds(self.model, method, self.memory, policy) if method.by_rounds else None
+        self.rounds = (
+            Rounds(self.model, method, self.memory, policy, self.budget) if method.by_rounds else None
+        )
         self._forget("rules", "estimates")
 
     def warm_up(self) -> None:
@@ -188,9 +201,7 @@ class Learner:
 
     def load_kernel(self) -> None:
         tape = Tapes().get(self.rules, keep=False)
-        compiled(
-            entry_for(self.method), (self.scenario.dynamics, self.rules, self.memory, tape, Limits(0, 0, 0))
-        )
+        compiled(self.entry, (self._sample_world(), self.rules, self.memory, tape, Limits(0, 0, 0)))
 
     def free_memory(self) -> None:
         """Give back the memory that only learning needs. It is built again if learning goes on."""
@@ -213,10 +224,53 @@ class Learner:
         snapshots.restore(self, snapshot)
         self.events = list(events[: snapshot.counters.events])
 
+    def resume(self, saved: SavedRun, repeats_later_events: bool) -> None:
+        self.restore(saved.snapshot, saved.events)
+        self.origin = saved.origin
+        self._saved_events = [*saved.events, *saved.ahead] if repeats_later_events else []
+
     def saved_run(self) -> SavedRun:
         ahead, earlier = tuple(self.journal()[len(self.events) :]), self.scenario.saved
         run = SavedRun(self.snapshot(), self.origin, tuple(self.events), ahead)
         return replace(run, curve=earlier.curve) if earlier and run.goes_on_from(earlier) else run
+
+    # What a live environment does otherwise
+
+    def _set_up_memory(self) -> None:
+        self.model: Model = self.scenario.model
+        self.memory: Memory = setup.blank_memory(self.model)
+
+    @property
+    def _kernel_memory(self) -> Memory:
+        return self.memory
+
+    def _base_policy(self, method: Method) -> Floats:
+        return self.scenario.base_policy(method)
+
+    def _cap(self) -> Cap:
+        return cap_for(self.model, self.method, self.base)
+
+    def _sample_world(self) -> World:
+        """One of the type that the kernel will be given."""
+        return self.scenario.dynamics
+
+    def _in_world(self, job: Callable[[World], T]) -> T:
+        """The job must hold its own arrays: it may go on in another thread after the learner's change."""
+        return job(self.scenario.dynamics)
+
+    def _stand_in(self, world: World, memory: Memory, state: int) -> int:
+        """Put the agent in a state. Gives the one that it is then in."""
+        return state
+
+    def _run_batch(self, last_episode: int, last_step: int, last_change: int, keep: bool) -> Recording:
+        return self._run(last_episode, last_step, last_change, keep)
+
+    def _run_given(self, state: int, pairs: Sequence[int]) -> Recording:
+        self._take_given_actions(state, pairs)
+        return self._run(self.episodes + 1, NO_LIMIT, NO_LIMIT, keep=True)
+
+    def _met_so_far(self) -> Model:
+        return self.model
 
     # Inside
 
@@ -235,7 +289,9 @@ class Learner:
         elif self.method.starts == "focused":
             with self.caller.timing():
                 last_episode = min(last_episode, self.focus.refresh(self.episodes))
-        return self._run(last_episode, last_step, last_change, keep)
+        recording = self._run_batch(last_episode, last_step, last_change, keep)
+        self._end_round_if_over()
+        return recording
 
     def _run(self, last_episode: int, last_step: int, last_change: int, keep: bool) -> Recording:
         """Call the kernel until it rests between two episodes, making room whenever the tape fills up."""
@@ -244,40 +300,43 @@ class Learner:
         while True:
             least_steps = max(min(last_episode - self.episodes, NO_LIMIT), int(clock["end"] - clock["begin"]))
             # A plain call ends after so many steps, to let a job that proves long change to the compiled one.
-            if self.caller.is_plain(entry_for(self.method), least_steps):
+            if self.caller.is_plain(self.entry, least_steps):
                 last_step = min(last_step, self.steps + PLAIN_STEPS // 8)
-            limits = Limits(last_episode, last_step, last_change)
-            self._call(
-                entry_for(self.method),
-                least_steps,
-                self.scenario.dynamics,
-                self.rules,
-                self.memory,
-                tape,
-                limits,
-            )
+            call = partial(self.caller.call, self.entry, least_steps, clock)
+            arguments = self.rules, self._kernel_memory, tape, Limits(last_episode, last_step, last_change)
+            self._forget("estimates")
+            self._in_world(partial(_with_world_first, call, arguments))
             if clock["begin"] == clock["end"]:
                 break
             tape, last_step = self._tapes.grown(self.rules, clock["updates"]), 0  # finish this episode only
         recording = self._recording(first)
         self._rewind_tape()
-        self._end_round_if_over()
         return recording
 
     def _take_given_actions(self, state: int, pairs: Sequence[int]) -> layout.Tape:
         """Begin an episode with these actions or, if there are none, with the policy's."""
-        rules, memory, clock = self.rules, self.memory, self._clock
+        rules, memory, clock = self.rules, self._kernel_memory, self._clock
         tape = self._tapes.get(rules, keep=True, with_traces=True, length=len(pairs))
-        moves = [(pair, layout.YOURS, 1.0) for pair in pairs] or [plain(acting.choose, rules, memory, state)]
-        for t, (pair, why, chance) in enumerate(moves):
-            if t and self.method.bootstraps:
-                plain(
-                    learn_from_step, rules, memory, tape, t, plain(loop.bootstrap_from, rules, memory, pair)
-                )
-            clock["state"] = plain(acting.take, self.scenario.dynamics, memory, tape, t, pair, why, chance)
+
+        def take(world: World, t: int, pair: int, why: int, chance: float) -> None:
+            if t and rules.algorithm != layout.MONTE_CARLO:
+                bootstrap = plain(loop.bootstrap_from, rules, memory, pair)
+                plain(learn_from_step, rules, memory, tape, t, bootstrap)
+            clock["state"] = plain(acting.take, world, memory, tape, t, pair, why, chance)
             clock["end"], clock["review"] = t + 1, first_review(rules)
-            if clock["state"] == END:
-                break
+
+        def take_all(world: World) -> None:
+            clock["state"] = self._stand_in(world, memory, state)
+            for t, pair in enumerate(pairs):
+                # An environment that does not repeat itself may have gone another way than it did before.
+                here = memory.states[max(0, clock["state"])]
+                if clock["state"] < 0 or not 0 <= pair - int(here["first_pair"]) < here["pairs"]:
+                    break
+                take(world, t, pair, layout.YOURS, 1.0)
+            if not clock["end"]:
+                take(world, 0, *plain(acting.choose, rules, memory, clock["state"]))
+
+        self._in_world(take_all)
         return tape
 
     @contextmanager
@@ -302,7 +361,7 @@ class Learner:
 
     def _recording(self, first_episode: int) -> Recording:
         parts = self._tapes.take(int(self._clock["end"]), int(self._clock["updates"]))
-        return Recording(self.model, first_episode, *parts)
+        return Recording(self._met_so_far(), first_episode, *parts)
 
     def _rewind_tape(self) -> None:
         for name in ("begin", "end", "turns", "updates"):
@@ -313,10 +372,6 @@ class Learner:
             with self.caller.timing():
                 self.rounds.end_round()
             self._forget("rules", "estimates")
-
-    def _call(self, entry: Entry, least_steps: int, *arguments: object) -> None:
-        self._forget("estimates")
-        self.caller.call(entry, least_steps, self._clock, *arguments)
 
     def _forget(self, *cached: str) -> None:
         for name in cached:

@@ -1,11 +1,12 @@
 """One call of `mctui run` or `Agent.run`: so many episodes, or rounds until they come to a stop."""
 
+import time
+
 from mctui.engine.episode import Recording
 from mctui.engine.history.replay import Replay
 from mctui.engine.learner import NO_LIMIT
 from mctui.engine.method.cap import reached_and_ending
 from mctui.engine.model import END
-from mctui.engine.rounds.schedule import STEP_BUDGET
 from mctui.engine.scenario import Scenario
 from mctui.errors import InputError
 
@@ -19,10 +20,12 @@ class Run:
         self._first_episode, self._first_step = self._learner.episodes, self._learner.steps
         self._last_episode = NO_LIMIT if episodes is None else self._first_episode + episodes
         self._stops = self._learner.rounds.progress.stops if self._learner.rounds else 0
+        self._is_late = False
         self.has_count = episodes is not None
         if episodes is None:
             self._learner.caller.expect_long_run()
-        self.size = STEP_BUDGET if episodes is None else episodes
+        self._budget, self._began = self._learner.budget, time.monotonic()
+        self.size = self._budget.steps if episodes is None else episodes
 
     @property
     def done(self) -> int:
@@ -38,7 +41,10 @@ class Run:
         if rounds and rounds.progress.stops > self._stops:
             return rounds.progress.reason
         # Rounds stop themselves within the budget, unless a single one is too long for that.
-        return "budget" if self._steps_left <= 0 else None
+        if self._steps_left <= 0:
+            return "budget"
+        self._is_late = self._is_late or time.monotonic() > self._began + self._budget.seconds
+        return "time" if self._is_late else None
 
     @property
     def is_done(self) -> bool:
@@ -53,14 +59,16 @@ class Run:
 
     @property
     def _steps_left(self) -> int:
-        return NO_LIMIT if self.has_count else STEP_BUDGET * 11 // 10 - self.done
+        if self.has_count:
+            return NO_LIMIT
+        return self.size * (11 if self._learner.rounds else 10) // 10 - self.done
 
 
 def refuse_endless(scenario: Scenario, gamma: float) -> None:
     """Learning could never settle where no episode ends and nothing is discounted."""
-    model = scenario.model
-    if gamma < 1:
+    if gamma < 1 or scenario.is_live:
         return
+    model = scenario.model
     if not (model.next_state[: model.start_outcomes.start] == END).any():
         problem = "this world has no end"
     else:

@@ -67,6 +67,15 @@ class Scenario:
     def asks_for_experiment(self) -> bool:
         return self.names_episodes or self.names_method or bool(self.opening)
 
+    @property
+    def is_live(self) -> bool:
+        """Whether its world is an environment that is run, and no table."""
+        return self.kind == "live"
+
+    @property
+    def default_is_rounds(self) -> bool:
+        return True
+
     @cached_property
     def dynamics(self) -> Dynamics:
         return make_dynamics(self.model)
@@ -78,6 +87,10 @@ class Scenario:
             if self.add_policy and source is not None and option.lower().replace("-", "_") in POLICY_OPTIONS:
                 scenario, named[option] = self.add_policy(scenario, source)
         return scenario, named
+
+    def method_with(self, options: Mapping[str, object], earlier: Method | None = None) -> Method:
+        """The method of a new run with these options, or of a run that has used an earlier one."""
+        return (earlier or self.method).replace(options)
 
     def fixed_policy(self, name: str) -> Floats:
         """Each pair's chance under `random` or one of the scenario's policies."""

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Mapping
 
 from mctui.engine.learner import Learner
+from mctui.engine.live.scenario import LiveScenario
 from mctui.engine.method import Method, options, spelled
 from mctui.engine.scenario import Scenario
 from mctui.errors import InputError
@@ -15,11 +16,11 @@ def command_for(learner: Learner, check_file: bool = True) -> str | None:
     scenario, origin = learner.scenario, learner.origin
     if origin is None or learner.events or scenario.recorded or (check_file and not _is_as_on_disk(scenario)):
         return None
-    given = origin.method.options_from(scenario.method)
+    given = _options_for(origin.method, scenario)
     if scenario.opening and not origin.opening:
         given.setdefault("visits", origin.method.visits)  # any option at all leaves the opening out
     counts = ["--seed", str(origin.seed), "--episodes", str(learner.episodes)]
-    return shlex.join(["mctui", "run", scenario.name, *counts, *as_flags(given)])
+    return shlex.join(["mctui", "run", scenario.name, *_bins(scenario), *counts, *as_flags(given)])
 
 
 def versus_command(scenario: Scenario, methods: tuple[Method, Method], seed: int) -> str | None:
@@ -27,7 +28,8 @@ def versus_command(scenario: Scenario, methods: tuple[Method, Method], seed: int
     if scenario.recorded or not _is_as_on_disk(scenario):
         return None
     first, second = methods
-    words = ["mctui", scenario.name, "--seed", str(seed), *as_flags(first.options_from(scenario.method))]
+    words = ["mctui", scenario.name, *_bins(scenario), "--seed", str(seed)]
+    words += as_flags(_options_for(first, scenario))
     for name, value in second.options_from(first).items():
         words += ["--versus", f"{name}={spelled(value)}"]
     return shlex.join(words)
@@ -44,7 +46,24 @@ def as_flags(given: Mapping[str, object]) -> list[str]:
     return flags
 
 
+def _options_for(method: Method, scenario: Scenario) -> dict[str, object]:
+    """With those that keep a live environment from choosing its own exploration."""
+    given = method.options_from(scenario.method)
+    if scenario.is_live and scenario.method_with(given) != method:
+        given |= {"epsilon": method.epsilon, "starts": method.starts}
+    return given
+
+
+def _bins(scenario: Scenario) -> list[str]:
+    """Counts only: edges come from a scenario file, which the command names."""
+    if not isinstance(scenario, LiveScenario) or scenario.bins is None or not scenario.bins.from_counts:
+        return []
+    return ["--bins", ",".join(str(len(edges) + 1) for edges in scenario.bins.edges)]
+
+
 def _is_as_on_disk(scenario: Scenario) -> bool:
+    if scenario.is_live:  # loading it again would run its code
+        return scenario.saved is None
     try:
         return load(scenario.name).document == scenario.document
     except InputError:

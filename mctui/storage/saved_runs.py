@@ -25,10 +25,12 @@ from mctui.errors import InputError
 from mctui.formats.disk import Replaceable, plain_errors, read_member, refuse_to_replace, replacing, shown
 from mctui.schema import name as checked_name
 from mctui.storage.data_folder import HEAD_BYTES
+from mctui.storage.saved_experience import read_experience, write_experience
 from mctui.version import __version__
+from mctui.worlds.live import scenarios as live
 from mctui.worlds.scenarios import compile_scenario
 
-FORMAT = 2
+FORMAT = 3
 SAVED_SUFFIX = ".mctui"
 _HEAD = "run.json"
 _TYPES = {
@@ -128,6 +130,8 @@ def write_saved(
         for name, array in now.arrays.items():
             dtype = (_TYPES | _OPTIONAL_TYPES | _ROUND_TYPES)[name]
             archive.writestr(name, np.ascontiguousarray(array, dtype).view(np.uint8).data)
+        if run.experience:
+            write_experience(archive, run.experience)
         archive.writestr("curve", np.array(run.curve, "<f8").tobytes())
 
 
@@ -158,8 +162,9 @@ def _unpack(archive: zipfile.ZipFile, path: Path) -> Scenario:
     document = _without_small_decay(head.scenario) if version == 1 else head.scenario
     if str(document.get("kind")).strip().lower() == "racetrack":
         document = {"reverse": False} | document  # before this key existed, no car could reverse
-    scenario = compile_scenario(document, checked_name(head.name, "the scenario"), path)
-    model = scenario.model
+    title, is_live = checked_name(head.name, "the scenario"), document.get("kind") == live.KIND
+    scenario = (live.from_document if is_live else compile_scenario)(document, title, path)
+    experience, model = read_experience(archive, head.counters.live) if is_live else (None, scenario.model)
     if version == 1:
         head = _with_fixed_caps(head, scenario)
     types = _TYPES | {name: dtype for name, dtype in _OPTIONAL_TYPES.items() if name in archive.namelist()}
@@ -170,13 +175,14 @@ def _unpack(archive: zipfile.ZipFile, path: Path) -> Scenario:
         is_by_state = name in ("arrow", "occupancy") or name.startswith("tally_")
         length = lengths.get(name, model.state_count if is_by_state else model.pair_count)
         arrays[name] = np.frombuffer(read_member(archive, name, 8 * length), dtype)
-        _require(len(arrays[name]) == length or (name == "start_chances" and not len(arrays[name])))
+        may_be_short = name == "start_chances" and (is_live or not len(arrays[name]))
+        _require(len(arrays[name]) == length or (may_be_short and len(arrays[name]) < length))
         _require(np.isfinite(arrays[name]).all())
     curve = np.frombuffer(read_member(archive, "curve", 24 * _MOST_CURVE_POINTS), "<f8").reshape(-1, 3)
-    _check_indices(head, arrays, scenario)
+    _check_indices(head, arrays, scenario, model)
     snapshot = Snapshot(head.method, head.seed, head.counters, arrays)
     points = tuple(map(tuple, curve.tolist()))
-    run = SavedRun(snapshot, head.origin, tuple(head.events), tuple(head.ahead), points)
+    run = SavedRun(snapshot, head.origin, tuple(head.events), tuple(head.ahead), points, experience)
     return dataclasses.replace(scenario, saved=run)
 
 
@@ -211,9 +217,11 @@ def _require(sound: object) -> None:
         raise ValueError
 
 
-def _check_indices(head: _RunHeader, arrays: dict[str, NDArray[Any]], scenario: Scenario) -> None:
+def _check_indices(
+    head: _RunHeader, arrays: dict[str, NDArray[Any]], scenario: Scenario, model: Model
+) -> None:
     """The compiled kernel checks no index, so none may come from a file unchecked."""
-    model, counters, chances = scenario.model, head.counters, arrays["start_chances"]
+    counters, chances = head.counters, arrays["start_chances"]
     counts = (counters.episodes, counters.steps, counters.cut, counters.refocus_at)
     _require(all(0 <= count < 2**62 for count in counts) and (arrays["n"] >= 0).all())
     _require(0 <= counters.sweep < model.pair_count + head.method.by_rounds)
@@ -258,7 +266,9 @@ def _after(events: list[Event], earliest: int, model: Model) -> int:
     for event in events:
         _require(earliest <= event.episodes)
         earliest = event.episodes + isinstance(event, Choice)
-        if isinstance(event, Choice):
+        if isinstance(event, Choice) and not len(model.chance):  # a live episode checks its own steps
+            _require(min(event.state, *event.pairs, 0) == 0)
+        elif isinstance(event, Choice):
             _require(0 <= event.state < model.state_count)
             possible = [event.state]
             for pair in event.pairs:

@@ -13,20 +13,29 @@ from mctui.errors import InputError, within
 from mctui.worlds import blackjack, table
 from mctui.worlds.base import CompiledWorld, ScenarioSpec
 from mctui.worlds.grid import WALL, GridLayout, cell_label_text, read_drawing
-from mctui.worlds.importers.gymnasium_tables import CapturedMap, CapturedTable, capture
+from mctui.worlds.importers.gymnasium_tables import CapturedMap, CapturedTable, capture, capture_instance
 from mctui.worlds.maps import read_map
 
 
 class GymnasiumSpec(ScenarioSpec, kw_only=True):
     id: str
     options: dict[str, Any] = {}
+    bins: Any = None  # with these it runs live
     captured: dict[str, Any] | None = None  # added on loading, and kept by a saved run
 
 
 def with_capture(document: Mapping[str, Any]) -> dict[str, Any]:
     """The document with the environment's table in it, so that it compiles to the same model anywhere."""
     spec = schema.read(GymnasiumSpec, document)
-    captured = msgspec.to_builtins(capture(spec.id, spec.options))
+    return _with(capture(spec.id, spec.options), document)
+
+
+def with_table_of(instance: Any, document: Mapping[str, Any]) -> dict[str, Any]:
+    return _with(capture_instance(instance), document)
+
+
+def _with(found: CapturedTable, document: Mapping[str, Any]) -> dict[str, Any]:
+    captured = msgspec.to_builtins(found)
     if captured["blackjack"] is None:  # so that the document equals that of an earlier saved run
         del captured["blackjack"]
     return {**document, "captured": captured}

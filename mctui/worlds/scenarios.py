@@ -41,32 +41,39 @@ def compile_scenario(
     spec = schema.read(spec_class, keys)
     world = compile_world(spec)
 
-    episodes = DEFAULT_EPISODES if spec.episodes is None else spec.episodes
-    method = _read_method(spec)
-    title = schema.prose(spec.title, "the title") or Path(name).stem
+    fields = common_fields(spec, name)
+    fields["title"] += f" ({world.remark})" * bool(world.remark)
     scenario = Scenario(
         name=name,
         model=world.model,
-        method=method,
-        title=f"{title} ({world.remark})" if world.remark else title,
-        about=schema.prose(spec.about, "about"),
         kind=kind,
-        episodes=schema.whole_number(episodes, "episodes", 1, limits.EPISODES),
-        names_episodes=spec.episodes is not None,
-        names_method=bool(schema.keyed(spec.method).keys() - {"gamma"}),
         policies={**world.policies, **read_policies(spec.policies, world, keys)},
-        opening=_read_opening(spec.opening, world.model, method),
-        pause_on_flip=spec.pause_on_flip,
+        opening=_read_opening(spec.opening, world.model, fields["method"]),
         layout=world.layout,
         document={**keys, **world.chosen_keys},
         path=path,
         add_policy=add_policy,
+        **fields,
     )
     with within("[method]"):
         if folder is not None:
             scenario = _with_policy_files(scenario, folder)
         scenario.base_policy(scenario.method)
     return scenario
+
+
+def common_fields(spec: ScenarioSpec, name: str) -> dict[str, Any]:
+    """The fields of a Scenario that need no model."""
+    episodes = DEFAULT_EPISODES if spec.episodes is None else spec.episodes
+    return {
+        "method": _read_method(spec),
+        "title": schema.prose(spec.title, "the title") or Path(name).stem,
+        "about": schema.prose(spec.about, "about"),
+        "episodes": schema.whole_number(episodes, "episodes", 1, limits.EPISODES),
+        "names_episodes": spec.episodes is not None,
+        "names_method": bool(schema.keyed(spec.method).keys() - {"gamma"}),
+        "pause_on_flip": spec.pause_on_flip,
+    }
 
 
 def _with_policy_files(scenario: Scenario, folder: Path) -> Scenario:

@@ -104,11 +104,10 @@ def test_a_policy_is_drawn_with_arrows(imported):
 @pytest.mark.parametrize(
     ("name", "options", "message"),
     [
-        ("CartPole-v1", {}, "CartPole-v1 has no table"),
+        ("CartPole-v1", {}, "--bins"),
         ("Blackjack-v1", {"naturals": True}, "Did you mean 'natural'"),
         ("Taxi-v3", {}, "Did you mean 'Taxi-v4'"),
         ("this:FrozenLake-v1", {}, "would import a module"),
-        ("Taxi-v4", {"fickle_passenger": True}, "fickle_passenger changes what `step` does"),
         ("Taxi-v4", {"max_episode_steps": 5}, r"max_steps under \[method\]"),
         ("FrozenLake-v1", {"slippery": False}, "Did you mean 'is_slippery'"),
         ("FrozenLake-v1", {"success_rate": 2}, "success_rate must be a number from 0 to 1"),
@@ -174,20 +173,37 @@ def test_an_older_gymnasium_is_named_with_what_it_lacks(imported, monkeypatch):
         imported("FrozenLake-v1")
 
 
-def test_a_step_that_departs_from_its_table_is_refused(register):
+def test_a_step_that_departs_from_its_table_runs_live(register):
     class Taxed(frozen_lake.FrozenLakeEnv):
         def step(self, action):
             state, reward, *rest = super().step(action)
             return state, reward - 0.01, *rest
 
-    with pytest.raises(mctui.InputError, match=r"reward of -0\.01, which the table `P` rules out"):
-        mctui.load(register(Taxed))
+    with pytest.raises(mctui.InputError, match="It runs live, as the `step` of Taxed"):
+        mctui.solve(mctui.load(register(Taxed)))
+
+
+@pytest.mark.parametrize(("p", "is_live"), [(0.5, False), (0.9, True), (1, True)])
+def test_a_table_of_the_users_own_is_checked_by_playing(register, p, is_live):
+    class Toss(gymnasium.Env):
+        observation_space = action_space = gymnasium.spaces.Discrete(1)
+        P = {0: {0: [(0.5, 0, 1, False), (0.5, 0, 1, True)]}}
+        initial_state_distrib = [1]
+
+        def reset(self, seed=None, options=None):
+            super().reset(seed=seed)
+            return 0, {}
+
+        def step(self, action):
+            return 0, 1, self.np_random.random() < p, False, {}
+
+    assert mctui.load(register(Toss)).is_live == is_live
 
 
 def test_registered_options_are_checked_too(register):
     name = register(gymnasium.spec("Taxi-v4").entry_point, kwargs={"fickle_passenger": True})
     with pytest.raises(mctui.InputError, match="fickle_passenger"):
-        mctui.load(name)
+        mctui.solve(mctui.load(name))
 
 
 def test_a_saved_run_goes_on_without_gymnasium(cli, monkeypatch):

@@ -12,6 +12,7 @@ from mctui.engine.rounds.progress import Progress
 
 if TYPE_CHECKING:
     from mctui.engine.learner import Learner
+    from mctui.engine.live.experience import StoredExperience
 
 _PAIR_FIELDS = ("q", "n", "m2", "sign", "tally")
 _CLOCK_FIELDS = ("episodes", "steps", "cut", "earned", "sweep", "late")
@@ -44,6 +45,14 @@ class Origin(msgspec.Struct, frozen=True):
     opening: bool
 
 
+class LivePlace(msgspec.Struct, frozen=True):
+    """Where a learner stands in the log of a live environment."""
+
+    answers: int
+    seeded_at: int
+    states: int  # how many it has met
+
+
 class Counters(msgspec.Struct, frozen=True):
     episodes: int
     steps: int
@@ -55,6 +64,7 @@ class Counters(msgspec.Struct, frozen=True):
     events: int
     late: int = 0
     round: Progress | None = None
+    live: LivePlace | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +90,7 @@ class SavedRun:
     events: tuple[Event, ...]
     ahead: tuple[Event, ...] = ()  # later ones, where the user went back before saving
     curve: tuple[tuple[float, float, float], ...] = ()  # episodes, policy value, error of Q
+    experience: "StoredExperience | None" = None  # of a live environment
 
     def goes_on_from(self, earlier: "SavedRun | None") -> bool:
         """Whether this run holds all that the earlier one did."""

@@ -1,10 +1,15 @@
 """Where an episode starts, which action the agent takes, and how the world answers.
 
 Exploring starts: Sutton and Barto, section 5.3. ε-greedy: section 5.4. Softmax: section 2.8.
+
+The functions marked `singledispatch` are written here for a table. `live.py` has their twins.
 """
 
 import math
+from functools import singledispatch
 from typing import Any
+
+import numpy as np
 
 from mctui.engine.kernel.improvement import competes, is_greedy, target_chance
 from mctui.engine.kernel.layout import (
@@ -25,6 +30,7 @@ from mctui.engine.kernel.layout import (
     Rules,
     Tape,
     U,
+    World,
 )
 from mctui.engine.kernel.prefetch import prefetch
 from mctui.engine.kernel.random_numbers import below, draw_slot, draw_weighted, gaussian, uniform
@@ -33,28 +39,36 @@ from mctui.engine.kernel.visits import note_visit
 LARGE_WORLD = 50_000  # outcomes that no longer fit the processor's nearer caches
 
 
-def pick_start(world: Dynamics, rules: Rules, memory: Memory) -> tuple[Index, int]:
+@singledispatch
+def pick_start(world: Any, rules: Rules, memory: Memory) -> tuple[Index, int]:
     """An episode's first pair, and the reason for it."""
-    clock, pair_count = memory.clock[0], len(memory.pairs)
+    start = exploring_start(rules, memory, len(memory.pairs))
+    if start != NONE:
+        return U(start), START
+    state = END
+    while state == END:  # a deal that leaves no decision is no episode
+        _, state = draw_outcome(world, memory.rng, U(len(memory.pairs)))
+    pair, why, _ = choose(rules, memory, U(state))
+    return pair, why
+
+
+def exploring_start(rules: Rules, memory: Memory, pair_count: int) -> Index:
+    """The pair that an episode is made to begin with, or NONE if it begins at the world's own start."""
+    clock = memory.clock[0]
     if rules.round_kind != NO_ROUNDS:
         while memory.round.start_ends[U(clock["sweep"])] <= clock["episodes"]:
             clock["sweep"] += 1
-        if clock["sweep"] > 0:
-            is_random = rules.starts == RANDOM_STARTS
-            return below(memory.rng, pair_count) if is_random else U(clock["sweep"] - 1), START
-    elif rules.starts == RANDOM_STARTS:
-        return below(memory.rng, pair_count), START
-    elif rules.starts == FOCUSED:
-        return draw_slot(memory.rng, memory.focus, U(0), U(pair_count))[0], START
-    elif rules.starts == SWEEP:
+        if clock["sweep"] == 0 or rules.starts != RANDOM_STARTS:
+            return clock["sweep"] - 1
+    if rules.starts == RANDOM_STARTS:
+        return np.int64(below(memory.rng, pair_count))
+    if rules.starts == FOCUSED:
+        return np.int64(draw_slot(memory.rng, memory.focus, U(0), U(pair_count))[0])
+    if rules.starts == SWEEP:
         pair = clock["sweep"]
         clock["sweep"] = pair + 1 if pair + 1 < pair_count else 0
-        return U(pair), START
-    state = END
-    while state == END:  # a deal that leaves no decision is no episode
-        _, state = draw_outcome(world, memory.rng, U(pair_count))
-    pair, why, _ = choose(rules, memory, U(state))
-    return pair, why
+        return pair
+    return NONE
 
 
 def choose(rules: Rules, memory: Memory, index: Index) -> tuple[Index, int, float]:
@@ -136,12 +150,9 @@ def softmax_odds(rules: Rules, state: Record, pair: Record, beta: float) -> floa
     return math.exp(gap * beta) if gap < 0 else 1.0
 
 
-def take(world: Dynamics, memory: Memory, tape: Tape, t: int, pair: Index, why: int, chance: float) -> Index:
+def take(world: World, memory: Memory, tape: Tape, t: int, pair: Index, why: int, chance: float) -> Index:
     """Let the world answer an action, write the step down, and return the next state."""
-    outcome, state = draw_outcome(world, memory.rng, pair)
-    reward = world.reward[outcome]
-    if len(world.noise) > 0 and world.noise[outcome] > 0:
-        reward += world.noise[outcome] * gaussian(memory.rng)
+    outcome, state, reward = answer(world, memory, pair)
     step = tape.path[U(t)]
     step["pair"], step["outcome"], step["reward"] = pair, outcome, reward
     if tape.has_notes:
@@ -151,13 +162,24 @@ def take(world: Dynamics, memory: Memory, tape: Tape, t: int, pair: Index, why: 
     return state
 
 
+@singledispatch
+def answer(world: Any, memory: Memory, pair: Index) -> tuple[Index, Index, float]:
+    """The outcome of taking a pair, its next state and its reward."""
+    outcome, state = draw_outcome(world, memory.rng, pair)
+    reward = world.reward[outcome]
+    if len(world.noise) > 0 and world.noise[outcome] > 0:
+        reward += world.noise[outcome] * gaussian(memory.rng)
+    return outcome, state, reward
+
+
 def draw_outcome(world: Dynamics, rng: Any, row: Index) -> tuple[Index, Index]:
     """An outcome of a pair, or of the start, and the state that it leads to."""
     first = U(world.first_outcome[row])
     return draw_slot(rng, world.slots, first, U(world.first_outcome[U(row) + U(1)]) - first)
 
 
-def fetch_ahead(world: Dynamics, memory: Memory, index: Index) -> None:
+@singledispatch
+def fetch_ahead(world: Any, memory: Memory, index: Index) -> None:
     """In a large world the agent waits mostly for memory, so ask for a state's data before it is needed."""
     if len(world.slots) > LARGE_WORLD:
         state = memory.states[index]

@@ -14,6 +14,8 @@ Index = Any  # a NumPy integer
 
 END = NONE = -1  # in place of a next state; in place of a pair or an outcome
 UNKNOWN = -2  # in place of the next state of a given step that names none
+TRUNCATED = -2  # minus a state: a live environment has cut the episode there
+LEADS_TO = -3  # minus a state, or END: stands for the outcome of a live step, as no table lists it
 
 MONTE_CARLO, SARSA, EXPECTED_SARSA, Q_LEARNING = range(4)
 RANDOM_STARTS, SWEEP, SCENARIO_STARTS, FOCUSED = range(4)
@@ -68,6 +70,11 @@ CLOCK = np.dtype(
         ("traces", "i8"),  # how many eligibility traces are in use
         ("g", "f8"),  # its return so far, and the discount of its next reward (temporal differences only)
         ("discount", "f8"),
+        # A live environment
+        ("answers", "i8"),  # how many it has given, resets included: the place in its log
+        ("seeded_at", "i8"),  # the place of the latest reset that seeded it
+        ("known_states", "i8"),
+        ("known_pairs", "i8"),
         # The recording
         ("turns", "i8"),  # steps that have had their turn to be learned from
         ("updates", "i8"),
@@ -124,6 +131,15 @@ GIVEN = np.dtype(
         ("last_pair", "i8"),  # the pair that would have come next, or NONE
     ]
 )
+ANSWER = np.dtype([("reward", "f8"), ("request", "i4"), ("state", "i4")])  # a reset's reward is its seed
+LOG_HEAD = np.dtype(
+    [
+        ("begin", "i8"),  # the place of the oldest answer that is left
+        ("end", "i8"),  # how many answers there have been
+        ("stands_at", "i8"),  # the place that the environment can go on from; NONE if that is unknown
+        ("checks_in", "?"),  # call `catch_up` before the next question, wherever it stands
+    ]
+)
 
 
 class Rules(NamedTuple):
@@ -170,6 +186,23 @@ class Dynamics(NamedTuple):
     slots: Records  # alias slots, one for each outcome
     reward: Any
     noise: Any  # empty where no reward is noisy
+
+
+class Live(NamedTuple):
+    """An environment as the kernel asks it. The functions are Python's, given by their `id`."""
+
+    log: Records  # ANSWER: a ring of the latest ones
+    head: Records  # LOG_HEAD
+    first_pair: Any  # by state, in the order in which they were met
+    step: int
+    reset: int
+    catch_up: int
+    seed: int
+    initial_q: float
+    focused_pairs: int  # how many were known when starts were last focused
+
+
+World = Dynamics | Live
 
 
 class Round(NamedTuple):

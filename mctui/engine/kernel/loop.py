@@ -16,8 +16,8 @@ from mctui.engine.kernel.layout import (
     NO_ROUNDS,
     NONE,
     SARSA,
+    TRUNCATED,
     UNKNOWN,
-    Dynamics,
     Index,
     Limits,
     Memory,
@@ -25,6 +25,7 @@ from mctui.engine.kernel.layout import (
     Rules,
     Tape,
     U,
+    World,
 )
 from mctui.engine.kernel.monte_carlo import learn_from_returns
 from mctui.engine.kernel.recording import record_turn
@@ -33,19 +34,21 @@ from mctui.engine.kernel.temporal_difference import finish_episode, learn_from_s
 from mctui.engine.kernel.visits import first_review, goes_on, note_visit
 
 
-def monte_carlo(world: Dynamics, rules: Rules, memory: Memory, tape: Tape, limits: Limits) -> None:
+def monte_carlo(world: World, rules: Rules, memory: Memory, tape: Tape, limits: Limits) -> None:
     """Play an episode to its end, learn from its returns, and repeat."""
     clock = memory.clock[0]
     while is_under_way(memory) or begin_episode(world, rules, memory, tape, limits):
         end, state, stop = clock["end"], clock["state"], next_stop(memory, tape)
-        while state != END and end < stop:
+        while state >= 0 and end < stop:
             fetch_ahead(world, memory, U(state))
             pair, why, chance = choose(rules, memory, U(state))
             state = take(world, memory, tape, end, pair, why, chance)
             end += 1
         clock["end"], clock["state"] = end, state
 
-        if state != END:
+        if state < END:
+            state = TRUNCATED - state
+        elif state != END:
             if end - clock["begin"] < clock["review"]:
                 return
             if goes_on(rules, memory, tape):
@@ -55,12 +58,12 @@ def monte_carlo(world: Dynamics, rules: Rules, memory: Memory, tape: Tape, limit
         close_episode(rules, memory, tape, learn_from_returns(rules, memory, tape), state != END)
 
 
-def temporal_difference(world: Dynamics, rules: Rules, memory: Memory, tape: Tape, limits: Limits) -> None:
+def temporal_difference(world: World, rules: Rules, memory: Memory, tape: Tape, limits: Limits) -> None:
     """Take a step, learn from it, and repeat. The last step on the tape has not been learned from yet."""
     clock = memory.clock[0]
     while is_under_way(memory) or begin_episode(world, rules, memory, tape, limits):
         end, state, stop = clock["end"], clock["state"], next_stop(memory, tape)
-        while state != END and end < stop:
+        while state >= 0 and end < stop:
             fetch_ahead(world, memory, U(state))
             # Sarsa needs its next action for the update. The others choose with the updated Q.
             if rules.algorithm != SARSA:
@@ -72,7 +75,9 @@ def temporal_difference(world: Dynamics, rules: Rules, memory: Memory, tape: Tap
             end += 1
         clock["end"], clock["state"] = end, state
 
-        if state != END:
+        if state < END:
+            state = TRUNCATED - state
+        elif state != END:
             if end - clock["begin"] < clock["review"]:
                 return
             if goes_on(rules, memory, tape):
@@ -133,7 +138,7 @@ def is_under_way(memory: Memory) -> Any:
     return memory.clock[0]["end"] > memory.clock[0]["begin"]
 
 
-def begin_episode(world: Dynamics, rules: Rules, memory: Memory, tape: Tape, limits: Limits) -> bool:
+def begin_episode(world: World, rules: Rules, memory: Memory, tape: Tape, limits: Limits) -> bool:
     """Take an episode's first step, unless one of the counts is reached or the tape is full."""
     clock = memory.clock[0]
     if (

@@ -12,7 +12,7 @@ for each step t, from the last to the first:
 from typing import Any
 
 from mctui.engine.kernel.improvement import target_chance
-from mctui.engine.kernel.layout import EVERY_VISIT, NONE, ORDINARY, START_ONLY, Memory, Rules, Tape, U
+from mctui.engine.kernel.layout import EVERY_VISIT, ORDINARY, START_ONLY, Memory, Rules, Tape, U
 from mctui.engine.kernel.recording import record_turn
 from mctui.engine.kernel.step_sizes import update
 from mctui.engine.kernel.visits import is_first_visit
@@ -32,7 +32,7 @@ def learn_from_returns(rules: Rules, memory: Memory, tape: Tape) -> float:
             memory.term_sizes[step["pair"]] = term_size
         if t == late_from:
             clock["late"] += g != 0
-        if step["outcome"] != NONE:
+        if step["outcome"] >= 0:
             memory.met[U(step["outcome"])] = True
         if rules.forward:
             tape.returns[U(t)] = g

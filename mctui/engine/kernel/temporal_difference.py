@@ -19,7 +19,7 @@ from typing import Any
 
 from mctui.engine.kernel.acting import current_epsilon, inverse_temperature, softmax_odds
 from mctui.engine.kernel.improvement import improve
-from mctui.engine.kernel.layout import CONSTANT, NONE, Q_LEARNING, Index, Memory, Record, Rules, Tape, U
+from mctui.engine.kernel.layout import CONSTANT, Q_LEARNING, Index, Memory, Record, Rules, Tape, U
 from mctui.engine.kernel.recording import has_spare_updates, record_turn, record_update
 from mctui.engine.kernel.step_sizes import count_visit, step_size, update
 
@@ -70,7 +70,7 @@ def learn_from_step(rules: Rules, memory: Memory, tape: Tape, steps: int, bootst
     clock["discount"] = (
         clock["discount"] * rules.gamma if clock["discount"] > 1e-30 else 0.0
     )  # tiny floats are slow
-    if latest["outcome"] != NONE:
+    if latest["outcome"] >= 0:
         memory.met[U(latest["outcome"])] = True
 
     t, target = steps - rules.n_steps, bootstrap

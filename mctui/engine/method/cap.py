@@ -10,6 +10,7 @@ from mctui.engine.method import Method
 from mctui.engine.model import END, Floats, Mask, Model
 
 SURE_TO_END_CAP = 1_000_000
+LIVE_CAP = 10_000
 NEGLIGIBLE_DISCOUNT = 1e-8
 
 
@@ -26,6 +27,17 @@ def cap_for(model: Model, method: Method, base: Floats) -> Cap:
     if method.gamma == 1:
         return Cap(steps)
     return Cap(steps, patience=horizon(method.gamma), play_on=horizon(method.gamma))
+
+
+def live_cap(method: Method, time_limit: int | None) -> Cap:
+    """Nobody knows how many states an environment has, so its cap cannot follow their number."""
+    if method.max_steps is not None:
+        return Cap(method.max_steps)
+    longest = limits.LIVE_EPISODE_STEPS
+    steps = longest if method.has_fixed_policy else min(longest, max(LIVE_CAP, time_limit or 0))
+    if method.gamma == 1:
+        return Cap(steps)
+    return Cap(steps, patience=horizon(method.gamma), play_on=min(longest, horizon(method.gamma)))
 
 
 def horizon(gamma: float) -> int:

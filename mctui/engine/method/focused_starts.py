@@ -20,6 +20,10 @@ class FocusedStarts:
         self.chances = np.zeros(0)  # by pair; empty until starts are first focused
         self.due = 0  # the episode count at which they are worked out again
 
+    def grow(self, space: Space, memory: Memory) -> None:
+        """New states become starts at the next refresh."""
+        self._space, self._memory = space, memory
+
     def refresh(self, episodes: int) -> int:
         """Gives the next due count. It depends on the episodes alone, so batches cannot change a run."""
         if episodes >= self.due:
@@ -30,7 +34,7 @@ class FocusedStarts:
     def set(self, chances: Floats, due: int) -> None:
         self.chances, self.due = chances, due
         if len(chances):
-            self._memory.focus[:] = alias_slots(chances, np.array([0, len(chances)]))
+            self._memory.focus[: len(chances)] = alias_slots(chances, np.array([0, len(chances)]))
 
 
 def start_chances(space: Space, pairs: Records) -> Floats:

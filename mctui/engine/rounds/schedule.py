@@ -4,7 +4,7 @@ It reads the agent's own returns and visits, and never the model's chances or re
 """
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -38,10 +38,23 @@ _FROM_START, _EVEN = 0.15, 0.5  # shares of a round's starts
 _MOST_CHECKS = 4
 
 
+class Budget(NamedTuple):
+    """What a run without a count of episodes may spend."""
+
+    steps: int
+    fewest_steps: int
+    longest_episode: int = limits.EPISODE_STEPS
+    seconds: float = math.inf
+
+
+def table_budget() -> Budget:
+    return Budget(STEP_BUDGET, FEWEST_STEPS)
+
+
 class Rounds:
-    def __init__(self, space: Space, method: Method, memory: Memory, policy: Mask) -> None:
+    def __init__(self, space: Space, method: Method, memory: Memory, policy: Mask, budget: Budget) -> None:
         """Begin with a short round in which each state takes its pairs in `policy`."""
-        self.space, self.method, self.memory = space, method, memory
+        self.space, self.method, self.memory, self.budget = space, method, memory, budget
         self.arrow: Ints = np.full(space.state_count, UNDECIDED)  # by state: its pair
         self.held = policy  # what the policy is reported to take
         self.behaviour = space.even_mix(policy)
@@ -69,9 +82,10 @@ class Rounds:
     @property
     def cap(self) -> Cap:
         method, steps = self.method, self.method.max_steps or self.progress.cap
+        steps = min(steps, self.budget.longest_episode)
         if method.gamma < 1 and method.max_steps is None:
             patience = limits.EPISODE_STEPS if self.progress.stage == "search" else horizon(method.gamma)
-            return Cap(steps, patience, play_on=horizon(method.gamma))
+            return Cap(steps, patience, play_on=min(horizon(method.gamma), self.budget.longest_episode))
         # A late step's return lacks what came after the cut, so only the first half counts.
         return Cap(steps - steps // 2, play_on=steps // 2)
 
@@ -95,6 +109,18 @@ class Rounds:
         plan.reasons[:] = np.select(
             [~self.held, decided], [layout.EXPLORING, layout.POLICY], layout.INITIAL_POLICY
         )
+
+    def grow(self, space: Space, memory: Memory) -> None:
+        """Take in a live environment's new states. They act at random, and have no starts yet."""
+        old_pairs = self.space.pair_count
+        states, pairs = space.state_count - self.space.state_count, space.pair_count - old_pairs
+        self.space, self.memory = space, memory
+        self.arrow = np.append(self.arrow, np.full(states, UNDECIDED))
+        self.occupancy = np.append(self.occupancy, np.zeros(states))
+        self.held = np.append(self.held, np.ones(pairs, bool))
+        self.behaviour = np.append(self.behaviour, space.uniform_policy[old_pairs:])
+        self.kept = Returns(*(np.append(it, np.zeros(pairs)) for it in vars(self.kept).values()))
+        memory.round.start_ends[old_pairs:] = memory.round.start_ends[old_pairs]
 
     # Snapshots
 
@@ -130,7 +156,7 @@ class Rounds:
         size, golden_ratio = int(self.progress.size), 0.6180339887498949
         places = (np.arange(size) + self.progress.episodes) * golden_ratio % 1
         starts = np.bincount(open_pairs[(places * len(open_pairs)).astype(int)], minlength=len(self.held))
-        self._begin(0, starts, step_limit=STEP_BUDGET // 10)
+        self._begin(0, starts, step_limit=self.budget.steps // 10)
 
     def _end_search(self) -> None:
         """A state takes the action that began its shortest way to the end. That cannot close a circle."""
@@ -149,7 +175,7 @@ class Rounds:
         else:
             self._update(cap=min(2 * progress.cap, _LONGEST_SEARCH))
         in_vain = now - self.progress.found_at > _SEARCH_STEPS_A_STATE * max(space.state_count, 5)
-        if not open_states or in_vain or self._spent > STEP_BUDGET / 5:
+        if not open_states or in_vain or self._spent > self.budget.steps / 5:
             self._begin_first_evaluation()
         else:
             self._begin_search()
@@ -170,7 +196,9 @@ class Rounds:
             shares = _EVEN * shares + (1 - _EVEN) * need / need.sum()
         starts = 1 + np.diff(np.floor(np.cumsum(shares) * size).astype(np.int64), prepend=0)
         # Circles can make a round far longer than planned.
-        self._begin(math.ceil(_FROM_START * size), starts, max(STEP_BUDGET // 6, int(4 * pairs * length)))
+        self._begin(
+            math.ceil(_FROM_START * size), starts, max(self.budget.steps // 6, int(4 * pairs * length))
+        )
 
     def _end_evaluation(self) -> None:
         space, progress, pairs = self.space, self.progress, self.memory.pairs
@@ -194,16 +222,16 @@ class Rounds:
         gain, gain_elsewhere = self._gains(evidence)
         is_calm = gain <= LITTLE_GAIN and gain_elsewhere <= 3 * LITTLE_GAIN and cap <= progress.cap
         is_calm &= not is_improving
-        calm = progress.calm + 1 if is_calm and self._spent >= FEWEST_STEPS else 0
+        calm = progress.calm + 1 if is_calm and self._spent >= self.budget.fewest_steps else 0
         length *= max(1, cap / progress.cap)
         size = min(
-            _GROWTH * progress.size, max(space.pair_count, STEP_BUDGET / 15 / length - space.pair_count)
+            _GROWTH * progress.size, max(space.pair_count, self.budget.steps / 15 / length - space.pair_count)
         )
         self._update(size=max(4, size), cap=cap, length=length, gain=gain, calm=calm)
         self._update(occupancy_rounds=progress.occupancy_rounds + 1)
 
         next_steps = ((1 + _FROM_START) * size + space.pair_count) * length
-        if calm >= 2 or self._spent + next_steps > STEP_BUDGET:
+        if calm >= 2 or self._spent + next_steps > self.budget.steps:
             self._conclude(evidence, "settled" if calm >= 2 else "budget")
         else:
             returns.reduced_to(np.ceil(_KEPT * returns.n)).write_to(pairs)
@@ -240,7 +268,9 @@ class Rounds:
         cap = self.progress.cap
         if self.method.gamma < 1 or self.method.max_steps is not None:
             return cap
-        if late_share > 0.05 and 2 * cap <= min(SURE_TO_END_CAP, STEP_BUDGET / 30 / self.space.pair_count):
+        if late_share > 0.05 and 2 * cap <= min(
+            SURE_TO_END_CAP, self.budget.steps / 30 / self.space.pair_count
+        ):
             return 2 * cap
         return cap if late_share else max(self._usual_cap, cap // 2)
 
@@ -260,7 +290,7 @@ class Rounds:
         starts = np.zeros(space.pair_count, np.int64)
         starts[space.first_pair[:-1]] = max(1, 200 // space.state_count)
         self._update(stage="check", checks=progress.checks + 1)
-        self._begin(1, starts, STEP_BUDGET // 30)
+        self._begin(1, starts, self.budget.steps // 30)
 
     def _end_check(self) -> None:
         """Where the arrows circle, the close rivals that led on before are kept beside them."""

@@ -13,7 +13,8 @@ from typing import Any, cast
 import numpy as np
 
 from mctui.engine import kernel
-from mctui.engine.kernel import prefetch
+from mctui.engine.kernel import prefetch, python_calls
+from mctui.engine.kernel.layout import Live
 
 Entry = Callable[..., None]
 
@@ -83,20 +84,33 @@ class Caller:
 
 def _compile(entry: Entry, arguments: tuple[Any, ...]) -> Entry:
     import numba
-    from numba.extending import register_jitable
 
     if not _compiled:
         prefetch.teach_numba()
+        python_calls.teach_numba()
         for function in _kernel_functions():
-            register_jitable(forceinline=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+            _let_numba_call(function)
     signature = tuple(map(numba.typeof, arguments))
+    nogil = not isinstance(arguments[0], Live)
     try:
-        dispatcher = numba.njit(nogil=True, cache=True, **_OPTIONS)(entry)
+        dispatcher = numba.njit(nogil=nogil, cache=True, **_OPTIONS)(entry)
         _compile_through_cache(dispatcher, signature)
     except (RuntimeError, OSError):  # there is no folder to cache in, or no room in it
-        dispatcher = numba.njit(signature, nogil=True, **_OPTIONS)(entry)
+        dispatcher = numba.njit(signature, nogil=nogil, **_OPTIONS)(entry)
     dispatcher.disable_compile()
     return cast(Entry, dispatcher)
+
+
+def _let_numba_call(function: Any) -> None:
+    """Of a `singledispatch` function, Numba takes the version for the world's type as it compiles."""
+    from numba.extending import overload
+
+    def version_for(*types: Any) -> Any:
+        is_generic = hasattr(function, "dispatch")
+        return function.dispatch(types[0].instance_class) if is_generic else function
+
+    options: Any = {"forceinline": True, "no_cfunc_wrapper": True, **_OPTIONS}
+    overload(function, jit_options=options, strict=False)(version_for)
 
 
 def _kernel_files() -> list[Path]:
@@ -106,7 +120,7 @@ def _kernel_files() -> list[Path]:
 def _kernel_functions() -> Iterator[Callable[..., Any]]:
     for file in _kernel_files():
         module = import_module(f"{kernel.__name__}.{file.stem}")
-        functions = inspect.getmembers(module, inspect.isfunction) if module is not prefetch else []
+        functions = [] if hasattr(module, "teach_numba") else inspect.getmembers(module, inspect.isfunction)
         yield from (function for _, function in functions if function.__module__ == module.__name__)
 
 

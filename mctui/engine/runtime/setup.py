@@ -79,30 +79,61 @@ def make_rules(space: Space, method: Method, base: Floats, cap: Cap, round_kind:
 
 
 def blank_memory(space: Space) -> Memory:
-    pairs = np.zeros(space.pair_count, layout.PAIR)
-    pairs["state"] = space.pair_state
-    states = np.zeros(space.state_count, layout.STATE)
-    states["first_pair"], states["pairs"] = space.first_pair[:-1], space.action_counts
-    if isinstance(space, Model):
-        states["first_outcome"] = space.first_outcome[space.first_pair[:-1]]
+    outcomes = len(space.chance) if isinstance(space, Model) else 0
+    memory = empty_memory(space.state_count, space.pair_count, outcomes)
+    lay_out(memory, space)
+    return memory
+
+
+def empty_memory(states: int, pairs: int, outcomes: int = 0) -> Memory:
+    """All zeros, which take no memory until they are written to."""
     return Memory(
-        pairs=pairs,
-        states=states,
-        choices=np.zeros(space.state_count, np.int32),
+        pairs=np.zeros(pairs, layout.PAIR),
+        states=np.zeros(states, layout.STATE),
+        choices=np.zeros(states, np.int32),
         clock=np.zeros(1, layout.CLOCK),
         rng=np.zeros(4, np.uint64),
-        met=np.zeros(len(space.chance) if isinstance(space, Model) else 0, bool),
-        base=np.zeros(space.pair_count),
-        focus=np.zeros(space.pair_count, SLOT),
-        term_sizes=np.zeros(space.pair_count),
-        traces=np.zeros(space.pair_count, layout.TRACE),
+        met=np.zeros(outcomes, bool),
+        base=np.zeros(pairs),
+        focus=np.zeros(pairs, SLOT),
+        term_sizes=np.zeros(pairs),
+        traces=np.zeros(pairs, layout.TRACE),
         round=Round(
-            start_ends=np.zeros(space.pair_count + 1, np.int64),
-            policy=np.zeros(space.pair_count, SLOT),
-            reasons=np.zeros(space.pair_count, np.int64),
-            tallies=np.zeros(space.state_count, layout.TALLY),
+            start_ends=np.zeros(pairs + 1, np.int64),
+            policy=np.zeros(pairs, SLOT),
+            reasons=np.zeros(pairs, np.int64),
+            tallies=np.zeros(states, layout.TALLY),
         ),
     )
+
+
+def lay_out(memory: Memory, space: Space) -> None:
+    """Write down which pairs belong to which state."""
+    memory.pairs["state"] = space.pair_state
+    memory.states["first_pair"], memory.states["pairs"] = space.first_pair[:-1], space.action_counts
+    if isinstance(space, Model):
+        memory.states["first_outcome"] = space.first_outcome[space.first_pair[:-1]]
+
+
+def known_part(room: Memory, space: Space) -> Memory:
+    """Views of the front of a larger memory, as far as the space reaches."""
+    states, pairs, plan = space.state_count, space.pair_count, room.round
+    by_pair = {
+        name: getattr(room, name)[:pairs] for name in ("pairs", "base", "focus", "term_sizes", "traces")
+    }
+    plan = Round(
+        plan.start_ends[: pairs + 1], plan.policy[:pairs], plan.reasons[:pairs], plan.tallies[:states]
+    )
+    return room._replace(states=room.states[:states], choices=room.choices[:states], round=plan, **by_pair)
+
+
+def copy_of(memory: Memory) -> list[bytes]:
+    return [array.tobytes() for array in (*memory[:-1], *memory.round)]
+
+
+def put_back(memory: Memory, copies: list[bytes]) -> None:
+    for array, copy in zip((*memory[:-1], *memory.round), copies, strict=True):
+        array.view(np.uint8)[:] = np.frombuffer(copy, np.uint8)
 
 
 def reseed(memory: Memory, seed: int) -> None:

@@ -23,13 +23,19 @@ def _quoted(cell: str) -> str:
 
 class StepLog:
     def __init__(self, file: BinaryIO, model: Model, marks_late_steps: bool) -> None:
-        self._file, self._model = file, model
+        self._file = file
         self._counts = np.array([",true", ",false"] if marks_late_steps else ["", ""], object)
-        self._states = _cells([*model.states, ""])  # END indexes the empty one
-        self._actions = _cells(model.actions)
+        self._use(model)
         file.write(HEADER + b",learned_from" * marks_late_steps + b"\n")
 
+    def _use(self, model: Model) -> None:
+        self._model = model
+        self._states = _cells([*model.states, ""])  # END indexes the empty one
+        self._actions = _cells(model.actions)
+
     def add(self, recording: Recording) -> None:
+        if recording.model is not self._model:  # a live environment has come to new states
+            self._use(recording.model)
         model, pairs, episodes = self._model, recording.path["pair"], recording.numbers
         is_last = np.append(episodes[1:] != episodes[:-1], True)
         endings = np.array(["false,false", "false,true", "true,false"], object)

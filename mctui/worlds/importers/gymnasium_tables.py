@@ -1,8 +1,13 @@
-"""Copies the table `P` of a Gymnasium environment, if the environment really follows that table."""
+"""Copies the table `P` of a Gymnasium environment, if the environment really follows that table.
+
+Any other runs live: see `worlds/live/`.
+"""
 
 import inspect
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
@@ -21,6 +26,10 @@ LAKE_CELLS = 100_000
 _TRIAL_STEPS = 3000
 
 Chance = Annotated[float, Meta(ge=0, le=1, title="a number from 0 to 1")]
+
+
+class NoTable(InputError):
+    """The environment has to run live. The message says why, unless it simply has no table."""
 
 
 class CapturedMap(msgspec.Struct, forbid_unknown_fields=True):
@@ -82,14 +91,6 @@ class _TaxiOptions(_Options):
     fickle_passenger: bool = False
     fickle_probability: Chance = 0.3
 
-    def checked(self) -> dict[str, Any]:
-        if self.fickle_passenger:
-            raise InputError(
-                "fickle_passenger changes what `step` does but not the table `P`, "
-                "so every value would be that of another world. Remove it."
-            )
-        return super().checked()
-
 
 def _read_lake(desc: object) -> list[list[str]]:
     if isinstance(desc, list):  # Gymnasium also takes a row as a list of its cells
@@ -150,11 +151,105 @@ _KNOWN = {
     "BlackjackEnv": _KnownEnv(_BlackjackOptions),
     "TaxiEnv": _KnownEnv(_TaxiOptions),
 }
+# A time limit is left out of every table, as the scenario's text says.
+_HARMLESS_WRAPPERS = ("TimeLimit", "OrderEnforcing", "PassiveEnvChecker", "RecordEpisodeStatistics")
 _OLDEST_GYMNASIUM = (0, 28)
 _UPGRADE = "Upgrade it with `pip install --upgrade gymnasium`."
 
 
 def capture(name: str, options: Mapping[str, Any]) -> CapturedTable:
+    registered = _find(name)
+    known = _known(registered)
+    if known is None and (options or _ships_with_gymnasium(registered)):  # options may change `step` alone
+        raise NoTable
+    with within("options"):
+        keywords = _read_options(known, registered.kwargs, options) if known else {}
+        if known:
+            _check_version_has(keywords, registered)
+    with _make(registered, keywords) as env:
+        return _table_of(env, known, keywords)
+
+
+def capture_instance(env: Any) -> CapturedTable:
+    """Of an object of the user's. Its table is trusted only where Gymnasium's own `step` draws from it."""
+    if not _textbook_class(getattr(env, "unwrapped", None)):
+        raise NoTable
+    import gymnasium
+
+    usual = gymnasium.registry.get(getattr(env.spec, "id", ""))
+    time_limits = [vars(layer).get("_max_episode_steps") for layer in _layers(env)]
+    if set(time_limits) - {None, usual and usual.max_episode_steps}:
+        raise NoTable("It runs live, as its table `P` leaves out its time limit.")
+    own = _table_of(env)
+    if usual and _known(usual):
+        with suppress(InputError):  # as a named one it has its picture too, unless its table was edited
+            named = capture(usual.id, {**env.unwrapped.spec.kwargs, "render_mode": None})
+            if named.picture and _without_labels(named) == _without_labels(own):
+                return named
+    return own
+
+
+def make_live(name: str, options: Mapping[str, Any]) -> Any:
+    """An instance that draws its pictures as text, if it can, and never opens a window."""
+    import gymnasium
+
+    registered, keywords = _find(name), dict(options) | {"render_mode": None}
+    maker = registered.entry_point
+    with suppress(Exception):  # `_make` says what is wrong
+        maker = gymnasium.envs.registration.load_env_creator(maker) if isinstance(maker, str) else maker
+    if "ansi" in getattr(maker, "metadata", {}).get("render_modes", ()):
+        keywords["render_mode"] = "ansi"
+    elif "render_mode" not in registered.kwargs:
+        del keywords["render_mode"]
+    return _make(registered, keywords)
+
+
+def _table_of(env: Any, known: _KnownEnv | None = None, keywords: Mapping[str, Any] = {}) -> CapturedTable:
+    inner: Any = env.unwrapped
+    textbook = _textbook_class(inner)
+    is_blackjack = textbook is not None and textbook.__name__ == "BlackjackEnv"
+    if not is_blackjack and not (hasattr(inner, "P") and hasattr(inner, "initial_state_distrib")):
+        raise NoTable
+    if change := _what_changes_the_table(env, textbook):
+        raise NoTable(f"It runs live, as {change} may make it differ from its table.")
+    if is_blackjack:
+        return CapturedTable({}, {}, blackjack=GymnasiumRules(inner.sab, inner.natural))
+    start = {str(state): float(p) for state, p in enumerate(inner.initial_state_distrib) if p > 0}
+    states = _reachable(read_transitions(as_python(inner.P)), start)
+    if textbook is None:
+        _check_by_playing(env, states, start)
+    return CapturedTable(states, start, known.draw(inner, states, keywords) if known and known.draw else None)
+
+
+def _textbook_class(inner: Any) -> type | None:
+    """The class among Gymnasium's toy-text ones that this is an instance of."""
+    return next((it for it in type(inner).__mro__ if it.__module__.startswith(_TOY_TEXT)), None)
+
+
+def _layers(env: Any) -> list[Any]:
+    """Its wrappers from the outermost on, and then the environment itself."""
+    return [env] if env is env.unwrapped else [env, *_layers(env.env)]
+
+
+def _what_changes_the_table(env: Any, textbook: type | None) -> str:
+    *wrappers, inner = _layers(env)
+    if any(vars(layer).keys() & {"step", "reset"} for layer in (*wrappers, inner)):
+        return "a replaced `step` or `reset`"
+    for wrapper in map(type, wrappers):
+        if wrapper.__name__ not in _HARMLESS_WRAPPERS or not wrapper.__module__.startswith("gymnasium."):
+            return f"the wrapper {wrapper.__name__}"
+    for name in ("step", "reset") * (textbook is not None):
+        if getattr(type(inner), name) is not getattr(textbook, name):
+            return f"the `{name}` of {type(inner).__name__}"
+    return "fickle_passenger" if getattr(inner, "fickle_passenger", False) else ""
+
+
+def _without_labels(table: CapturedTable) -> object:
+    return table.start, [(state, {**outcome, "label": ""}) for state, outcome in _outcomes(table.states)]
+
+
+def _find(name: str) -> Any:
+    """Look the name up here: `gymnasium.make` would import the module in `module:Name`."""
     try:
         import gymnasium
     except ImportError:
@@ -164,39 +259,15 @@ def capture(name: str, options: Mapping[str, Any]) -> CapturedTable:
         ) from None
     if tuple(map(int, re.findall(r"\d+", gymnasium.__version__)[:2])) < _OLDEST_GYMNASIUM:
         raise InputError(f"Gymnasium {gymnasium.__version__} is too old. {_UPGRADE}")
-    registered = _find(name, gymnasium.registry)
-    known = _known(registered)
-    with within("options"):
-        keywords = _read_options(known, registered.kwargs, options)
-        if known:
-            _check_version_has(keywords, registered)
-    with _make(registered, keywords) as env:
-        inner: Any = env.unwrapped
-        if known and known.options is _BlackjackOptions and not registered.additional_wrappers:
-            return CapturedTable({}, {}, blackjack=GymnasiumRules(inner.sab, inner.natural))
-        if not hasattr(inner, "P") or not hasattr(inner, "initial_state_distrib"):
-            raise InputError(f"{registered.id} needs a table `P` and an `initial_state_distrib`. Add them.")
-        start = {str(state): float(p) for state, p in enumerate(inner.initial_state_distrib) if p > 0}
-        states = _reachable(read_transitions(as_python(inner.P)), start)
-        if known is None or registered.additional_wrappers:
-            _check_by_playing(env, states, start)
-    return CapturedTable(states, start, known.draw(inner, states, keywords) if known and known.draw else None)
-
-
-def _find(name: str, registry: Mapping[str, Any]) -> Any:
-    """Look the name up here: `gymnasium.make` would import the module in `module:Name`."""
-    own = [key for key, entry in registry.items() if not _ships_with_gymnasium(entry)]
-    usable = [key for key, entry in registry.items() if _known(entry) or key in own]
     if ":" in name:
         raise InputError(
             f"the id {quoted(name)} would import a module, which a scenario may not. Give a plain id."
         )
-    spelled = {key.lower(): key for key in registry}.get(name.strip().lower(), name)
-    if spelled in usable:
-        return registry[spelled]
-    if spelled not in registry:
-        raise unknown("environment", name, usable)
-    raise InputError(f"{spelled} has no table `P` of its outcomes. Choose from {', '.join(usable)}.")
+    # The GymV2… ids are bridges, which would import the module that their options name.
+    ids = {key.lower(): key for key in gymnasium.registry if not key.startswith("GymV2")}
+    if name.strip().lower() not in ids:
+        raise unknown("environment", name, list(ids.values()))
+    return gymnasium.registry[ids[name.strip().lower()]]
 
 
 def _entry_point(entry: Any) -> tuple[str, str]:
@@ -238,20 +309,12 @@ def _make(entry: Any, keywords: Mapping[str, Any]) -> Any:
         ) from error
 
 
-def _read_options(
-    known: _KnownEnv | None, preset: Mapping[str, Any], options: Mapping[str, Any]
-) -> dict[str, Any]:
+def _read_options(known: _KnownEnv, preset: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
     given = schema.keyed(options)
     if "max_episode_steps" in given:
         raise InputError(
             "max_episode_steps is no part of the table `P`. Set max_steps under [method] instead."
         )
-    if known is None:
-        if given:
-            raise InputError(
-                "they could change `step` but not `P`. Register the environment with them instead."
-            )
-        return {}
     given = {**as_python(preset), **given}
     values = schema.read(known.options, given).checked()
     return {key: values[key] for key in given}
@@ -268,21 +331,27 @@ def _reachable(states: States, start: Mapping[str, float]) -> States:
 
 
 def _check_by_playing(env: Any, states: States, start: Mapping[str, float]) -> None:
-    """Play a user's environment at random, and refuse it if a step is impossible under its table."""
+    """Play a user's environment at random, to see that its steps, and how often they come, fit its table."""
     env.action_space.seed(0)
-    state = None
+    state, seen = None, Counter[tuple[str, str, str | None]]()
     for step in range(_TRIAL_STEPS):
         if state is None and (state := str(env.reset(seed=step)[0])) not in start:
-            raise InputError(
-                f"`reset` gave state {state}, which `initial_state_distrib` rules out. Mend one."
-            )
+            raise NoTable(f"It runs live, as `reset` gave state {state}, which its table rules out.")
         action = env.action_space.sample()
         after, reward, terminated, truncated, _ = env.step(action)
         to = None if terminated else str(after)
         listed = states.get(str(state), {}).get(str(action), [])
         if not any(one.get("to") == to and np.isclose(one["reward"], reward) for one in listed):
-            raise InputError(
-                f"in state {state}, action {action} led to {to or 'the end'} for a reward of {reward}, "
-                "which the table `P` rules out. Make `step` and `P` agree."
+            raise NoTable(
+                f"It runs live: in state {state}, action {action} led to {to or 'the end'} for a reward of "
+                f"{reward}, which its table `P` rules out."
             )
+        seen[str(state), str(action), to] += 1
         state = None if truncated else to
+    tries = Counter(step[:2] for step in seen.elements())
+    for (state, action, to), count in seen.items():
+        n, p = tries[state, action], sum(one["p"] for one in states[state][action] if one.get("to") == to)
+        if abs(count - n * p) > 5 * (n * p * max(0, 1 - p)) ** 0.5 + 3:
+            raise NoTable(
+                f"It runs live: in state {state}, action {action} does not follow the chances in `P`."
+            )

@@ -1,0 +1,1 @@
+"""Learning from an environment that has `reset` and `step`, but no table. Begin with `learner.py`."""
