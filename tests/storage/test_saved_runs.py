@@ -75,7 +75,7 @@ def rewritten(path, change):
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        (lambda head: head.update(format=3, counters="new"), "Upgrade"),
+        (lambda head: head.update(format=4, counters="new"), "Upgrade"),
         (lambda head: head["counters"].update(sweep=99), "damaged"),
         (lambda head: head["counters"].update(opening_left=1), "damaged"),
         (lambda head: head["events"][0].update(pairs=[99]), "damaged"),

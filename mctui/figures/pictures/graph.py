@@ -23,7 +23,7 @@ _LINE, _FAINT = 10.5, "#9aa3ad"
 def draw(subject: Subject) -> Picture | None:
     """None if the graph would be too large or too tangled to read."""
     model = subject.model
-    if not isinstance(model, Model) or model.state_count > _MOST_STATES:
+    if not isinstance(model, Model) or not len(model.chance) or model.state_count > _MOST_STATES:
         return None
     if model.pair_count > _MOST_PAIRS or len(model.chance) > _MOST_OUTCOMES:
         return None
