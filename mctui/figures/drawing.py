@@ -84,7 +84,7 @@ class Axis(NamedTuple):
 
 
 @dataclass(eq=False)
-class Panel:
+class Subplot:
     """A box with axes. Its marks are placed in the units of those axes."""
 
     width: float
@@ -97,7 +97,7 @@ class Panel:
     has_ticks_on_right: bool = False
 
     @classmethod
-    def bare(cls, width: float, height: float, marks: list[Mark], title: str = "") -> "Panel":
+    def bare(cls, width: float, height: float, marks: list[Mark], title: str = "") -> "Subplot":
         """A panel without axes, whose units are points from its top left."""
         return cls(width, height, Axis(0, width), Axis(height, 0), marks, title)
 
@@ -117,12 +117,12 @@ class Panel:
 
 
 class Placed(NamedTuple):
-    panel: Panel
+    panel: Subplot
     left: float
     top: float
 
 
-class Page(NamedTuple):
+class PageLayout(NamedTuple):
     width: float
     height: float
     title: Label
@@ -134,11 +134,11 @@ class Page(NamedTuple):
 class Drawing:
     title: str
     subtitle: str
-    rows: Sequence[Sequence[Panel]]
+    rows: Sequence[Sequence[Subplot]]
     caption: Sequence[str] = ()  # sentences
 
     @cached_property
-    def page(self) -> Page:
+    def page(self) -> PageLayout:
         spans = [self._span(row) for row in self.rows]
         widths = [before + after for before, after in spans]
         inner = max(*widths, _LEAST_WIDTH, min(text_width(self.title, TITLE_SIZE, bold=True), 560))
@@ -163,9 +163,9 @@ class Drawing:
         y += 3
         for line in wrapped_sentences(self.caption, inner, SMALL_SIZE):
             labels.append(Label(middle, y := y + LINE_HEIGHT * SMALL_SIZE, line, SMALL_SIZE, MUTED))
-        return Page(inner + 2 * _MARGIN, y + _MARGIN, title, labels, panels)
+        return PageLayout(inner + 2 * _MARGIN, y + _MARGIN, title, labels, panels)
 
-    def _span(self, row: Sequence[Panel]) -> tuple[float, float]:
+    def _span(self, row: Sequence[Subplot]) -> tuple[float, float]:
         """The room before and after the left edge of its first panel. Rows that begin alike line up."""
         alike = [other for other in self.rows if other[0].width == row[0].width]
         after = (sum(it.outer_width + _GAP for it in other) - _GAP - other[0].margins[0] for other in alike)

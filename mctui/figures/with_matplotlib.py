@@ -27,9 +27,9 @@ from mctui.figures.drawing import (
     Label,
     Lines,
     Mark,
-    Panel,
     Raster,
     Shapes,
+    Subplot,
 )
 from mctui.figures.text import clean
 
@@ -114,7 +114,7 @@ def _style(label: Label, plain: PlainText, **more: Any) -> dict[str, Any]:
     return plain.style(fontsize=label.size, color=label.colour, ha=label.align, weight=weight, **more)
 
 
-def _add(mark: Mark, axes: Axes, panel: Panel, plain: PlainText, **common: Any) -> None:
+def _add(mark: Mark, axes: Axes, panel: Subplot, plain: PlainText, **common: Any) -> None:
     match mark:
         case Shapes(outlines, fills, edge, width):
             shapes = PolyCollection(
@@ -138,7 +138,7 @@ def _add(mark: Mark, axes: Axes, panel: Panel, plain: PlainText, **common: Any) 
             )
 
 
-def _set_axes(axes: Axes, panel: Panel, plain: PlainText) -> None:
+def _set_axes(axes: Axes, panel: Subplot, plain: PlainText) -> None:
     style = plain.style(color=INK, fontsize=TEXT_SIZE)
     if panel.has_ticks_on_right:
         axes.yaxis.set(ticks_position="right", label_position="right")

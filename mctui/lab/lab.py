@@ -269,14 +269,17 @@ class Lab:
 
     def reload(self, world: Scenario) -> None:
         """Restart in a world that has been edited, keeping what the user had changed of the old method."""
-        learner = self.learner
+        learner, message = self.learner, "The file changed, so the run began again."
         try:
             method = world.method.replace(learner.method.options_from(learner.scenario.method))
             world.base_policy(method)
         except InputError:
-            method = world.method
+            method, message = (
+                world.method,
+                "The file changed. Your settings were dropped, as they no longer fit.",
+            )
         self.restart(method=method, world=world)
-        self._message = "The file changed, so the run began again."
+        self._message = message
 
     def finish_episode(self) -> None:
         """Show the episode to its end, so that the screen has the learner's tables. Play goes on."""

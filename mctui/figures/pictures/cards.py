@@ -5,7 +5,7 @@ import numpy as np
 from mctui.engine.space import Floats, Ints
 from mctui.figures import colours
 from mctui.figures.colours import NO_VALUE, Scale, ink_on
-from mctui.figures.drawing import Axis, Label, Mark, Panel
+from mctui.figures.drawing import Axis, Label, Mark, Subplot
 from mctui.figures.pictures import parts
 from mctui.figures.pictures.parts import Picture
 from mctui.figures.pictures.surface import surface
@@ -45,7 +45,7 @@ def _joined(*charts: StrategyChart) -> StrategyChart:
     )
 
 
-def _policy(subject: Subject, chart: StrategyChart, hit_chance: Floats) -> Panel:
+def _policy(subject: Subject, chart: StrategyChart, hit_chance: Floats) -> Subplot:
     def letter(chance: float) -> str:
         if 0 < chance < 1:
             return percent(chance)[:-1] if subject.is_mixed else "="
@@ -59,7 +59,7 @@ def _policy(subject: Subject, chart: StrategyChart, hit_chance: Floats) -> Panel
     return panel
 
 
-def _values(subject: Subject, chart: StrategyChart, scale: Scale) -> Panel:
+def _values(subject: Subject, chart: StrategyChart, scale: Scale) -> Subplot:
     values = subject.v[chart.state_at]
     if len(chart.columns) < 3:  # a deck of so few cards makes no surface
         texts = [*map(parts.number_format(subject.v), values.ravel())]
@@ -73,7 +73,7 @@ def _values(subject: Subject, chart: StrategyChart, scale: Scale) -> Panel:
 
 def _table(
     chart: StrategyChart, pixels: colours.Pixels, texts: list[str], what: str, cell_width: float
-) -> Panel:
+) -> Subplot:
     rows, columns = chart.state_at.shape
     marks: list[Mark] = [parts.cells(pixels)]
     for (row, column), text, fill in zip(
@@ -83,4 +83,4 @@ def _table(
     x = Axis(-0.5, columns - 0.5, dict(enumerate(chart.columns)), _DEALER)
     y = Axis(rows - 0.5, -0.5, dict(enumerate(chart.rows)), _PLAYER)
     title = f"{what}{_HANDS.get(chart.title, '')}"
-    return Panel(cell_width * columns, max(170, 10.5 * rows), x, y, marks, title)
+    return Subplot(cell_width * columns, max(170, 10.5 * rows), x, y, marks, title)

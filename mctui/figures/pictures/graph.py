@@ -7,7 +7,7 @@ import numpy as np
 
 from mctui.engine.model import END, Floats, Model
 from mctui.figures.colours import BLUE, INK, MUTED, PAPER, WALL, WRONG, Scale, ink_on
-from mctui.figures.drawing import SMALL_SIZE, Label, Lines, Mark, Panel, Shapes
+from mctui.figures.drawing import SMALL_SIZE, Label, Lines, Mark, Shapes, Subplot
 from mctui.figures.pictures import parts
 from mctui.figures.pictures.layers import Link, Node, curve, place
 from mctui.figures.pictures.parts import Picture
@@ -40,7 +40,7 @@ def draw(subject: Subject) -> Picture | None:
         parts.wrong_note(subject),
     ]
     bar = parts.value_bar(subject, scale, min(height, 150)) if model.state_count > 1 else []
-    return Picture([[Panel.bare(width, height, graph.marks(scale)), *bar]], notes)
+    return Picture([[Subplot.bare(width, height, graph.marks(scale)), *bar]], notes)
 
 
 class _Graph:

@@ -7,7 +7,7 @@ import numpy as np
 from mctui.engine.model import END, Floats, Model
 from mctui.figures import colours
 from mctui.figures.colours import INK, MUTED, ORANGE, PAPER, Pixels, Scale, ink_on, pixel
-from mctui.figures.drawing import Dots, Label, Lines, Mark, Panel, Shapes
+from mctui.figures.drawing import Dots, Label, Lines, Mark, Shapes, Subplot
 from mctui.figures.pictures import parts
 from mctui.figures.pictures.parts import Picture, boxes
 from mctui.figures.pictures.routes import follow, usual_outcome
@@ -92,7 +92,7 @@ class _Grid:
             )
         return entries[:12]
 
-    def panel(self, pixels: Pixels, marks: list[Mark], title: str = "") -> Panel:
+    def panel(self, pixels: Pixels, marks: list[Mark], title: str = "") -> Subplot:
         width, height = max(self.side * self.columns, 12), max(self.side * self.rows, 12)
         x, y = (
             parts.cell_axis(self.columns, width, "column"),
@@ -107,7 +107,7 @@ class _Grid:
                 )
             y = y._replace(start=y.start + depth, ticks={**y.ticks, below: "wind"})
             height += depth * self.side
-        return Panel(width, height, x, y, marks, title)
+        return Subplot(width, height, x, y, marks, title)
 
     def _wrong(self) -> list[Mark]:
         centres = self.centres[self.subject.wrong_states]

@@ -7,7 +7,7 @@ import numpy as np
 
 from mctui.engine.space import Floats
 from mctui.figures.colours import BLUE, WRONG
-from mctui.figures.drawing import SMALL_SIZE, Axis, Dots, Lines, Mark, Panel
+from mctui.figures.drawing import SMALL_SIZE, Axis, Dots, Lines, Mark, Subplot
 from mctui.figures.pictures import parts
 from mctui.figures.pictures.parts import Picture
 from mctui.figures.subject import Subject
@@ -57,7 +57,7 @@ def thinned(points: Floats) -> Floats:
     return points[:: 1 + len(points) // _MOST_DOTS]
 
 
-def _action_dots(subject: Subject, states: Floats, x: Axis, size: float) -> Panel:
+def _action_dots(subject: Subject, states: Floats, x: Axis, size: float) -> Subplot:
     model, height = subject.model, 170
     places = numbers_in(model.actions) if len(model.actions) > 6 else None
     if places is not None:

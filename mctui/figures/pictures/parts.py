@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from mctui.engine.space import Floats
 from mctui.figures import colours
 from mctui.figures.colours import PAPER, RULE, WRONG, Pixels, Scale
-from mctui.figures.drawing import SMALL_SIZE, Axis, Label, Lines, Mark, Panel, Raster, Shapes
+from mctui.figures.drawing import SMALL_SIZE, Axis, Label, Lines, Mark, Raster, Shapes, Subplot
 from mctui.figures.subject import Subject
 from mctui.figures.text import shortened, text_width
 from mctui.notation import brief, fitted
@@ -20,7 +20,7 @@ _BAR_STRIPS = 64
 
 
 class Picture(NamedTuple):
-    rows: list[list[Panel]]
+    rows: list[list[Subplot]]
     notes: list[str]  # the sentences of the caption; empty ones are left out
 
 
@@ -99,22 +99,22 @@ def number_format(values: Floats, width: int = 6) -> Callable[[float], str]:
     return lambda value: fitted(float(value), width, decimals)
 
 
-def colour_bar(scale: Scale, height: float, title: str, whole: bool = False) -> Panel:
+def colour_bar(scale: Scale, height: float, title: str, whole: bool = False) -> Subplot:
     edges = np.linspace(scale.low, scale.high, _BAR_STRIPS + 1)
     # Each strip reaches to the top, under the later ones, so that no seams show.
     strips = [[(0, low), (1, low), (1, scale.high), (0, scale.high)] for low in edges[:-1]]
     marks: list[Mark] = [Shapes(strips, scale.colours((edges[:-1] + edges[1:]) / 2))]
     height = min(max(height, 100), 300)
     axis = Axis(scale.low, scale.high, round_ticks(scale.low, scale.high, height / 26, whole), title)
-    return Panel(10, height, Axis(0, 1), axis, marks, has_ticks_on_right=True)
+    return Subplot(10, height, Axis(0, 1), axis, marks, has_ticks_on_right=True)
 
 
-def value_bar(subject: Subject, scale: Scale, height: float) -> list[Panel]:
+def value_bar(subject: Subject, scale: Scale, height: float) -> list[Subplot]:
     """The colour bar, unless there is no value to colour."""
     return [colour_bar(scale, height, f"{subject.value_name} V")] if np.isfinite(subject.v).any() else []
 
 
-def key(entries: Iterable[tuple[str, str]], width: float = 460) -> Panel:
+def key(entries: Iterable[tuple[str, str]], width: float = 460) -> Subplot:
     """Says what colours mean. Each entry is a colour and its meaning."""
     marks: list[Mark] = []
     x, y, widest = 0.0, 5.0, 1.0
@@ -125,13 +125,13 @@ def key(entries: Iterable[tuple[str, str]], width: float = 460) -> Panel:
             x, y = 0, y + 14
         marks += [Shapes(boxes((x + 5, y), 10, 10), colour, RULE), Label(x + 14, y, text, align="left")]
         widest, x = max(widest, x + length), x + length + 14
-    return Panel.bare(widest, y + 5, marks)
+    return Subplot.bare(widest, y + 5, marks)
 
 
-def chart(width: float, height: float, x: Axis, y: Axis, marks: Sequence[Mark], title: str) -> Panel:
+def chart(width: float, height: float, x: Axis, y: Axis, marks: Sequence[Mark], title: str) -> Subplot:
     """A panel with axis lines, and a faint rule at each tick of y."""
     rules = Lines([[(x.start, tick), (x.end, tick)] for tick in y.ticks], RULE, 0.5)
-    return Panel(width, height, x, y, [rules, *marks], title, has_axis_lines=True)
+    return Subplot(width, height, x, y, [rules, *marks], title, has_axis_lines=True)
 
 
 def missing_note(subject: Subject, shown: str = "Grey") -> str:

@@ -7,7 +7,7 @@ import numpy as np
 from mctui.engine.space import Ints
 from mctui.figures import colours
 from mctui.figures.colours import NO_VALUE, PAPER, SERIES, WRONG, Pixels, Scale, ink_on, pixel
-from mctui.figures.drawing import Dots, Label, Panel
+from mctui.figures.drawing import Dots, Label, Subplot
 from mctui.figures.pictures import parts
 from mctui.figures.pictures.numbered import numbers_in, thinned
 from mctui.figures.pictures.parts import Picture
@@ -34,7 +34,7 @@ def draw(subject: Subject) -> Picture | None:
     width, height = min(230, 40 * columns), min(230, 40 * rows)
     side = min(width / columns, height / rows)
 
-    def panel(flag: str, of_states: Pixels, texts: list[str], title: str) -> Panel:
+    def panel(flag: str, of_states: Pixels, texts: list[str], title: str) -> Subplot:
         states = np.flatnonzero(flags == flag)
         pixels = np.full((rows, columns, 3), 255, np.uint8)
         pixels[tuple((places[states] - first).T)] = of_states[states]
@@ -45,7 +45,7 @@ def draw(subject: Subject) -> Picture | None:
                 marks.append(Label(found[state][1], found[state][0], texts[state], size, ink_on(fill)))
         x = parts.cell_axis(columns, width, "second number of the state", first[1])
         y = parts.cell_axis(rows, height, "first number", first[0], downward=True)
-        return Panel(width, height, x, y, marks, f"{title} of (…, …, {flag})" if flag else title)
+        return Subplot(width, height, x, y, marks, f"{title} of (…, …, {flag})" if flag else title)
 
     scale, actions, has_room = Scale.of(subject.v), _only_actions(subject), side >= 8
     pixels, bar, key = _action_colours(subject, actions, height)
@@ -76,7 +76,7 @@ def _only_actions(subject: Subject) -> Ints:
 
 def _action_colours(
     subject: Subject, actions: Ints, height: float
-) -> tuple[Pixels, list[Panel], list[Panel]]:
+) -> tuple[Pixels, list[Subplot], list[Subplot]]:
     """Each state's colour, with a colour bar or a key."""
     names, bar, key = subject.model.actions, [], []
     numbers = numbers_in(names)

@@ -6,20 +6,22 @@ from typing import NamedTuple
 from mctui.engine.model import END, Floats, Model
 
 
-class Step(NamedTuple):
+class RouteStep(NamedTuple):
     state: int
     pair: int
     outcome: int
 
 
-def follow(model: Model, policy: Floats, state: int, outcome_of: Callable[[int], int | None]) -> list[Step]:
+def follow(
+    model: Model, policy: Floats, state: int, outcome_of: Callable[[int], int | None]
+) -> list[RouteStep]:
     """Takes the likeliest action, until the end, a state seen before, or one with no action or outcome."""
-    steps: dict[int, Step] = {}
+    steps: dict[int, RouteStep] = {}
     while state != END and state not in steps:
         pair = max(model.pairs_of(state), key=policy.__getitem__)
         if not policy[pair] or (outcome := outcome_of(pair)) is None:
             break
-        steps[state] = Step(state, pair, outcome)
+        steps[state] = RouteStep(state, pair, outcome)
         state = int(model.next_state[outcome])
     return list(steps.values())
 

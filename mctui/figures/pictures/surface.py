@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from mctui.engine.space import Floats
 from mctui.figures.colours import INK, MUTED, RULE, Scale
-from mctui.figures.drawing import TEXT_SIZE, Axis, Dots, Label, Lines, Mark, Panel, Shapes
+from mctui.figures.drawing import TEXT_SIZE, Axis, Dots, Label, Lines, Mark, Shapes, Subplot
 from mctui.figures.pictures.parts import round_ticks
 
 # The box's corner at the left, and its three edges from there, in points.
@@ -16,10 +16,10 @@ _EDGES = np.array([(128, 30), (92, -56), (0, -92)])
 _WIDTH, _HEIGHT = 274, 204
 
 
-def surface(values: Floats, across: Axis, away: Axis, scale: Scale, title: str) -> Panel:
+def surface(values: Floats, across: Axis, away: Axis, scale: Scale, title: str) -> Subplot:
     """`values` is by `away` and `across`, whose ends are its first and last rows and columns."""
     up = Axis(scale.low, scale.high, round_ticks(scale.low, scale.high, 4))
-    return Panel.bare(_WIDTH, _HEIGHT, [*_box(across, away, up), *_sheet(values, up, scale)], title)
+    return Subplot.bare(_WIDTH, _HEIGHT, [*_box(across, away, up), *_sheet(values, up, scale)], title)
 
 
 def _seen(points: ArrayLike) -> Floats:

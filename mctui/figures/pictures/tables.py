@@ -3,7 +3,7 @@
 import numpy as np
 
 from mctui.figures.colours import BLUE, INK, RULE, WRONG, Scale, ink_on
-from mctui.figures.drawing import SMALL_SIZE, Axis, Label, Lines, Mark, Panel, Shapes
+from mctui.figures.drawing import SMALL_SIZE, Axis, Label, Lines, Mark, Shapes, Subplot
 from mctui.figures.pictures import parts
 from mctui.figures.pictures.parts import Picture, boxes
 from mctui.figures.subject import Subject
@@ -55,7 +55,7 @@ def draw_table(subject: Subject) -> Picture:
         float(place): shortened(name, _NAME_WIDTH, SMALL_SIZE) for place, name in enumerate(model.states)
     }
     y = Axis(model.state_count - 0.5, top, names)
-    panel = Panel(width, _ROW * (y.start - y.end), Axis(0, width), y, marks)
+    panel = Subplot(width, _ROW * (y.start - y.end), Axis(0, width), y, marks)
     bar = [parts.colour_bar(scale, panel.height, subject.value_name)] if np.isfinite(shown).any() else []
     notes = [parts.missing_note(subject), parts.wrong_note(subject, "Red")]
     return Picture([[panel, *bar]], notes)
@@ -98,7 +98,7 @@ def draw_summary(subject: Subject) -> Picture:
         Shapes(boxes(np.column_stack([lengths / 2, places]), lengths, 0.6), BLUE),
     ]
     title = "Actions of the policy" if len(places) == len(shares) else "Commonest actions"
-    policy = Panel(170, 170, x, y, marks, title, has_axis_lines=True)
+    policy = Subplot(170, 170, x, y, marks, title, has_axis_lines=True)
 
     notes = [f"The world has {counted(model.state_count, 'state')}, too many to show one by one."]
     if len(finite):

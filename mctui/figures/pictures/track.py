@@ -7,10 +7,10 @@ import numpy as np
 from mctui.engine.model import Model
 from mctui.figures import colours
 from mctui.figures.colours import INK, PAPER, SERIES, WRONG, Pixels, Scale, pixel
-from mctui.figures.drawing import Dots, Label, Lines, Mark, Panel
+from mctui.figures.drawing import Dots, Label, Lines, Mark, Subplot
 from mctui.figures.pictures import parts
 from mctui.figures.pictures.parts import Picture
-from mctui.figures.pictures.routes import Step, follow
+from mctui.figures.pictures.routes import RouteStep, follow
 from mctui.figures.subject import Subject
 from mctui.worlds.racetrack import CRASH, FINISH, FINISHED, ROAD, START, WALL, TrackLayout, offset_after
 
@@ -23,10 +23,10 @@ def draw(subject: Subject, layout: TrackLayout) -> Picture:
     is_wide = columns > 1.5 * rows
     side = min((480 if is_wide else 250) / columns, (260 if is_wide else 420) / rows, 26)
 
-    def panel(pixels: Pixels, marks: list[Mark], title: str) -> Panel:
+    def panel(pixels: Pixels, marks: list[Mark], title: str) -> Subplot:
         width, height = max(side * columns, 12), max(side * rows, 12)
         x, y = parts.cell_axis(columns, width, "column"), parts.cell_axis(rows, height, "row", downward=True)
-        return Panel(width, height, x, y, [parts.cells(pixels, edge="#aab1ba"), *marks], title)
+        return Subplot(width, height, x, y, [parts.cells(pixels, edge="#aab1ba"), *marks], title)
 
     plain = np.zeros((rows, columns, 3), np.uint8)
     for mark, colour in _COLOURS.items():
@@ -84,7 +84,7 @@ def _racing_lines(subject: Subject, layout: TrackLayout, side: float) -> tuple[l
     return marks, summary if marks else "There is no policy to drive by yet."
 
 
-def _landing(model: Model, layout: TrackLayout, step: Step) -> tuple[float, float]:
+def _landing(model: Model, layout: TrackLayout, step: RouteStep) -> tuple[float, float]:
     """The column and row where a move ends, or where its line first leaves the road."""
     row, column, *speed = layout.cars[step.state].tolist()
     up, right = speed + layout.pushes[model.pair_action[step.pair]]

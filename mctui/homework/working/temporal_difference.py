@@ -26,7 +26,7 @@ class Bootstrap(NamedTuple):
     mean: Number = 0
 
 
-class Change(NamedTuple):
+class ValueChange(NamedTuple):
     key: Key
     before: Number
     rate: Number
@@ -42,7 +42,7 @@ class TdRow(NamedTuple):
     rewards: Sequence[Number] = ()
     bootstrap: Bootstrap | None = None
     target: Number = 0
-    changes: Sequence[Change] = ()  # of the step's own key, and then of those that traces reach
+    changes: Sequence[ValueChange] = ()  # of the step's own key, and then of those that traces reach
 
 
 class _StateActions:
@@ -202,7 +202,7 @@ class TdTable:
             )
         return TdRow(step, key, rewards, bootstrap, target, changes)
 
-    def _change(self, key: Key, rate: Number, trace: Number, error: Number) -> Change:
+    def _change(self, key: Key, rate: Number, trace: Number, error: Number) -> ValueChange:
         entry = self.entries[key]
         before = entry.value
         if isinstance(self._rule, str) and trace > 1:  # these step sizes begin at 1, and would overshoot
@@ -213,4 +213,4 @@ class TdTable:
         )
         if not self._by_state:
             self.states[key[0]].changed(key[1], before)
-        return Change(key, before, rate, trace, entry.value)
+        return ValueChange(key, before, rate, trace, entry.value)

@@ -21,7 +21,7 @@ _COURSE_POINTS = 150
 
 
 @dataclass(frozen=True, eq=False)
-class Returns:
+class TracedReturns:
     """A pair's latest returns, in the order in which they were learned."""
 
     rows: Records  # RETURN
@@ -65,10 +65,10 @@ class Tracer:
     def has_older(self) -> bool:
         return bool(self._starts) and self._count < min(math.inf if self._forgets else self._n, MOST_RETURNS)
 
-    def result(self) -> Returns:
+    def result(self) -> TracedReturns:
         rows = np.concatenate([np.zeros(0, RETURN), *reversed(self._parts)])[-MOST_RETURNS:]
         since = int(rows[0]["episode"]) - 1 if self._count > MOST_RETURNS else self._since
-        return Returns(rows, self._n, since, self.has_older, self._forgets)
+        return TracedReturns(rows, self._n, since, self.has_older, self._forgets)
 
     def course(self, rows: Records) -> tuple[Ints, Floats]:
         """N and Q over the whole run: at some of these returns and, before them, at checkpoints."""

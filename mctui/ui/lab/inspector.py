@@ -15,7 +15,7 @@ from textual.worker import get_current_worker
 from mctui.engine.estimates import Estimates
 from mctui.engine.solver.assessment import Truth
 from mctui.lab.history.timeline import History
-from mctui.lab.history.tracing import AT_ONCE_STEPS, RETURN, Returns, Tracer
+from mctui.lab.history.tracing import AT_ONCE_STEPS, RETURN, TracedReturns, Tracer
 from mctui.notation import brief, compact, counted, fitted
 from mctui.ui.screen import BaseScreen
 from mctui.ui.widgets.bars import KeyBar, TitleBar
@@ -102,7 +102,7 @@ class InspectorScreen(BaseScreen):
         self._pair, self._row, self._scroll = pair, 0, Scroll()
         self._reached: int | None = None  # the episode that a replay under way has come back to
         self._tracer = self._new_tracer()
-        self.returns = Returns(np.zeros(0, RETURN), int(self._run.tables.n_array[pair]), 0, False)
+        self.returns = TracedReturns(np.zeros(0, RETURN), int(self._run.tables.n_array[pair]), 0, False)
 
     def _new_tracer(self) -> Tracer:
         history, episodes, tables = self._run
@@ -132,7 +132,7 @@ class InspectorScreen(BaseScreen):
                 shown_at = time.monotonic()
         self.call_later(self._arrived, tracer, tracer.result(), None)
 
-    def _arrived(self, tracer: Tracer, returns: Returns, reached: int | None) -> None:
+    def _arrived(self, tracer: Tracer, returns: TracedReturns, reached: int | None) -> None:
         if tracer is self._tracer:
             self.returns, self._reached = returns, reached
             self._draw()
