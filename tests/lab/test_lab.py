@@ -14,7 +14,7 @@ from mctui.lab import goals
 from mctui.lab.advice import advice
 from mctui.lab.frame import Mode
 from mctui.lab.history import checkpoints
-from mctui.lab.history.tracing import RETURN, Returns, Tracer
+from mctui.lab.history.tracing import RETURN, TracedReturns, Tracer
 from mctui.lab.lab import Lab
 from mctui.lab.repeat import command_for
 from mctui.storage.saved_runs import write_saved
@@ -346,6 +346,6 @@ def test_no_command_is_offered_once_the_file_has_changed(write):
 def test_the_inspectors_mean_and_spread_are_of_what_q_averages():
     rows = np.zeros(3, RETURN)
     rows["g"], rows["weight"] = [1, 4, 4], [2, 1, 1]
-    returns = Returns(rows, 3, 0, False)
+    returns = TracedReturns(rows, 3, 0, False)
     assert returns.moments(ordinary=True) == pytest.approx((10 / 3, (4 / 3) ** 0.5))  # of 2, 4 and 4
     assert returns.moments(ordinary=False) == pytest.approx((2.5, (2.25 / (1 - 6 / 16)) ** 0.5))
