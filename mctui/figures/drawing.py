@@ -16,7 +16,7 @@ TITLE_SIZE, TEXT_SIZE, SMALL_SIZE = 13.0, 9.5, 8.0
 TICK_LENGTH, TICK_GAP = 3.0, 2.5
 LINE_HEIGHT = 1.35  # as a multiple of the size
 BASELINE = 0.36  # below the middle of a line of text, as a share of its size
-_MARGIN, _GAP, _LEAST_WIDTH = 12.0, 14.0, 380.0
+_MARGIN, _GAP, _LEAST_WIDTH, _WIDEST_HEADING = 12.0, 14.0, 380.0, 520.0
 
 
 class Shapes(NamedTuple):
@@ -141,7 +141,8 @@ class Drawing:
     def page(self) -> PageLayout:
         spans = [self._span(row) for row in self.rows]
         widths = [before + after for before, after in spans]
-        inner = max(*widths, _LEAST_WIDTH, min(text_width(self.title, TITLE_SIZE, bold=True), 560))
+        heading = max(text_width(self.title, TITLE_SIZE, bold=True), text_width(self.subtitle, TEXT_SIZE))
+        inner = max(*widths, _LEAST_WIDTH, min(heading, _WIDEST_HEADING))
         middle, y = _MARGIN + inner / 2, _MARGIN + TITLE_SIZE / 2
         first, *more = wrapped(self.title, inner, TITLE_SIZE, bold=True) or [""]
         title = Label(middle, y, first, TITLE_SIZE, bold=True)

@@ -57,7 +57,7 @@ def draw(subject: Subject, layout: GridLayout) -> Picture:
     likely = " when each move has its most likely result" * (
         len(grid.model.chance) > grid.model.pair_count + 1
     )
-    notes = [several, "■: the action that exits." * (has_arrows and "exit" in grid.model.actions)]
+    notes = [several, "A small square is the exit." * (has_arrows and "exit" in grid.model.actions)]
     notes += [f"Orange: the way from the start{likely}." * (route is not None)]
     if tiles := grid.special_tiles():
         rows.append([parts.key(tiles)])
@@ -87,7 +87,7 @@ class _Grid:
         for mark, tile in self.ends.items():
             reward = "" if tile.reward is None else f", reward {signed(tile.reward)}"
             then = "end" if tile.then == "end" else "back to the start"
-            entries += [(_tile_colour(tile), f"{mark}: " * mark.isalnum() + then + reward)] * (
+            entries += [(_tile_colour(tile), f"{mark}: " * (mark not in "+-") + then + reward)] * (
                 mark in self.layout.marks
             )
         return entries[:12]

@@ -36,7 +36,7 @@ def draw(subject: Subject, layout: TrackLayout) -> Picture:
     scale, is_road = Scale.of(best), np.isin(layout.marks, [ROAD, START])
     lines, summary = _racing_lines(subject, layout, side)
     wrong = np.unique(layout.cars[subject.wrong_states, 1::-1], axis=0)
-    dots: list[Mark] = [Dots(wrong, PAPER, side * 0.45), Dots(wrong, WRONG, side * 0.33)]
+    dots: list[Mark] = [Dots(wrong, PAPER, side * 0.34), Dots(wrong, WRONG, side * 0.24)]
 
     track = panel(plain, lines, "Racing lines")
     values = panel(np.where(is_road[..., None], scale.pixels(best), plain), dots, "Value at the best speed")
