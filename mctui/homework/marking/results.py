@@ -9,7 +9,7 @@ from mctui.errors import quoted
 from mctui.homework.marking.class_folder import ClassRecord, Student
 from mctui.homework.marking.exercise import Exercise
 from mctui.homework.marking.handed_in import HandedIn, read_folder
-from mctui.homework.marking.marks import MarkedSheet, mark_sheet
+from mctui.homework.marking.marks import UNEXPLAINED, MarkedSheet, mark_sheet
 from mctui.homework.marking.sheet_text import blank_label
 from mctui.homework.marking.typed_answers import find_answers
 
@@ -55,7 +55,8 @@ class ClassResults(NamedTuple):
         made = (
             (it.name, it.words) for result in self.results if result.sheet for it in result.sheet.mistakes
         )
-        return [(*mistake, count) for mistake, count in Counter(made).most_common()]
+        counts = [(*mistake, count) for mistake, count in Counter(made).most_common()]
+        return sorted(counts, key=lambda it: it[0] == UNEXPLAINED)  # which is many different slips
 
     def problems(self) -> list[str]:
         """A line for all that the lecturer has to look at, but for sheets that are missing or untouched."""
