@@ -2,8 +2,11 @@
 
 import logging
 import pickle
+import threading
+import time
 import warnings
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, lru_cache
@@ -11,13 +14,16 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from mctui.comparisons.local import one_blas_thread
+from mctui.comparisons.local import LOST, TrialProcess, one_blas_thread
 from mctui.comparisons.plan import ComparisonPlan
 from mctui.comparisons.trials import Submit, Trial, TrialRunner
+from mctui.engine.live.faults import EnvironmentFault
 from mctui.errors import InputError, quoted
 from mctui.version import __version__
 
 CONNECT_SECONDS = 3.0
+_IDLE_SECONDS = 5.0
+_idle: defaultdict[bytes, list[TrialProcess]] = defaultdict(list)  # on a worker, by plan
 
 
 class ClusterError(InputError):
@@ -35,6 +41,8 @@ def on_cluster(plan: ComparisonPlan, address: str) -> Iterator[Submit]:
             yield lambda variant, seeds: pool.submit(_run_on_worker, wanted, packed, variant, seeds)
         except CancelledError:
             raise ClusterError(f"the scheduler at {address} went away, or cancelled the work.") from None
+        except EnvironmentFault:
+            raise
         except Exception as error:
             raise ClusterError(
                 f"the cluster at {address} failed: {str(error).strip() or type(error).__name__}\n"
@@ -91,7 +99,44 @@ def _run_on_worker(wanted: str, packed: bytes, variant: int, seeds: range) -> li
     worker = get_worker()
     task = worker.state.tasks[worker.get_current_task()]
     # Dask cannot stop a task that has begun, and a seed may take hours.
-    return _unpacked(packed).run(variant, seeds, lambda: task.state == "cancelled")
+    trials, is_cancelled = _unpacked(packed), lambda: task.state == "cancelled"
+    if trials.plan.scenario.is_live:
+        with suppress(*LOST):  # a fault in the environment comes up again here
+            return _run_in_process(packed, variant, seeds, is_cancelled)
+    return trials.run(variant, seeds, is_cancelled)
+
+
+def _run_in_process(
+    packed: bytes, variant: int, seeds: range, is_cancelled: Callable[[], bool]
+) -> list[Trial]:
+    """Dask's own threads draw from the global generators, which would change a live environment's run."""
+    try:
+        process = _idle[packed].pop()
+    except IndexError:
+        process = TrialProcess()
+        process.load(packed)
+    is_done = threading.Event()
+
+    def watch() -> None:
+        while not is_done.wait(0.2):
+            if is_cancelled():
+                process.kill()
+        time.sleep(_IDLE_SECONDS)
+        with suppress(ValueError):  # another task is using it, and will close it
+            _idle[packed].remove(process)
+            process.close()
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        trials = process.run(variant, seeds)
+    except LOST:
+        process.close()
+        raise
+    else:
+        _idle[packed].append(process)
+        return trials
+    finally:
+        is_done.set()
 
 
 @cache

@@ -10,7 +10,7 @@ import numpy as np
 from mctui.comparisons.figure import draw
 from mctui.comparisons.plan import ComparisonPlan
 from mctui.comparisons.ranking import Ranking, rankings
-from mctui.comparisons.results import MEASURES, Measure, VariantResult
+from mctui.comparisons.results import LIVE_MEASURES, MEASURES, Measure, VariantResult
 from mctui.comparisons.summary import caveats
 from mctui.comparisons.verdict import detail, verdict
 from mctui.notation import counted
@@ -80,6 +80,8 @@ class Comparison:
     @property
     def measures(self) -> list[Measure]:
         """The curves that say something about these variants."""
+        if self.plan.scenario.is_live:
+            return [*LIVE_MEASURES]
         control = any(variant.method.is_control for variant in self.plan.variants)
         return [measure for measure in MEASURES if control or measure.for_prediction]
 
@@ -126,8 +128,9 @@ class Comparison:
             part = {name: [value] * len(scores) for name, value in same.items()}
             part["seed"] = [seed for seed in result.seeds for _ in checkpoints]
             part["episodes"] = checkpoints * len(result.seeds)
-            part |= {measure.key: scores[measure.key].tolist() for measure in MEASURES}
-            if not result.method.is_control:
+            measures = LIVE_MEASURES if result.is_live else MEASURES
+            part |= {measure.key: scores[measure.key].tolist() for measure in measures}
+            if not (result.method.is_control or result.is_live):
                 part["optimal"] = [None] * len(scores)
             for name, cells in part.items():
                 columns.setdefault(name, []).extend(cells)

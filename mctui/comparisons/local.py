@@ -28,7 +28,7 @@ Runner = Callable[[int, range], list[Trial]]
 
 _QUICK_SECONDS = 0.05  # work that is done by then starts no process
 _HEARTBEAT_SECONDS = 0.5
-_LOST = (OSError, EOFError, ValueError, pickle.UnpicklingError)
+LOST = (OSError, EOFError, ValueError, pickle.UnpicklingError)
 
 
 def cores() -> int:
@@ -57,12 +57,48 @@ def on_this_machine(plan: ComparisonPlan, jobs: int) -> Iterator[Submit]:
                 thread.join(10 if is_compiling() else 1)
 
 
+class TrialProcess(subprocess.Popen[bytes]):
+    """A process that runs the seeds of one plan. Its methods raise one of LOST if it has died."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            [sys.executable, "-P", "-m", __name__],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,  # a fault there comes up again when its task is run here
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
+            # Ctrl+C is for this process to handle.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
+
+    def load(self, packed: bytes) -> None:
+        self._ask(packed)
+
+    def run(self, variant: int, seeds: range) -> list[Trial]:
+        trials: list[Trial] = self._ask((variant, seeds))
+        return trials
+
+    def close(self) -> None:
+        self.kill()
+        with suppress(OSError), self:  # leaving closes its pipes, and waits
+            pass
+
+    def _ask(self, message: object) -> Any:
+        assert self.stdin
+        assert self.stdout
+        _send(message, self.stdin)
+        while (answer := pickle.load(self.stdout)) is None:  # a heartbeat
+            pass
+        return answer
+
+
 class _Pool:
     def __init__(self, plan: ComparisonPlan) -> None:
         self._trials = TrialRunner(plan)
         self._tasks: SimpleQueue[tuple[Future[list[Trial]], int, range] | None] = SimpleQueue()
         self._closed, self._lock = threading.Event(), threading.Lock()
-        self._processes: list[subprocess.Popen[bytes]] = []
+        self._processes: list[TrialProcess] = []
 
     def submit(self, variant: int, seeds: range) -> Future[list[Trial]]:
         future: Future[list[Trial]] = Future()
@@ -84,44 +120,26 @@ class _Pool:
         """Start a process and feed it tasks once it is ready. If it dies, its tasks are run here."""
         if self._closed.wait(_QUICK_SECONDS):
             return
-        with suppress(*_LOST), self._start() as process:
-            assert process.stdin
-            assert process.stdout
-            asks, answers = process.stdin, process.stdout
+        with suppress(*LOST), self._start() as process:
 
             def run(variant: int, seeds: range) -> list[Trial]:
                 try:
-                    _send((variant, seeds), asks)
-                    trials: list[Trial] | None = None
-                    while trials is None:
-                        trials = pickle.load(answers)
-                except _LOST:
+                    return process.run(variant, seeds)
+                except LOST:
                     return self._run_here(variant, seeds)
-                return trials
 
-            _send(self._packed, asks)
-            pickle.load(answers)
+            process.load(self._packed)
             self._work(run)
 
     @cached_property
     def _packed(self) -> bytes:
         return self._trials.plan.packed()
 
-    def _start(self) -> subprocess.Popen[bytes]:
+    def _start(self) -> TrialProcess:
         with self._lock:
             if self._closed.is_set():
                 raise EOFError
-            process = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,  # a fault there comes up again when its task is run here
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
-                # Ctrl+C is for this process to handle.
-                start_new_session=True,
-                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-            )
-            self._processes.append(process)
+            self._processes.append(process := TrialProcess())
             return process
 
     def _run_here(self, variant: int, seeds: range) -> list[Trial]:
@@ -163,4 +181,7 @@ def _serve(asks: IO[bytes], answers: IO[bytes]) -> None:
 
 
 if __name__ == "__main__":
-    _serve(sys.stdin.buffer, sys.stdout.buffer)
+    pipes = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    for stream in (0, 1):  # a user's environment may print, or ask for input
+        os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+    _serve(*pipes)

@@ -4,6 +4,8 @@ import math
 import pickle
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from importlib import import_module
+from importlib.util import find_spec
 from itertools import product
 from typing import Any
 
@@ -44,6 +46,8 @@ class ComparisonPlan:
 
     def packed(self) -> bytes:
         """The plan pickled for a worker, without the parts that only screens and saved runs need."""
+        if self.scenario.is_live:
+            return _pickled_with_code(self)
         # Another thread may be filling the model's caches, so a copy without them is pickled.
         scenario = replace(
             self.scenario,
@@ -54,6 +58,19 @@ class ComparisonPlan:
             add_policy=None,
         )
         return pickle.dumps(replace(self, scenario=scenario))
+
+
+def _pickled_with_code(plan: ComparisonPlan) -> bytes:
+    """Dask's cloudpickle can also send a class from a script or a notebook."""
+    pickler = import_module("cloudpickle") if find_spec("cloudpickle") else pickle
+    try:
+        packed: bytes = pickler.dumps(plan)
+    except Exception as error:  # it runs the user's code, which may raise anything
+        raise InputError(
+            f"the environment cannot be sent to another process: {error}. Give mctui.load its class, "
+            "or a function that makes it."
+        ) from error
+    return packed
 
 
 def make_plan(
@@ -85,9 +102,8 @@ def make_plan(
     last = schema.whole_number(
         scenario.episodes if episodes is None else episodes, "episodes", 1, limits.EPISODES
     )
-    return ComparisonPlan(
-        scenario, variants, range(first, first + count), checkpoints(last, scenario.model.state_count)
-    )
+    states = 0 if scenario.is_live else scenario.model.state_count
+    return ComparisonPlan(scenario, variants, range(first, first + count), checkpoints(last, states))
 
 
 def read_vary(texts: Iterable[str]) -> dict[str, str]:
@@ -142,8 +158,8 @@ def _name(varied: Mapping[str, Any]) -> str:
 
 
 def _variant(scenario: Scenario, varied: dict[str, Any], fixed: dict[str, Any]) -> Variant:
-    base = scenario.saved.snapshot.method if scenario.saved else scenario.method
+    base = scenario.saved.snapshot.method if scenario.saved else None
     with within(_name(varied)):
-        method = base.replace(fixed | varied)
+        method = scenario.method_with(fixed | varied, base)
         scenario.base_policy(method)
     return Variant(varied, fixed | varied, method)

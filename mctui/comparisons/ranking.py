@@ -20,6 +20,7 @@ class Criterion(NamedTuple):
     does_better: str  # completes "A … than B"
     score: Callable[[VariantResult], Floats]  # by seed; higher is better
     group: Callable[[Method], Hashable]  # variants are ranked within a group; None means unranked
+    needs_exact_answer: bool = False
 
 
 # The most important first.
@@ -37,6 +38,7 @@ _CRITERIA = (
         "reaches the optimum sooner",
         lambda result: -np.log(result.episodes_to_optimum),
         lambda method: convergence_target(method) if method.is_control else None,
+        needs_exact_answer=True,
     ),
     Criterion(
         "rms_error",
@@ -44,6 +46,7 @@ _CRITERIA = (
         "estimates Q more accurately",
         lambda result: -without_rounding(result.final_rms_errors, result),
         convergence_target,
+        needs_exact_answer=True,
     ),
     Criterion(
         "reward",
@@ -81,7 +84,8 @@ def rankings(results: Sequence[VariantResult]) -> list[Ranking]:
     groups: dict[tuple[Criterion, Hashable], list[int]] = defaultdict(list)
     for criterion in _CRITERIA:
         for index, result in enumerate(results):
-            if result.trials and (group := criterion.group(result.method)) is not None:
+            is_measured = result.trials and not (result.is_live and criterion.needs_exact_answer)
+            if is_measured and (group := criterion.group(result.method)) is not None:
                 groups[criterion, group].append(index)
     ranked = [(criterion, members) for (criterion, _), members in groups.items() if len(members) > 1]
 

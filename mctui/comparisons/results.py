@@ -28,6 +28,7 @@ MEASURES = (
     Measure("optimal", "Share of seeds at the optimum", for_prediction=False),
     Measure("reward", "Return while learning", for_prediction=True),
 )
+LIVE_MEASURES = (Measure("policy_value", "Estimated value of the policy", for_prediction=True), MEASURES[-1])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,6 +41,8 @@ class VariantResult:
         trials: The runs that finished, in the order of their seeds.
         optimal_value: The best possible value from the start.
         max_steps: The cap on an episode's length.
+        is_live: The world is a live environment. A policy's value is then the mean return of fresh
+            episodes, and nothing is known of the optimum or of the error of Q.
     """
 
     variant: Variant
@@ -47,6 +50,7 @@ class VariantResult:
     trials: Sequence[Trial]
     optimal_value: float
     max_steps: int
+    is_live: bool = False
 
     def __repr__(self) -> str:
         return f"<{self.name}: {len(self.trials):,} seeds>"
@@ -122,12 +126,16 @@ class VariantResult:
 
     def worst_and_best(self) -> tuple[int, int]:
         """The worst and the best seed: by final policy value, then episodes to the optimum, then error."""
+        if self.is_live:
+            order = np.argsort(self.final_policy_values, kind="stable")
+            return self.seeds[order[0]], self.seeds[order[-1]]
         values = leads(self.final_policy_values, np.full(len(self.trials), self.optimal_value))
         order = np.lexsort((-self.final_rms_errors, -self.episodes_to_optimum, values))
         return self.seeds[order[0]], self.seeds[order[-1]]
 
     def as_dict(self) -> dict[str, Any]:
         shown = [one for one in MEASURES if self.method.is_control or one.key != "optimal"]
+        shown = [*LIVE_MEASURES] if self.is_live else shown
         report = {
             "name": self.name,
             "options": dict(self.variant.options),
@@ -142,7 +150,9 @@ class VariantResult:
             "final_rms_errors": _json_numbers(self.final_rms_errors),
             "mean_rewards": _json_numbers(self.mean_rewards),
         }
-        if self.method.is_control:
+        if self.is_live:
+            report["values_are_estimates"] = True
+        elif self.method.is_control:
             needed = self.episodes_to_optimum
             median, low, high, *by_seed = _json_numbers([*median_interval(needed), *needed], int)
             report["episodes_to_optimum"] = {"median": median, "low": low, "high": high, "by_seed": by_seed}

@@ -12,7 +12,8 @@ from mctui.comparisons.plan import ComparisonPlan, make_plan
 from mctui.comparisons.results import VariantResult
 from mctui.comparisons.tasks import run_trials
 from mctui.comparisons.trials import Trial
-from mctui.engine.method.cap import cap_for
+from mctui.engine.live.scenario import LiveScenario
+from mctui.engine.method.cap import cap_for, live_cap
 from mctui.engine.scenario import Scenario
 from mctui.interrupts import interruption
 
@@ -47,6 +48,8 @@ class ComparisonRunner:
     @cached_property
     def _caps(self) -> list[int]:
         scenario, methods = self.plan.scenario, [variant.method for variant in self.plan.variants]
+        if isinstance(scenario, LiveScenario):
+            return [live_cap(method, scenario.time_limit).max_steps for method in methods]
         return [cap_for(scenario.model, method, scenario.base_policy(method)).max_steps for method in methods]
 
     def so_far(self) -> Comparison:
@@ -56,7 +59,9 @@ class ComparisonRunner:
         results = []
         for variant, trials, cap in zip(self.plan.variants, by_variant, self._caps, strict=True):
             best = trials[0].optimal_value if trials else math.nan
-            results.append(VariantResult(variant, self.plan.checkpoints, trials, best, cap))
+            results.append(
+                VariantResult(variant, self.plan.checkpoints, trials, best, cap, self.plan.scenario.is_live)
+            )
         return Comparison(self.plan, results, self._failure)
 
 

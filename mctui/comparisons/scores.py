@@ -1,6 +1,7 @@
-"""Measures a run against the exact answer at its checkpoints."""
+"""Measures a run at its checkpoints."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import fields, replace
 from typing import Any
 
@@ -8,6 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mctui.engine.estimates import Estimates
+from mctui.engine.live.evaluation import Effort, Evaluator
+from mctui.engine.live.learner import LiveLearner
 from mctui.engine.method import Method
 from mctui.engine.model import END, Floats, Ints, Model
 from mctui.engine.scenario import Scenario
@@ -19,6 +22,23 @@ Scores = NDArray[Any]
 
 _SMALL_OUTCOMES = 1000
 _DENSE_STATES, _FEWEST_COPIES = 140, 8  # a dense solve of more states costs more than another call
+# With no limit in seconds, so that a result does not depend on the machine.
+_EFFORT, _LAST_EFFORT = Effort(episodes=50, steps=1000), Effort(episodes=2000, steps=10_000)
+
+
+class LiveScorer:
+    """Scores one run in a live environment, where there is no exact answer to measure Q against."""
+
+    optimal_value = math.nan
+
+    def __init__(self, learner: LiveLearner, stopped: Callable[[], bool]) -> None:
+        self._learner, self._stopped = learner, stopped
+        self._evaluator = Evaluator(learner.scenario, learner.experience.states)
+
+    def score(self, score: Any, is_last: bool) -> None:
+        learner, effort = self._learner, _LAST_EFFORT if is_last else _EFFORT
+        found = self._evaluator.estimate(learner.estimates, learner.trial_seed, effort, self._stopped)
+        score["policy_value"], score["rms_error"] = found.mean, math.nan
 
 
 class CheckpointScorer:
@@ -29,6 +49,10 @@ class CheckpointScorer:
         # Under softmax each checkpoint has exact values of its own, so they cannot be scored together.
         self.is_small = len(scenario.model.chance) <= _SMALL_OUTCOMES and method.temperature is None
         self._copies: dict[int, Model] = {}
+
+    @property
+    def optimal_value(self) -> float:
+        return self.truth.optimal.start_value
 
     def score(self, tables: Estimates, score: Any) -> None:
         """Fill in one record of `SCORE`, except for its reward."""

@@ -38,11 +38,16 @@ def caveats(results: Sequence[VariantResult]) -> Iterator[str]:
     methods = [result.method for result in results]
     if len({method.gamma for method in methods}) > 1:
         yield "Values at different gammas are on different scales, so they are not ranked."
-    if len({(goal.policy, goal.epsilon, goal.temperature) for goal in map(convergence_target, methods)}) > 1:
+    is_exact = not results[0].is_live
+    if (
+        is_exact
+        and len({(goal.policy, goal.epsilon, goal.temperature) for goal in map(convergence_target, methods)})
+        > 1
+    ):
         yield "Variants that converge to different values are not ranked on error or speed."
     if len({method.starts for method in methods}) > 1:
         yield "Returns from different starts are not ranked."
-    if any(method.learns_exploration for method in methods):
+    if is_exact and any(method.learns_exploration for method in methods):
         yield "With lasting exploration, error and optimum are those of the exploring policy."
     if any(method.off_policy == "ordinary" for method in methods):
         yield "Ordinary sampling can have infinite variance, which makes intervals too narrow."
@@ -54,6 +59,8 @@ def caveats(results: Sequence[VariantResult]) -> Iterator[str]:
 
 def table(results: Sequence[VariantResult]) -> list[list[str]]:
     """A header and a row for each variant, at the last checkpoint. ± is half the 95% interval."""
+    if results[0].is_live:
+        return _live_table(results)
     control = any(result.method.is_control for result in results)
     rows = [["variant", "policy value", "error of Q", "mean return", *["optimal", "after"] * control]]
     for name, result in zip(labels(results), results, strict=True):
@@ -68,7 +75,19 @@ def table(results: Sequence[VariantResult]) -> list[list[str]]:
     return rows
 
 
+def _live_table(results: Sequence[VariantResult]) -> list[list[str]]:
+    rows = [["variant", "estimated value", "mean return"]]
+    for name, result in zip(labels(results), results, strict=True):
+        rows.append([name, _with_margin(result.final_policy_values), _with_margin(result.mean_rewards)])
+    return rows
+
+
 def table_key(results: Sequence[VariantResult]) -> list[str]:
+    if results[0].is_live:
+        return [
+            "± is a 95% interval.",
+            "estimated value: the mean return of fresh episodes, without exploring.",
+        ]
     arrival = [
         "optimal: seeds that end with only best actions, in every state.",
         "after: episodes until half of all seeds are there to stay.",

@@ -156,7 +156,7 @@ class Agent:
         count = None if episodes is None else schema.whole_number(episodes, "episodes", 1, limits.EPISODES)
         effort = USUAL_EFFORT if count is None else Effort(count)
         return Evaluator(learner.scenario, learner.experience.states).estimate(
-            self.estimates, self.seed, effort
+            self.estimates, learner.trial_seed, effort
         )
 
     # What it has learned

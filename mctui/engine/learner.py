@@ -14,7 +14,7 @@ from mctui.engine.episode import Episode, Recording
 from mctui.engine.estimates import Estimates
 from mctui.engine.history import snapshot as snapshots
 from mctui.engine.history.snapshot import Change, Choice, Event, Origin, SavedRun, Snapshot
-from mctui.engine.kernel import acting, entries, layout, loop
+from mctui.engine.kernel import acting, entries, layout, live, loop
 from mctui.engine.kernel.layout import Limits, Memory, Rules, World
 from mctui.engine.kernel.temporal_difference import learn_from_step, state_value
 from mctui.engine.kernel.visits import first_review
@@ -34,7 +34,9 @@ T = TypeVar("T")
 NO_LIMIT = 2**62
 
 
-def entry_for(method: Method) -> Entry:
+def entry_for(method: Method, is_live: bool = False) -> Entry:
+    if is_live:
+        return live.live_temporal_difference if method.bootstraps else live.live_monte_carlo
     return entries.run_temporal_difference if method.bootstraps else entries.run_monte_carlo
 
 
@@ -99,7 +101,7 @@ class Learner:
 
     @property
     def entry(self) -> Entry:
-        return entry_for(self.method)
+        return entry_for(self.method, self.scenario.is_live)
 
     @cached_property
     def estimates(self) -> Estimates:

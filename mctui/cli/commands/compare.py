@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from mctui.cli import options
 from mctui.cli.main import INTERRUPTED
-from mctui.cli.output import progress, say
+from mctui.cli.output import progress, say, users_prints
 from mctui.interrupts import interruption
 from mctui.notation import brief
 
@@ -38,6 +38,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_formats(parser, "json", "csv")
     options.add_plot(parser, "the curves")
     options.add_force(parser)
+    options.add_environment(parser)
     options.add_method_options(parser)
 
 
@@ -45,12 +46,11 @@ def run(args: Namespace) -> int:
     from mctui.comparisons.plan import make_plan, read_vary
     from mctui.comparisons.runner import ComparisonRunner
     from mctui.figures.files import PlotFile
-    from mctui.storage.loading import load
 
     vary, fixed = read_vary(args.vary), options.method_options(args)
-    plan = make_plan(load(args.scenario), vary, args.seeds, args.seed, args.episodes, fixed)
+    plan = make_plan(options.open_scenario(args), vary, args.seeds, args.seed, args.episodes, fixed)
     plot = PlotFile(args.plot, args.force, needs_matplotlib=True) if args.plot else None
-    with interruption() as stop, progress(plan.runs, "runs") as report:
+    with interruption() as stop, users_prints(), progress(plan.runs, "runs") as report:
         comparison = ComparisonRunner(plan).run(stop, report, args.jobs, args.scheduler)
     if not comparison.complete:
         say(f"Stopped after {comparison.finished:,} of {plan.runs:,} runs. {comparison.failure}".strip())

@@ -20,7 +20,6 @@ from mctui.engine.live.states import KnownStates
 from mctui.engine.method.cap import horizon, live_cap
 from mctui.notation import brief, counted
 
-_SEED_SHIFT = 0x9E3779B9  # so that these episodes are none of those that were learned from
 _MOST_REMEMBERED = 100_000
 
 
@@ -81,7 +80,6 @@ class Evaluator:
     ) -> ValueEstimate:
         """In a state that the tables do not have, the policy acts at random."""
         environment = self._environment = self._environment or self._scenario.new_environment()
-        seed = (seed + _SEED_SHIFT) % 2**32
         play, generators = _Player(environment, self._states, tables, self._scenario, seed), Generators(seed)
         deadline, steps = time.monotonic() + effort.seconds, 0
         results: list[tuple[float, int, bool]] = []

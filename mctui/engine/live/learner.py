@@ -6,6 +6,7 @@ were finished are learned again from the log.
 """
 
 import time
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -28,7 +29,7 @@ from mctui.engine.method.cap import Cap, live_cap
 from mctui.engine.model import Floats, Model
 from mctui.engine.rounds.schedule import Budget
 from mctui.engine.runtime import setup
-from mctui.engine.runtime.compiled import Entry, is_compiling, plain
+from mctui.engine.runtime.compiled import is_compiling, plain
 
 T = TypeVar("T")
 
@@ -58,8 +59,9 @@ class LiveLearner(Learner):
         return LivePlace(*(int(self._clock[name]) for name in ("answers", "seeded_at", "known_states")))
 
     @property
-    def entry(self) -> Entry:
-        return live.live_temporal_difference if self.method.bootstraps else live.live_monte_carlo
+    def trial_seed(self) -> int:
+        """For fresh episodes that judge the policy. It is none that this run has learned from."""
+        return zlib.crc32(b"%d after %d" % (self.seed, self.episodes))
 
     def is_in_users_code(self) -> bool:
         return self.experience.is_running and not is_compiling()

@@ -1,7 +1,10 @@
 """A scenario whose world is a live environment."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, cast
 
 import numpy as np
@@ -88,6 +91,13 @@ class LiveScenario(Scenario):
             )
         return Environment(make_instance(self.make), self.actions, self.bins)
 
+    def with_own_instance(self) -> "LiveScenario":
+        """With a copy of the user's object, if it can be copied, so that runs leave no trace in it."""
+        if isinstance(self.make, SharedInstance):
+            with suppress(Exception):
+                return replace(self, make=partial(deepcopy, deepcopy(self.make.instance)))
+        return self
+
     def take_over(self, user: object) -> bool:
         """Note who runs the environment now. Gives whether someone else has moved it since that one did."""
         if not isinstance(self.make, SharedInstance):
@@ -116,7 +126,7 @@ class LiveScenario(Scenario):
         method = self.method.replace({key: value for key, value in given.items() if key not in _SCHEDULES})
         explores = method.starts != "scenario" or method.by_rounds or method.has_fixed_policy
         explores |= bool(method.epsilon or method.temperature or method.initial_q is not None)
-        return not explores and "epsilon" not in given
+        return not explores and "epsilon" not in {*given, *schema.keyed(self.document.get("method", {}))}
 
     def require_any_start(self, what_needs: str) -> None:
         if not self.starts_anywhere:
