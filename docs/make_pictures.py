@@ -106,6 +106,10 @@ async def stills() -> None:
         await user.press(*"n" * 14)
         await user.pilot.pause(1)
         save("versus")
+    async with using(MctuiApp(MctuiApp.open_home), SIZE) as user:
+        await user.press("g", "2", "enter", "down", "down", "enter")
+        await user.see("New arrows")
+        save("puzzle")
     for name, key in (("paste", "p"), ("levels", "g")):
         async with using(MctuiApp(MctuiApp.open_home), SIZE) as user:
             await user.press(key)

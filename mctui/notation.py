@@ -55,3 +55,7 @@ def compact(count: float) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def stars(count: int) -> str:
+    return "★" * count + "☆" * (3 - count)

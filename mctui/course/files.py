@@ -77,6 +77,7 @@ class LessonStep(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_field
 class Game(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     budget: Annotated[int, _count(1, 10_000)]
     stars: list[Any] = []
+    idea: str = ""
     goal: str = ""
     tip: str = ""
     triumph: str = ""
@@ -127,19 +128,27 @@ def open_course_file(kind: Kind, name: str) -> CourseFile:
     """A bundled lesson or level by its name or number, or anyone's from a file."""
     names = bundled_names(kind)
     name = {str(number): it for number, it in enumerate(names, 1)}.get(name, name)
-    path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path's own raises for an unknown user)
     if name.lower() in names:
         name = key = name.lower()
         path = bundled_folder() / f"{kind}s" / f"{name}.toml"
-    elif path.suffix or len(path.parts) > 1 or os.path.isfile(path):  # noqa: PTH113 (never raises)
-        key = os.path.abspath(path)  # noqa: PTH100 (never raises)
+    elif found := find_file(name):
+        path, key = found, str(found)
     else:
         raise unknown(kind, name, names)
     with within(name):
-        return _read(kind, read_toml(path), name, key)
+        return read_course_file(kind, read_toml(path), name, key)
 
 
-def _read(kind: Kind, document: dict[str, Any], name: str, key: str) -> CourseFile:
+def find_file(name: str) -> Path | None:
+    """The full path, if the name looks like a file's. These functions of `os.path` never raise."""
+    path = Path(os.path.expanduser(name))  # noqa: PTH111
+    is_file = path.suffix or len(path.parts) > 1 or os.path.isfile(path)  # noqa: PTH113
+    return Path(os.path.abspath(path)) if is_file else None  # noqa: PTH100
+
+
+def read_course_file(kind: Kind, document: dict[str, Any], name: str, key: str) -> CourseFile:
+    if "puzzle" in schema.keyed(document):
+        raise InputError("this is a puzzle. Open it with `mctui play`.")
     if "world" not in schema.keyed(document):
         raise InputError(f"a {kind} needs a world. Put the scenario's keys under [world].")
     file = schema.read(_Document, document)
@@ -193,7 +202,7 @@ def _read_step(table: object, place: str) -> LessonStep:
 
 def _read_game(table: object) -> Game:
     with within("[game]"):
-        game = _with_prose(schema.read(Game, table), "goal", "tip", "triumph", "moral", "scenery")
+        game = _with_prose(schema.read(Game, table), "idea", "goal", "tip", "triumph", "moral", "scenery")
         stars = [schema.number(least, "each of stars") for least in game.stars]
         if len(stars) > 2 or stars != sorted(stars):
             raise InputError("stars takes the score for one star, then a higher one for two: [4, 6].")

@@ -1,4 +1,4 @@
-"""Finished lessons and best scores. Several copies of the program may keep them at once."""
+"""Lessons begun and finished, and best scores. Several copies of the program may keep them at once."""
 
 import json
 import os
@@ -14,7 +14,7 @@ from mctui.errors import InputError
 from mctui.formats.disk import plain_errors, write_text
 from mctui.storage.data_folder import data_folder, ensure_folder
 
-FORMAT = 1
+FORMAT = 2  # 1 had no places
 _STALE_SECONDS = 3
 
 
@@ -22,17 +22,22 @@ class LevelScore(msgspec.Struct, frozen=True, order=True):
     """Ordered by its fields, so unspent episodes only break ties."""
 
     stars: Annotated[int, msgspec.Meta(ge=0, le=3)]
-    against_par: float  # the score less the best possible one: 0 or below
+    against_par: float  # the score less the best possible one, or a puzzle's par less its moves
     unspent: int
 
 
 class CourseProgress(msgspec.Struct):
     format: int = FORMAT
     lessons: list[str] = []
-    levels: dict[str, LevelScore] = {}
+    places: dict[str, Annotated[int, msgspec.Meta(ge=0)]] = {}  # the step, from 0, where a lesson was left
+    levels: dict[str, LevelScore] = {}  # and puzzles
+
+    def stars(self, key: str) -> int:
+        return self.levels[key].stars if key in self.levels else 0
 
     def absorb(self, other: "CourseProgress") -> None:
         self.lessons = list(dict.fromkeys([*self.lessons, *other.lessons]))
+        self.places |= other.places
         for key, score in other.levels.items():
             self.levels[key] = max(score, self.levels.get(key, score))
 
@@ -73,7 +78,7 @@ def record(added: CourseProgress) -> str:
             # A key may be a path that is not UTF-8, which msgspec's JSON cannot hold.
             write_text(path, json.dumps(msgspec.to_builtins(progress), indent=2) + "\n")
     except InputError as error:
-        return f"CourseProgress lasts only until you quit: {error}"
+        return f"Progress lasts only until you quit: {error}"
     return warning
 
 
@@ -89,7 +94,7 @@ def _read(path: Path) -> CourseProgress:
     try:
         document = json.loads(data)
         if msgspec.convert(document, _Head).format <= FORMAT:
-            return msgspec.convert(document, CourseProgress)
+            return msgspec.convert(document | {"format": FORMAT}, CourseProgress)
     except (msgspec.MsgspecError, ValueError, RecursionError):
         raise _DamagedError from None
     raise InputError(f"{path} is from a newer mctui. Upgrade to add to it.")

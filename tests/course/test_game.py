@@ -4,6 +4,7 @@ import random
 import pytest
 
 import mctui
+from mctui.course.dice import CODE_LETTERS
 from mctui.course.files import LEVELS, open_course_file
 from mctui.course.game import wilds
 from mctui.course.game.level import deal
@@ -116,7 +117,7 @@ def test_the_rules_are_kept():
 
 def codes(depths):
     chance = random.Random(1)
-    return [f"{depth}-{''.join(chance.choices(wilds.LETTERS, k=4))}" for depth in depths]
+    return [f"{depth}-{''.join(chance.choices(CODE_LETTERS, k=4))}" for depth in depths]
 
 
 def test_the_plan_behind_a_generated_worlds_budget_wins_it():

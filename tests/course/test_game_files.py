@@ -96,7 +96,7 @@ def test_a_bad_file_gets_its_name_the_place_and_what_to_do(cli, write, command, 
         (["learn", "retruns"], "Did you mean 'returns'"),
         (["learn", "gone.toml"], "no such file"),
         (["learn", "returns"], "--check"),
-        (["play", "3-OOPS"], "as in 3-K7QF"),
+        (["play", "3-OOPS"], "as in W3-K7QF"),
         (["play", "--seed", "1"], "needs a level"),
     ],
 )

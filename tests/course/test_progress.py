@@ -35,7 +35,7 @@ def test_a_file_of_format_1_opens_and_is_added_to(path):
         "old-grudges": LevelScore(2, -0.666666667, 0),
         "wilds-1": LevelScore(3, 0, 4),
     }
-    assert json.loads(path.read_text())["format"] == 1
+    assert json.loads(path.read_text())["format"] == 2
 
 
 @pytest.mark.parametrize(
@@ -73,7 +73,7 @@ def test_a_damaged_file_is_set_aside_each_time_and_never_overwritten(path, damag
 
 
 def test_a_newer_format_is_left_untouched(path):
-    newer = '{"format": 2, "levels": ["of another shape"]}'
+    newer = '{"format": 3, "levels": ["of another shape"]}'
     path.write_text(newer)
     assert "newer mctui" in record(CourseProgress(lessons=["returns"]))
     assert read_progress().lessons == ["returns"]

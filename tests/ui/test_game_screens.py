@@ -46,13 +46,13 @@ async def test_a_newcomer_finishes_the_first_lesson_from_the_home_screen():
 
 async def test_a_level_is_won_from_the_map_kept_and_retried_with_one_key():
     async with using(MctuiApp(MctuiApp.open_home)) as user:
-        await user.press("g", "enter", "1", "2", "3", "h")
+        await user.press("g", "7", "enter", "1", "2", "3", "h")
         await user.see("Your policy is worth 8.2; par is 8.2.")
         await user.press("r")
         await user.see("Episodes left: 4")
         await user.press("escape")
-        await user.see("★ 3 of 24")
-        assert "┏━ 2 " in user.text
+        await user.see("★ 3 of 96")
+        assert "┏ Bad first date" in user.text
     assert read_progress().levels == {"first-course": LevelScore(3, 0, 1)}
 
 
@@ -70,7 +70,7 @@ async def test_play_goes_on_where_progress_cannot_be_written(write, monkeypatch)
     monkeypatch.setenv("MCTUI_HOME", str(write("a file") / "data"))
     async with using(level_app(open_course_file("level", "first-course"))) as user:
         await user.press("1", "2", "3", "h")
-        await user.see("CourseProgress lasts only until you quit")
+        await user.see("Progress lasts only until you quit")
         await user.press("enter")
         await user.see("level 2 of 8")
 
@@ -78,8 +78,8 @@ async def test_play_goes_on_where_progress_cannot_be_written(write, monkeypatch)
 async def test_the_wilds_go_deeper_and_open_by_code():
     record(CourseProgress(levels={wilds.wild_key(1): LevelScore(1, -9, 0)}))
     async with using(MctuiApp(MctuiApp.open_home)) as user:
-        await user.press("g")
-        await user.see("depth 2")
+        await user.press("g", "9")
+        await user.see("Depth 2")
         await user.press("c")
         await user.enter("3-k7qf")
         await user.see("The wilds 3-K7QF")

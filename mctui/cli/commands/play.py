@@ -1,67 +1,77 @@
-"""`mctui play [LEVEL]`."""
+"""`mctui play [WHAT]`."""
 
-import math
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from mctui.cli.output import require_terminal
 from mctui.errors import InputError
-from mctui.notation import brief, counted
 
 if TYPE_CHECKING:
-    from mctui.course.game.level import Level
+    from mctui.course.files import CourseFile
+    from mctui.course.puzzles.puzzle import Puzzle
     from mctui.ui.app import MctuiApp
+    from mctui.ui.screen import BaseScreen
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    what = "a level's name or number, a world's code such as 3-K7QF, or a file"
+    what = "a puzzle or a level by name or number, daily, a day, a code such as P3-K7QF, or a file"
     parser.add_argument("level", nargs="?", metavar="LEVEL", help=what)
-    parser.add_argument("--seed", help="deal the first round the same way for everyone, as practice")
-    parser.add_argument("--check", action="store_true", help="read it without a screen, and print its scores")
+    parser.add_argument("--seed", help="deal a level's first round the same way for everyone, as practice")
+    parser.add_argument("--check", action="store_true", help="check it without a screen, and print its par")
 
 
 def run(args: Namespace) -> int:
-    if args.level is None and (args.check or args.seed is not None):
-        raise InputError("this option needs a level, as in `mctui play breadcrumbs --check`.")
-    level = None if args.level is None else _deal(args.level, args.seed)
-    if level and args.check:
-        _describe(level)
-        return 0
+    if args.level is None:
+        if args.check or args.seed is not None:
+            raise InputError("this option needs a level, as in `mctui play breadcrumbs --check`.")
+        return _open(None)
+    from mctui.course.games import open_game
+    from mctui.course.puzzles.puzzle import Puzzle
+
+    game = open_game(args.level)
+    return _run_puzzle(game, args) if isinstance(game, Puzzle) else _run_level(game, args)
+
+
+def _run_puzzle(puzzle: "Puzzle", args: Namespace) -> int:
+    if args.seed is not None:
+        raise InputError("a puzzle has no chance in it, and is the same for everyone. Leave out --seed.")
+    if args.check:
+        from mctui.course.puzzles.report import report
+
+        return _print(report(puzzle))
+    from mctui.ui.course.puzzles.screen import PuzzleScreen
+
+    return _open(lambda: PuzzleScreen(puzzle))
+
+
+def _run_level(file: "CourseFile", args: Namespace) -> int:
+    from mctui.course.game.level import deal
+    from mctui.engine.agent import read_seed
+
+    level = deal(file, read_seed(args.seed))
+    if args.check:
+        from mctui.course.game.report import report
+
+        return _print(report(level))
+    from mctui.ui.course.game.screen import LevelScreen
+
+    return _open(lambda: LevelScreen(level, is_practice=args.seed is not None))
+
+
+def _print(lines: Iterable[str]) -> int:
+    print("\n".join(lines))
+    return 0
+
+
+def _open(make_screen: "Callable[[], BaseScreen] | None") -> int:
     require_terminal("mctui play LEVEL --check")
     from mctui.ui.app import launch
     from mctui.ui.course.game.map import LevelsScreen
 
     def begin(app: "MctuiApp") -> None:
         app.push_screen(LevelsScreen())
-        if level:
-            from mctui.ui.course.game.screen import LevelScreen
-
-            app.push_screen(LevelScreen(level, is_practice=args.seed is not None))
+        if make_screen:
+            app.push_screen(make_screen())
 
     return launch(begin)
-
-
-def _deal(name: str, seed: str | None) -> "Level":
-    from mctui.course.files import open_course_file
-    from mctui.course.game import wilds
-    from mctui.course.game.level import deal
-    from mctui.engine.agent import read_seed
-
-    return deal(
-        wilds.wild_world(name) if wilds.is_code(name) else open_course_file("level", name), read_seed(seed)
-    )
-
-
-def _describe(level: "Level") -> None:
-    from mctui.course.game.running_level import RunningLevel
-
-    idle = RunningLevel(level).hand_in()
-    if max(level.game.stars, default=-math.inf) > idle.par + 1e-9:
-        raise InputError(
-            f"{level.file.name}: [game]: stars asks for more than par, {brief(idle.par)}. Lower it."
-        )
-    print(f"{level.file.title}: {counted(idle.score.unspent, 'episode')} to spend")
-    for count, least in enumerate(level.game.stars, 1):
-        print(f"{counted(count, 'star')} from {brief(least)}")
-    print(f"3 stars at par, {brief(idle.par)}")
-    print(f"before any episode the policy is worth {brief(idle.value)}")

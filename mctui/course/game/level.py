@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from mctui import limits, schema
+from mctui.course.dice import Dice
 from mctui.course.files import MOST_CHOICES, CourseFile, Game
-from mctui.course.game.dice import Dice
 from mctui.course.world import compile_world, learner_after, read_history, read_pair
 from mctui.engine.method import Method
 from mctui.engine.model import END, Mask, Model

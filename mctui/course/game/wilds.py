@@ -1,24 +1,23 @@
-"""The endless worlds after the levels: moors with hidden bogs, each named by a code such as 3-K7QF.
+"""The endless worlds after the levels: moors with hidden bogs, each named by a code such as W3-K7QF.
 
-A code must give the same world for ever, so change nothing here that draws from the dice.
+A code must give the same world for ever, so change nothing here that draws from the dice. Codes without the W
+were shared before every shortest way had to be a poor one, and keep their moors.
 """
 
 import heapq
 import math
-import os
 import re
 from dataclasses import dataclass
 from itertools import pairwise
 
+from mctui.course.dice import CODE_LETTERS, Dice, fresh_letters
 from mctui.course.files import CourseFile, Game
-from mctui.course.game.dice import Dice
 from mctui.errors import InputError, quoted
 
 Cell = tuple[int, int]
 
-LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # without look-alikes such as 0 and O
 DEEPEST = 999
-ABOUT = "Past the last signpost the moors go on without end, and the ground is not to be trusted."
+ABOUT = "Wide open land, with hidden bogs. The shortest way is not the best one."
 BOG, BOG_COST = "~", 6
 TIE_BREAKS = ((1, 0), (-1, 0), (0, 1), (0, -1))
 _LARGEST_DEPTH = 20
@@ -61,6 +60,16 @@ class Moor:
             way.append(onward[way[-1]])
         return way, costs
 
+    def cost_of_shortest(self) -> int:
+        """Of the ways with the fewest steps, the cost of the cheapest."""
+        steps_left, reached = self.cheapest(frozenset())[1], {self.start: 0}
+        for left in reversed(range(steps_left[self.start])):
+            before, reached = reached, {}
+            for cell in (cell for cell, steps in steps_left.items() if steps == left):
+                if costs := [cost for near, cost in before.items() if math.dist(near, cell) == 1]:
+                    reached[cell] = min(costs) + (BOG_COST if cell in self.bogs else 1)
+        return reached[self.goal]
+
     def winning_starts(self, tie_break: Cell) -> list[tuple[Cell, Cell]]:
         """Starts that win without knowing the bogs: work back along the way that looks best so far."""
         found, taught, steps = frozenset[Cell](), dict[Cell, int](), []
@@ -78,25 +87,25 @@ class Moor:
 
 
 def is_code(text: str) -> bool:
-    return bool(re.fullmatch(r"[0-9]+-[0-9A-Za-z]+", text.strip()))
+    return bool(re.fullmatch(r"[Ww]?[0-9]+-[0-9A-Za-z]+", text.strip()))
 
 
 def fresh_code(depth: int) -> str:
-    return f"{min(depth, DEEPEST)}-{''.join(LETTERS[byte % len(LETTERS)] for byte in os.urandom(4))}"
+    return f"W{min(depth, DEEPEST)}-{fresh_letters()}"
 
 
 def read_code(text: str) -> str:
     code = text.strip().upper()
-    if not re.fullmatch(f"[1-9][0-9]{{0,2}}-[{LETTERS}]{{4}}", code):
+    if not re.fullmatch(f"W?[1-9][0-9]{{0,2}}-[{CODE_LETTERS}]{{4}}", code):
         raise InputError(
-            f"{quoted(text)} is not a world's code. Type a depth from 1 to {DEEPEST}, a dash and four "
-            "characters (never 0, 1, I, L or O), as in 3-K7QF."
+            f"{quoted(text)} is not a world's code. Type W, a depth from 1 to {DEEPEST}, a dash and four "
+            "characters (never 0, 1, I, L or O), as in W3-K7QF."
         )
     return code
 
 
 def depth_of(code: str) -> int:
-    return int(code.partition("-")[0])
+    return int(code.partition("-")[0].removeprefix("W"))
 
 
 def wild_key(depth: int) -> str:
@@ -105,7 +114,7 @@ def wild_key(depth: int) -> str:
 
 
 def moor(code: str) -> Moor:
-    """Draws moors from the code until one has a bog that makes its shortest way a poor one."""
+    """Draws moors from the code until the bogs make the shortest ways of one worse than a longer way."""
     dice, size = Dice(f"moor {code}"), min(depth_of(code), _LARGEST_DEPTH)
     rows, columns = 3 + (size + 1) // 2, 4 + size
     while True:
@@ -115,7 +124,9 @@ def moor(code: str) -> Moor:
         made = Moor(rows, columns, start, goal, frozenset(cells[:share]), frozenset(cells[share : 2 * share]))
         (plain_way, _), (_, costs) = made.cheapest(frozenset()), made.cheapest(made.bogs)
         plain_cost = sum(BOG_COST if cell in made.bogs else 1 for cell in plain_way[1:])
-        if start in costs and costs[start] < plain_cost:
+        if start not in costs or costs[start] >= plain_cost:
+            continue
+        if not code.startswith("W") or costs[start] < made.cost_of_shortest():
             return made
 
 
@@ -139,9 +150,9 @@ def wild_world(text: str) -> CourseFile:
         stars=[par - 2 * BOG_COST, par - BOG_COST + 1],
         goal=f"Teach the cheapest way from S to G. A step costs 1, and a bog {BOG_COST}. "
         "Bogs look like dry ground until the agent steps in one.",
-        tip="Work back from G along the way that looks shortest. When you find a bog, look for a way round.",
-        triumph="Across, and not a step wasted.",
-        moral=f"Hand the code {code} to anyone, and they will cross this very moor.",
+        tip="Work back from G along the way that looks cheapest. When you find a bog, go around it.",
+        triumph="You found the cheapest way.",
+        moral=f"Anyone can play this same world: mctui play {code}",
         hidden=[BOG],
     )
     return CourseFile(code, wild_key(depth_of(code)), f"The wilds {code}", ABOUT, world, game=game)

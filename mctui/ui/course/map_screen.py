@@ -1,4 +1,7 @@
-"""A map of stops along a winding trail, from which a lesson or a level is picked. Needs no NumPy."""
+"""A map from which a lesson, a puzzle or a level is picked: chapters on the left, cards on the right.
+
+Needs no NumPy, so that it paints at once.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,33 +9,34 @@ from typing import NamedTuple
 
 from textual.app import ComposeResult
 from textual.binding import Binding
+from textual.geometry import Region
 from textual.screen import Screen
 
 from mctui.errors import InputError
-from mctui.ui.course.coach import Coach, CoachText
-from mctui.ui.course.emblems import EMBLEMS
 from mctui.ui.screen import BaseScreen
-from mctui.ui.widgets.bars import KeyBar, TitleBar
-from mctui.ui.widgets.canvas import Canvas, Page, clip, wrapped
+from mctui.ui.widgets.bars import HELP_AND_QUIT, KeyBar, Keys, TitleBar
+from mctui.ui.widgets.canvas import Canvas, Page, Span, centre, clip, pad, wrapped
 from mctui.ui.widgets.scroll import Scroll
 
-_ACROSS = 3
-_SMALLEST_BOX = (20, 5)
+_ACROSS = 2
+_LEAST_WIDTH, _LEAST_HEIGHT = 64, 16  # for cards
+_PICTURE_LINES, _IDEA_WIDTH, _MARKS_WIDTH = 3, 32, 16
 
 
 class MapStop(NamedTuple):
     name: str
     title: str
-    about: str
-    mark: str  # what has been earned there
+    picture: Callable[[Page, Region], None]
+    mark: str  # what has been earned there, in three columns
     is_done: bool
-    remark: str = ""
+    caption: str  # a few words
+    about: str = ""  # more, where there is room
 
 
-def _place(index: int) -> tuple[int, int]:
-    """The trail turns at the end of each row."""
-    row, along = divmod(index, _ACROSS)
-    return row, _ACROSS - 1 - along if row % 2 else along
+class MapChapter(NamedTuple):
+    title: str
+    idea: str
+    stops: list[MapStop]
 
 
 class _Map(Canvas):
@@ -43,94 +47,136 @@ class _Map(Canvas):
         self._screen, self.is_a_list = screen, False
 
     def paint(self, page: Page) -> None:
-        stops = self._screen.stops
-        rows = -(-len(stops) // _ACROSS)
-        gap_x, gap_y = 3 + 5 * (page.width >= 120), 1 + (page.height >= 30)
-        width = min(42, (page.width - 2 - gap_x * (_ACROSS - 1)) // _ACROSS)
-        height = min(10, (page.height - gap_y * (rows - 1)) // rows)
-        self.is_a_list = width < _SMALLEST_BOX[0] or height < _SMALLEST_BOX[1]
+        self.is_a_list = page.width < _LEAST_WIDTH or page.height < _LEAST_HEIGHT
         if self.is_a_list:
             self._paint_list(page)
             return
-        left = (page.width - _ACROSS * (width + gap_x) + gap_x) // 2
-        top = (page.height - rows * (height + gap_y) + gap_y) // 2
-        for index, stop in enumerate(stops):
-            (row, column), (next_row, next_column) = _place(index), _place(index + 1)
-            x, y = left + column * (width + gap_x), top + row * (height + gap_y)
-            self._paint_stop(page, index, x, y, width, height)
-            style, wire = (page.colours.good, "━") if stop.is_done else (page.colours.faint, "┄")
-            if index == len(stops) - 1:
-                break
-            if next_row > row:
-                for down in range(gap_y):
-                    page.put(x + width // 2, y + height + down, "▼" if down == gap_y - 1 else "│", style)
-            elif next_column > column:
-                page.put(x + width, y + height // 2, wire * (gap_x - 1) + "▶", style)
-            else:
-                page.put(x - gap_x, y + height // 2, "◀" + wire * (gap_x - 1), style)
+        contents, cards = Region(0, 0, page.width, page.height).split_vertical(min(46, page.width * 3 // 10))
+        self._paint_contents(page, contents)
+        self._paint_chapter(page, cards)
 
-    def _paint_stop(self, page: Page, index: int, x: int, y: int, width: int, height: int) -> None:
-        colours, stop, is_chosen = page.colours, self._screen.stops[index], index == self._screen.chosen
-        edge = colours.accent if is_chosen else colours.good if stop.is_done else colours.faint
-        corners, across, down = ("┏┓┗┛", "━", "┃") if is_chosen else ("╭╮╰╯", "─", "│")
-        page.put(x, y, corners[0] + f"{across} {index + 1} ".ljust(width - 2, across) + corners[1], edge)
-        page.put(x, y + height - 1, corners[2] + across * (width - 2) + corners[3], edge)
-        for line in range(y + 1, y + height - 1):
-            page.put(x, line, down, edge)
-            page.put(x + width - 1, line, down, edge)
-        for line, text in enumerate(EMBLEMS[stop.name], y + 1):
-            page.put(x + 2, line, text, colours.bar)
-        for line, text in enumerate(wrapped(stop.title, width - 9)[:2], y + 1):
-            page.put(x + 8, line, text.strip(), colours.accent if is_chosen else colours.strong)
-        page.put(x + 8, y + 3, clip(stop.mark, width - 9), colours.accent if stop.is_done else colours.muted)
-        about = wrapped(stop.about, width - 4)
-        for line, text in enumerate(about if len(about) <= height - 5 else (), y + height - 1 - len(about)):
-            page.put(x + 2, line, text.strip(), colours.muted)
-        page.on_click(x, y, width, height, partial(self._screen.clicked, index))
+    def turn_wheel(self, notches: int) -> None:
+        self._screen.action_chapter(notches)
+
+    def _paint_contents(self, page: Page, area: Region) -> None:
+        """Each chapter gets its marks and, as room allows, its idea and the names of its stops."""
+        screen, colours, width = self._screen, page.colours, area.width - 5
+        lines_each = max(1, area.height // len(screen.chapters))
+        y = (area.height - lines_each * len(screen.chapters) + 1) // 2
+        for number, chapter in enumerate(screen.chapters):
+            marks = [(f"{it.mark} ", colours.accent if it.is_done else colours.muted) for it in chapter.stops]
+            idea: list[list[Span]] = [[(line, colours.muted)] for line in wrapped(chapter.idea, width)]
+            heading, room = f" {number + 1} {chapter.title}", area.width - 1
+            if lines_each > len(marks) + 2:
+                names = [(clip(stop.title, width - 2), colours.plain) for stop in chapter.stops]
+                lines = [list(pair) for pair in zip(marks, names, strict=True)]
+                lines = [*idea, *lines] if len(idea) + len(lines) + 1 < lines_each else lines
+            elif lines_each > 3 and width >= _IDEA_WIDTH:
+                lines, room = idea, room - _MARKS_WIDTH - 1
+                page.write(room + 1, y, marks)
+            else:
+                lines = [marks]
+            page.put(0, y, pad(heading, room), colours.cursor if number == screen.chapter else colours.strong)
+            for below, spans in enumerate(lines[: lines_each - 1], 1):
+                page.write(3, y + below, spans)
+            page.on_click(0, y, area.width, lines_each, partial(screen.action_open_chapter, number))
+            y += lines_each
+
+    def _paint_chapter(self, page: Page, area: Region) -> None:
+        screen, margin = self._screen, int(page.height >= 30)
+        chapter = screen.chapters[screen.chapter]
+        for y, line in enumerate(wrapped(chapter.idea, area.width - 2)[:2], margin):
+            page.put(area.x + 1, y, line, page.colours.strong)
+        top = 2 + margin
+        width, height = area.width // _ACROSS, (area.height - top) // 2
+        for place, stop in enumerate(chapter.stops):
+            row, column = divmod(place, _ACROSS)
+            card = Region(area.x + column * width, top + row * height, width - 1, height)
+            _paint_card(page, card, stop, is_chosen=stop is screen.stop)
+            page.on_click(*card, partial(screen.clicked, stop))
 
     def _paint_list(self, page: Page) -> None:
         stops, chosen = self._screen.stops, self._screen.chosen
         for y, index in enumerate(Scroll().visible(page.height, len(stops), chosen)):
-            text = f"{'›' if index == chosen else ' '}{index + 1} {stops[index].title}  {stops[index].mark}"
+            text = f"{'›' if index == chosen else ' '} {stops[index].mark} {stops[index].title}"
             page.put(0, y, clip(text, page.width), page.colours.cursor if index == chosen else None)
-            page.on_click(0, y, page.width, 1, partial(self._screen.clicked, index))
+            page.on_click(0, y, page.width, 1, partial(self._screen.clicked, stops[index]))
+
+
+def _paint_card(page: Page, card: Region, stop: MapStop, is_chosen: bool) -> None:
+    colours, (x, y, width, height) = page.colours, card
+    edge = colours.accent if is_chosen else colours.good if stop.is_done else colours.faint
+    corners, level, upright = ("┏┓┗┛", "━", "┃") if is_chosen else ("╭╮╰╯", "─", "│")
+    title, mark = f" {clip(stop.title, width - 4)} ", f" {stop.mark.strip()} " * bool(stop.mark.strip())
+    end = page.write(x, y, [(corners[0], edge), (title, colours.accent if is_chosen else colours.strong)])
+    page.put(end, y, level * (x + width - 1 - end) + corners[1], edge)
+    bottom = (corners[2] + level * (width - 3 - len(mark)), edge)
+    earned = (mark, colours.accent if stop.is_done else colours.muted)
+    page.write(x, y + height - 1, [bottom, earned, (level + corners[3], edge)])
+    for line in range(y + 1, y + height - 1):
+        page.put(x, line, upright, edge)
+        page.put(x + width - 1, line, upright, edge)
+
+    inside, text_width = card.shrink((1, 1, 1, 1)), min(width - 4, 64)
+    lines = [(line, colours.plain) for line in wrapped(stop.caption, text_width)]
+    about = [(line, colours.muted) for line in wrapped(stop.about, text_width)]
+    lines += about if len(lines) + len(about) + _PICTURE_LINES <= inside.height else []
+    picture, words = inside.split_horizontal(max(0, inside.height - len(lines) - (height >= 18)))
+    stop.picture(page, picture)
+    for line, (text, style) in enumerate(lines[: words.height], words.y):
+        page.put(inside.x, line, centre(text.strip(), inside.width), style)
 
 
 class MapScreen(BaseScreen):
     BINDINGS = [
-        Binding("up", "move(-1, 0)", "Move along the map"),
-        Binding("down", "move(1, 0)", "Move along the map"),
-        Binding("left", "move(0, -1)", "Move along the map"),
-        Binding("right", "move(0, 1)", "Move along the map"),
-        Binding("enter,space", "begin", "Begin"),
-        *(Binding(str(number), f"pick({number - 1})", "Begin that one") for number in range(1, 10)),
+        Binding("up", "move(-1, 0)", "Move over the cards"),
+        Binding("down", "move(1, 0)", "Move over the cards"),
+        Binding("left", "move(0, -1)", "Move over the cards"),
+        Binding("right", "move(0, 1)", "Move over the cards"),
+        Binding("tab", "chapter(1)", "Next chapter"),
+        Binding("shift+tab", "chapter(-1)", "Previous chapter"),
+        *(Binding(str(number), f"open_chapter({number - 1})", "That chapter") for number in range(1, 10)),
+        Binding("enter,space,pagedown", "begin", "Begin"),
     ]
     HEADING = ""
-    KEYS: list[tuple[str, str]] = []
+    KEYS: Keys = []
 
     def __init__(self) -> None:
         super().__init__()
-        self.stops, self.tally = self.read_stops()
-        self.chosen = self._first_open()
-        self._title_bar, self._map, self._coach = TitleBar(), _Map(self), Coach(3)
+        self.chapters, self.tally = self.read_chapters()
+        self.chosen = self._first_open(self.stops)
+        self._title_bar, self._map = TitleBar(), _Map(self)
 
-    def read_stops(self) -> tuple[list[MapStop], str]:
-        """The stops with the user's progress, and a total such as "3 of 8 done"."""
+    def read_chapters(self) -> tuple[list[MapChapter], str]:
+        """Each has four stops at most. They come with a total such as "3 of 8 done"."""
         raise NotImplementedError
 
     def begin(self, stop: MapStop) -> None:
         raise NotImplementedError
 
+    @property
+    def stops(self) -> list[MapStop]:
+        return [stop for chapter in self.chapters for stop in chapter.stops]
+
+    @property
+    def stop(self) -> MapStop:
+        return self.stops[self.chosen]
+
+    @property
+    def chapter(self) -> int:
+        return next(number for number, it in enumerate(self.chapters) if self.stop in it.stops)
+
     def compose(self) -> ComposeResult:
-        last = [("escape", "home"), ("question_mark", "help"), ("q", "quit")]
-        yield from (self._title_bar, self._map, self._coach)
-        yield KeyBar([("←↑↓→", "move"), ("enter", "begin"), *self.KEYS, *last])
+        yield from (self._title_bar, self._map)
+        keys = [("←↑↓→", "move"), ("enter", "begin"), ("tab", "chapter"), *self.KEYS, ("escape", "home")]
+        yield KeyBar([*keys, *HELP_AND_QUIT])
 
     def on_screen_resume(self) -> None:
-        before, (self.stops, self.tally) = self.stops, self.read_stops()
-        if [it.is_done for it in before] != [it.is_done for it in self.stops]:
-            self.chosen = self._first_open()
-        self._show()
+        before, (self.chapters, self.tally) = self.stops, self.read_chapters()
+        newly_done = [
+            index for index, it in enumerate(self.stops) if it.is_done and not before[index].is_done
+        ]
+        self._choose(self._first_open(self.stops[newly_done[-1] :]) if newly_done else self.chosen)
 
     def open(self, make: Callable[[], Screen[None]]) -> None:
         try:
@@ -138,34 +184,29 @@ class MapScreen(BaseScreen):
         except InputError as error:
             self.app.show_error(error)
 
-    def _first_open(self) -> int:
-        return next((index for index, it in enumerate(self.stops) if not it.is_done), len(self.stops) - 1)
+    def _first_open(self, stops: list[MapStop]) -> int:
+        return self.stops.index(next((stop for stop in stops if not stop.is_done), stops[0]))
 
-    def _show(self) -> None:
-        stop = self.stops[self.chosen]
+    def _choose(self, index: int) -> None:
+        self.chosen = max(0, min(index, len(self.stops) - 1))
         self._title_bar.show(self.HEADING, "", self.tally)
-        self._coach.show(CoachText(stop.title, stop.remark, [(stop.about, "plain")]))
         self._map.redraw()
 
-    def clicked(self, index: int) -> None:
-        if index == self.chosen:
+    def clicked(self, stop: MapStop) -> None:
+        if stop is self.stop:
             self.action_begin()
-        self.chosen = index
-        self._show()
+        self._choose(self.stops.index(stop))
+
+    def action_open_chapter(self, number: int) -> None:
+        if 0 <= number < len(self.chapters):
+            self._choose(self._first_open(self.chapters[number].stops))
+
+    def action_chapter(self, by: int) -> None:
+        self.action_open_chapter((self.chapter + by) % len(self.chapters))
 
     def action_move(self, down: int, across: int) -> None:
-        places = [_place(index) for index in range(len(self.stops))]
-        row, column = places[self.chosen]
-        if self._map.is_a_list:
-            self.chosen = (self.chosen + down + across) % len(self.stops)
-        elif (row + down, column + across) in places:
-            self.chosen = places.index((row + down, column + across))
-        self._show()
-
-    def action_pick(self, index: int) -> None:
-        self.chosen = index
-        self.action_begin()
+        self._choose(self.chosen + across + down * (1 if self._map.is_a_list else _ACROSS))
 
     def action_begin(self) -> None:
         if self.is_active:
-            self.begin(self.stops[self.chosen])
+            self.begin(self.stop)

@@ -4,7 +4,7 @@ from functools import partial
 
 from rich.cells import cell_len
 
-from mctui.course.game.dice import Dice
+from mctui.course.dice import Dice
 from mctui.engine.model import END, Model
 from mctui.notation import brief, signed
 from mctui.ui.pictures.base import Clicks, WorldPicture, action_mark, emphasis, holds_agent

@@ -7,9 +7,8 @@ from textual.geometry import Size
 from mctui.course.files import Game
 from mctui.course.game.debrief import Debrief
 from mctui.course.progress import LevelScore
-from mctui.notation import brief
+from mctui.notation import brief, stars
 from mctui.ui.course.coach import TextPanel
-from mctui.ui.course.emblems import stars
 from mctui.ui.widgets.canvas import Page, clip, wrapped
 
 _STAR = ("   ▄█▄   ", "▀▀█████▀▀", " ▄█▀ ▀█▄ ")

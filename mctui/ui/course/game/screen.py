@@ -16,9 +16,8 @@ from mctui.course.game.running_level import LevelFrame, RunningLevel
 from mctui.course.progress import CourseProgress, LevelScore, read_progress
 from mctui.engine.agent import fresh_seed
 from mctui.engine.method import spelled
-from mctui.notation import brief
+from mctui.notation import brief, stars
 from mctui.ui.course.coach import Button, Coach, CoachText
-from mctui.ui.course.emblems import stars
 from mctui.ui.course.game.debrief_panel import DebriefPanel, RoundResult
 from mctui.ui.course.game.diary import DiaryPicture
 from mctui.ui.course.game.log_panel import LogPanel
@@ -161,7 +160,7 @@ class LevelScreen(PaneScreen[RunningLevel, LevelFrame]):
         if self._round < self.level.game.rounds:
             return "next round"
         if self._depth:
-            return "deeper" if self._has_won else "another moor"
+            return "deeper" if self._has_won else "another world"
         return "next level" if self.level.file.key in LEVELS else "map"
 
     def _coach_text(self) -> CoachText:

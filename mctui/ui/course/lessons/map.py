@@ -1,24 +1,29 @@
 """The map of the lessons."""
 
 from mctui.course.files import LESSONS, open_course_file
-from mctui.course.progress import read_progress
-from mctui.ui.course.map_screen import MapScreen, MapStop
+from mctui.course.progress import CourseProgress, read_progress
+from mctui.ui.course.emblems import emblem
+from mctui.ui.course.map_screen import MapChapter, MapScreen, MapStop
 
-_GAME = MapStop(
-    "game", "The game", "Now the worlds are hidden, episodes are scarce, and you decide.", "", False
+_CHAPTERS = (
+    ("Values", "How an agent learns what an action is worth, from whole episodes.", LESSONS[:4]),
+    ("Control", "How it finds the best actions, and why it must explore.", LESSONS[4:8]),
+    ("Beyond", "Methods that do not wait for the end of an episode. Then play!", LESSONS[8:]),
 )
+_GAME = MapStop("game", "The game", emblem("game"), "", False, "Puzzles, and levels of chance")
 
 
 class LessonsScreen(MapScreen):
     HEADING = "Lessons"
 
-    def read_stops(self) -> tuple[list[MapStop], str]:
-        done, stops = read_progress().lessons, []
-        for name in LESSONS:
-            file, is_done = open_course_file("lesson", name), name in done
-            mark = "✓ done" if is_done else f"{len(file.steps)} steps"
-            stops.append(MapStop(name, file.title, file.about, mark, is_done, f"mctui learn {name}"))
-        return [*stops, _GAME], f"{sum(it.is_done for it in stops)} of {len(stops)} done"
+    def read_chapters(self) -> tuple[list[MapChapter], str]:
+        progress = read_progress()
+        chapters = [
+            MapChapter(title, idea, [_stop(name, progress) for name in names])
+            for title, idea, names in _CHAPTERS
+        ]
+        chapters[-1].stops.append(_GAME)
+        return chapters, f"{sum(name in progress.lessons for name in LESSONS)} of {len(LESSONS)} done"
 
     def begin(self, stop: MapStop) -> None:
         if stop is _GAME:
@@ -29,3 +34,15 @@ class LessonsScreen(MapScreen):
             from mctui.ui.course.lessons.screen import LessonScreen
 
             self.open(lambda: LessonScreen.of(open_course_file("lesson", stop.name)))
+
+
+def _stop(name: str, progress: CourseProgress) -> MapStop:
+    file, is_done, place = (
+        open_course_file("lesson", name),
+        name in progress.lessons,
+        progress.places.get(name),
+    )
+    steps = len(file.steps)
+    state = f"you are at step {place + 1} of {steps}" if place else "done" if is_done else f"{steps} steps"
+    mark, caption = "✓" if is_done else "◐" if place else "○", f"Lesson {LESSONS.index(name) + 1} · {state}"
+    return MapStop(name, file.title, emblem(name), mark, is_done, caption, file.about)
