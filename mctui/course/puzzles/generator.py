@@ -1,8 +1,8 @@
 """The puzzle of each day, and of each code such as P3-K7QF.
 
 Random records seldom make a puzzle with a trick in it, and a search for one takes many seconds. So each
-puzzle begins as one of the patterns that such a search has found. The dice mirror it, and then draw each room's
-records anew, for as long as the trick and par survive.
+puzzle begins as one of the patterns that such a search has found. The dice mirror it, and then draw each
+room's records anew, for as long as the trick and par survive.
 
 A day or a code must give the same puzzle for ever: change neither the patterns nor what draws from the dice.
 """

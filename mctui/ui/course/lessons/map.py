@@ -10,7 +10,7 @@ _CHAPTERS = (
     ("Control", "How it finds the best actions, and why it must explore.", LESSONS[4:8]),
     ("Beyond", "Methods that do not wait for the end of an episode. Then play!", LESSONS[8:]),
 )
-_GAME = MapStop("game", "The game", emblem("game"), "", False, "Puzzles, and levels of chance")
+_GAME = MapStop("game", "The game", emblem("game"), " ", False, "Puzzles, and levels of chance")
 
 
 class LessonsScreen(MapScreen):

@@ -203,9 +203,8 @@ def paint_miniature(page: Page, area: Region, board: Board, position: Position) 
     """The board for a map: its cells and arrows, without the records."""
     rows, columns, colours = len(board.cells), len(board.cells[0]), page.colours
     chip = 5 if area.width >= 10 * columns else 3
-    across = min(16, (area.width - chip) // max(1, columns - 1), max(6, 2 * area.height))
-    down = min(across // 2 - (across >= 8), (area.height - 1 - 2 * (area.height > 9)) // max(1, rows - 1))
-    down = min(down, 5)
+    across = min(16, (area.width - chip - 2) // max(1, columns - 1), max(6, area.height))
+    down = min(max(2, across // 3), (area.height - 1) // max(1, rows - 1))
     if across <= chip or down < 2:
         return
     left = area.x + (area.width - across * (columns - 1) - chip) // 2
@@ -213,7 +212,7 @@ def paint_miniature(page: Page, area: Region, board: Board, position: Position) 
     for (row, column), cell in board.grid.items():
         x, y = left + column * across, top + row * down
         if isinstance(cell, str):
-            page.put(x, y, centre(cell, chip), colours.cursor if cell == START else colours.shades[4][0])
+            page.put(x, y, centre(cell, chip), colours.cursor if cell == START else colours.shades[9][0])
         elif cell is not None:
             page.put(x, y, centre(signed(cell), chip), _end_style(cell, colours))
     route, marks = board.route(position.arrows), dict[tuple[int, int], Span]()
