@@ -48,7 +48,10 @@ async def test_a_newcomer_solves_the_first_puzzles_from_the_home_screen():
         await user.press("escape")
         await user.see("★ 5 of 96")
         assert "┏ From the end" in user.text
-    assert read_progress().levels == {"puzzle/first-return": LevelScore(3, 0, 0), "puzzle/a-tie": LevelScore(2, -1, 0)}
+    assert read_progress().levels == {
+        "puzzle/first-return": LevelScore(3, 0, 0),
+        "puzzle/a-tie": LevelScore(2, -1, 0),
+    }
 
 
 async def test_pointing_shows_the_path_but_not_the_result_and_undo_puts_all_back():

@@ -41,7 +41,7 @@ class Position(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Board:
+class PuzzleBoard:
     cells: tuple[tuple[Cell, ...], ...]
     step_reward: float = -1
     gamma: float = 1
@@ -147,12 +147,12 @@ def leader(records: Sequence[Record], arrow: int) -> int:
     return next(index for index, record in enumerate(records) if record.n and record.q > least)
 
 
-def arrows_after(board: Board, records: Sequence[Record], arrows: Sequence[int]) -> tuple[int, ...]:
+def arrows_after(board: PuzzleBoard, records: Sequence[Record], arrows: Sequence[int]) -> tuple[int, ...]:
     return tuple(
         actions[leader([records[action] for action in actions], actions.index(arrow))]
         for actions, arrow in zip(board.actions_in, arrows, strict=True)
     )
 
 
-def first_arrows(board: Board, records: Sequence[Record]) -> tuple[int, ...]:
+def first_arrows(board: PuzzleBoard, records: Sequence[Record]) -> tuple[int, ...]:
     return arrows_after(board, records, [actions[0] for actions in board.actions_in])

@@ -16,7 +16,7 @@ from typing import Any
 
 from mctui.course.dice import CODE_LETTERS, Dice, fresh_letters
 from mctui.course.progress import CourseProgress
-from mctui.course.puzzles.board import NO_RECORD, START, Board, Cell, Position, Record, first_arrows
+from mctui.course.puzzles.board import NO_RECORD, START, Cell, Position, PuzzleBoard, Record, first_arrows
 from mctui.course.puzzles.puzzle import Puzzle, read_puzzle
 from mctui.course.puzzles.search import Search
 from mctui.errors import InputError, quoted
@@ -129,11 +129,11 @@ def _has_no_easy_way(search: Search, position: Position, par: int) -> bool:
     return not search.works_backward(position, par) and search.fewest_moves(position, par - 1) is None
 
 
-def _has_circle(board: Board, position: Position) -> bool:
+def _has_circle(board: PuzzleBoard, position: Position) -> bool:
     return not all(board.ends(board.path(arrow, position.arrows)) for arrow in position.arrows)
 
 
-def _redrawn(board: Board, position: Position, actions: list[int], dice: Dice) -> Position:
+def _redrawn(board: PuzzleBoard, position: Position, actions: list[int], dice: Dice) -> Position:
     """With new records for one room's actions."""
     records = [NO_RECORD if action in actions else it for action, it in enumerate(position.records)]
     values = dice.shuffled(_VALUES if board.gamma == 1 else _DISCOUNTED_VALUES)

@@ -1,6 +1,6 @@
 """A puzzle's rules, paths and updates in words."""
 
-from mctui.course.puzzles.board import ARROWS, END, TIE, Board, Path, Position
+from mctui.course.puzzles.board import ARROWS, END, TIE, Path, Position, PuzzleBoard
 from mctui.course.puzzles.turns import RecordUpdate, Turn
 from mctui.notation import brief, signed
 
@@ -9,7 +9,7 @@ def number(value: float, decimals: int = 2) -> str:
     return brief(round(value, decimals) + 0.0, 6)
 
 
-def rules(board: Board) -> list[str]:
+def rules(board: PuzzleBoard) -> list[str]:
     return [
         f"each step {signed(board.step_reward)}",
         *[f"γ {brief(board.gamma)}"] * (board.gamma < 1),
@@ -18,7 +18,7 @@ def rules(board: Board) -> list[str]:
     ]
 
 
-def rules_in_full(board: Board) -> str:
+def rules_in_full(board: PuzzleBoard) -> str:
     steps = f"pays {signed(board.step_reward)}" if board.step_reward else "is free"
     discount = f"A reward is multiplied by γ = {brief(board.gamma)} for each step before it. "
     visits = "Every visit counts. " if board.visits == "every" else ""
@@ -29,20 +29,20 @@ def rules_in_full(board: Board) -> str:
     return f"A step into a room {steps}. {discount * (board.gamma < 1)}{visits}{learning}"
 
 
-def path_text(board: Board, path: Path) -> str:
+def path_text(board: PuzzleBoard, path: Path) -> str:
     """Such as `A → B ↓ +10`."""
     actions = [board.actions[action] for action in path]
     steps, last = "".join(f"{board.names[it.room]} {ARROWS[it.direction]} " for it in actions), actions[-1]
     return steps + (signed(last.reward) if last.to == END else f"{board.names[last.to]}, cut")
 
 
-def route_text(board: Board, position: Position) -> str:
+def route_text(board: PuzzleBoard, position: Position) -> str:
     route = board.route(position.arrows)
     now = f"returns {number(board.returns(route)[0])}" if board.ends(route) else "never ends"
     return f"The route from S {now}. The best route returns {number(board.best_return)}."
 
 
-def working(board: Board, update: RecordUpdate) -> str:
+def working(board: PuzzleBoard, update: RecordUpdate) -> str:
     """The sum that gives the new Q."""
     (q, n), g, result = update.before, update.g, number(update.after.q)
     if board.step_size:
@@ -50,7 +50,7 @@ def working(board: Board, update: RecordUpdate) -> str:
     return f"({number(q)}×{n} {_term(g)}) / {n + 1} = {result}" if n else f"first return: {result}"
 
 
-def turn_text(board: Board, turn: Turn) -> str:
+def turn_text(board: PuzzleBoard, turn: Turn) -> str:
     """What the first step learned, and which arrows turned."""
     first = next(it for it in turn.updates if it.t == 0)
     label, g = board.label(first.action), number(first.g)
@@ -62,7 +62,7 @@ def turn_text(board: Board, turn: Turn) -> str:
     return f"{cut}{learned} {_arrows_text(board, turn)}"
 
 
-def _arrows_text(board: Board, turn: Turn) -> str:
+def _arrows_text(board: PuzzleBoard, turn: Turn) -> str:
     after, sentences = turn.after, []
     if turned := [board.label(after.arrows[room]) for room in turn.turned_rooms]:
         sentences.append(f"New arrow{'s' * (len(turned) > 1)}: {', '.join(turned)}.")

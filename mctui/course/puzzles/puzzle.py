@@ -15,9 +15,9 @@ from mctui.course.puzzles.board import (
     NO_RECORD,
     START,
     TIE,
-    Board,
     Cell,
     Position,
+    PuzzleBoard,
     Record,
     first_arrows,
 )
@@ -36,7 +36,7 @@ class Puzzle:
     name: str  # what `mctui play` opens it by
     key: str  # what its score is kept under
     title: str
-    board: Board
+    board: PuzzleBoard
     position: Position
     par: int
     about: str = ""
@@ -82,7 +82,7 @@ def read_puzzle(document: dict[str, Any], name: str, key: str, trusts_par: bool 
         with within("map"):
             step_size = None if isinstance(table.step_size, str) else table.step_size
             rules = table.step_reward, table.gamma, table.visits, step_size, table.max_steps
-            board = Board(_read_map(table.map), *rules)
+            board = PuzzleBoard(_read_map(table.map), *rules)
             _check_board(board)
         with within("records"):
             position = _read_records(board, table.records)
@@ -133,7 +133,7 @@ def _read_cell(word: str) -> Cell:
     return schema.number(word, "an end's reward", -LARGEST_VALUE, LARGEST_VALUE)
 
 
-def _check_board(board: Board) -> None:
+def _check_board(board: PuzzleBoard) -> None:
     if START not in board.names:
         raise InputError(f"there is no start. Name one room {START}.")
     for name, actions in zip(board.names, board.actions_in, strict=True):
@@ -153,7 +153,7 @@ def _check_board(board: Board) -> None:
         raise InputError("walking in a circle for ever is better than any end. Raise a reward.")
 
 
-def _read_records(board: Board, tables: dict[str, Any]) -> Position:
+def _read_records(board: PuzzleBoard, tables: dict[str, Any]) -> Position:
     records = [NO_RECORD] * len(board.actions)
     for name, table in schema.keyed(tables).items():
         if name in schema.fields(_Table):
@@ -174,7 +174,7 @@ def _read_records(board: Board, tables: dict[str, Any]) -> Position:
     return Position(tuple(records), first_arrows(board, records))
 
 
-def _find_action(board: Board, room: int, word: str) -> int:
+def _find_action(board: PuzzleBoard, room: int, word: str) -> int:
     direction = DIRECTIONS[ARROWS.index(word)] if word in tuple(ARROWS) else word
     if direction not in DIRECTIONS:
         raise unknown_name("direction", word, DIRECTIONS)
@@ -195,7 +195,7 @@ def _read_record(given: object, direction: str, needs_n: bool) -> Record:
     return Record(q, schema.whole_number(given[1], "N", 1, LARGEST_N))
 
 
-def _find_par(board: Board, position: Position) -> int:
+def _find_par(board: PuzzleBoard, position: Position) -> int:
     if board.is_solved(position.arrows):
         raise InputError("the arrows already follow a best route. Change a record, so that one is wrong.")
     search, advice = Search(board), "Use fewer rooms, fewer wrong arrows or a smaller N."

@@ -8,7 +8,7 @@ it becomes.
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mctui.course.puzzles.board import Board, Path, Position, Record, leader
+from mctui.course.puzzles.board import Path, Position, PuzzleBoard, Record, leader
 from mctui.errors import InputError
 
 MOST_MOVES = 8
@@ -45,7 +45,7 @@ class _Policy(NamedTuple):
 
 
 class Search:
-    def __init__(self, board: Board) -> None:
+    def __init__(self, board: PuzzleBoard) -> None:
         self.board = board
         self._rooms: dict[tuple[object, ...], _Room] = {}
         self._policies: dict[tuple[int, ...], _Policy] = {}

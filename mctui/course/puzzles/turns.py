@@ -4,7 +4,16 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from mctui.course.puzzles.board import DIRECTIONS, END, START, Board, Path, Position, Record, arrows_after
+from mctui.course.puzzles.board import (
+    DIRECTIONS,
+    END,
+    START,
+    Path,
+    Position,
+    PuzzleBoard,
+    Record,
+    arrows_after,
+)
 from mctui.engine.history.snapshot import Origin
 from mctui.engine.learner import Learner
 from mctui.engine.scenario import Scenario
@@ -32,7 +41,7 @@ class Turn:
 
 
 @lru_cache(maxsize=4)
-def scenario_of(board: Board) -> Scenario:
+def scenario_of(board: PuzzleBoard) -> Scenario:
     """The board as a world of the lab. Its pairs have the numbers of the board's actions."""
     states: dict[str, dict[str, object]] = {name: {} for name in board.names}
     for room, direction, _, to, reward in board.actions:
@@ -43,7 +52,7 @@ def scenario_of(board: Board) -> Scenario:
     return compile_scenario(document, "puzzle")
 
 
-def play(board: Board, position: Position, move: int) -> Turn:
+def play(board: PuzzleBoard, position: Position, move: int) -> Turn:
     """The engine breaks ties by chance. Here a tie keeps the arrow, so it is told each action to take."""
     scenario = scenario_of(board)
     learner = Learner(scenario, Origin(scenario.method, 0, opening=False))

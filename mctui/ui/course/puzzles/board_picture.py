@@ -6,7 +6,7 @@ from typing import NamedTuple
 from rich.style import Style
 from textual.geometry import Region, Size
 
-from mctui.course.puzzles.board import END, OFFSETS, START, Board, Path, Place, Position, Record
+from mctui.course.puzzles.board import END, OFFSETS, START, Path, Place, Position, PuzzleBoard, Record
 from mctui.course.puzzles.narration import number
 from mctui.notation import signed
 from mctui.ui.widgets.canvas import Page, Span, centre
@@ -18,11 +18,11 @@ _ARROW, _TRIED, _UNTRIED = ("┃", "━"), ("│", "─"), ("┊", "┄")  # upr
 _LABEL = 6  # the longest record that has two decimals
 
 
-class Scale(NamedTuple):
+class BoardScale(NamedTuple):
     box: Size
     gap: Size
 
-    def size_of(self, board: Board) -> Size:
+    def size_of(self, board: PuzzleBoard) -> Size:
         rows, columns = len(board.cells), len(board.cells[0])
         overhang = max(0, _LABEL + 2 + self.lane_offset - (self.box.width + 1) // 2 - 1) * (rows > 1)
         width = columns * (self.box.width + self.gap.width) - self.gap.width + 2 * overhang
@@ -35,7 +35,7 @@ class Scale(NamedTuple):
 
 
 _SCALES = [
-    Scale(Size(*box), Size(*gap))
+    BoardScale(Size(*box), Size(*gap))
     for box, gap in (
         ((15, 7), (21, 7)),
         ((13, 5), (17, 6)),
@@ -51,19 +51,19 @@ _SCALES = [
 ]
 
 
-def scale_for(board: Board, room: Size) -> Scale | None:
+def scale_for(board: PuzzleBoard, room: Size) -> BoardScale | None:
     """The largest that fits."""
     fitting = (it for it in _SCALES if room.region.contains_region(it.size_of(board).region))
     return next(fitting, None)
 
 
-def least_size(board: Board) -> Size:
+def least_size(board: PuzzleBoard) -> Size:
     return _SCALES[-1].size_of(board)
 
 
 @dataclass(frozen=True)
 class BoardView:
-    board: Board
+    board: PuzzleBoard
     position: Position
     path: Path = ()  # the episode that is pointed at, or being played
     pointed: int | None = None
@@ -73,7 +73,7 @@ class BoardView:
 
 
 class BoardPicture:
-    def __init__(self, view: BoardView, area: Region, scale: Scale) -> None:
+    def __init__(self, view: BoardView, area: Region, scale: BoardScale) -> None:
         self._view, self._board, self._scale = view, view.board, scale
         (box, gap), board = scale, view.board
         self._pitch = box + gap
@@ -192,14 +192,14 @@ class BoardPicture:
             page.put(column + 2, top + gap.height - 1 - near, label, ink)
 
 
-def record_text(board: Board, record: Record) -> str:
+def record_text(board: PuzzleBoard, record: Record) -> str:
     """Such as `4×2`. Under a constant step size N has no effect, and is left out."""
     count = "" if board.step_size else f"×{record.n}"
     texts = [number(record.q, decimals) + count for decimals in (2, 1)]
     return "" if not record.n else texts[len(texts[0]) > _LABEL]
 
 
-def paint_miniature(page: Page, area: Region, board: Board, position: Position) -> None:
+def paint_miniature(page: Page, area: Region, board: PuzzleBoard, position: Position) -> None:
     """The board for a map: its cells and arrows, without the records."""
     rows, columns, colours = len(board.cells), len(board.cells[0]), page.colours
     chip = 5 if area.width >= 10 * columns else 3

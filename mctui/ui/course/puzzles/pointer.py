@@ -1,9 +1,9 @@
 """Moves the pointer between starts with the arrow keys: a key first turns it, and then walks it on."""
 
-from mctui.course.puzzles.board import OFFSETS, Board
+from mctui.course.puzzles.board import OFFSETS, PuzzleBoard
 
 
-def pressed(board: Board, pointed: int, direction: int) -> int:
+def pressed(board: PuzzleBoard, pointed: int, direction: int) -> int:
     room = board.actions[pointed].room
     turned = board.action_at(room, direction)
     if turned is not None and turned != pointed:
@@ -18,7 +18,7 @@ def pressed(board: Board, pointed: int, direction: int) -> int:
     return min(board.actions_in[onward], key=lambda action: action == back)
 
 
-def _room_toward(board: Board, room: int, direction: int) -> int | None:
+def _room_toward(board: PuzzleBoard, room: int, direction: int) -> int | None:
     """The nearest room on that side, over walls and ends. One in line comes before all others."""
     (row, column), (down, across) = board.places[room], OFFSETS[direction]
     ahead = [
