@@ -1,9 +1,9 @@
 """States and their actions, which is all that a learner has to know of a world."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,13 @@ Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 
 
+class Wording(NamedTuple):
+    """How the screen says the names of states and actions, where those are codes."""
+
+    state: Callable[[str], str] = str
+    action: Callable[[str], str] = str
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Space:
     """A pair is a state with one of its actions. Pairs are numbered state by state."""
@@ -25,6 +32,7 @@ class Space:
     first_pair: Ints  # by state, and one past the last
     pair_action: Ints
     aliases: Mapping[str, str] = field(default_factory=dict)  # other names for states and actions
+    wording: Wording = field(default_factory=Wording)
 
     def __post_init__(self) -> None:
         for value in vars(self).values():
@@ -66,6 +74,15 @@ class Space:
 
     def pair_names(self, pair: int) -> tuple[str, str]:
         return self.states[int(self.pair_state[pair])], self.action_name(pair)
+
+    def state_words(self, state: int) -> str:
+        return self.wording.state(self.states[state])
+
+    def action_words(self, pair: int) -> str:
+        return self.wording.action(self.action_name(pair))
+
+    def pair_words(self, pair: int) -> tuple[str, str]:
+        return self.state_words(int(self.pair_state[pair])), self.action_words(pair)
 
     def own_name(self, given: object, known: Container[str]) -> str:
         """The known name that is meant by a name, a number, a tuple as such or as printed, or an alias."""

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import ClassVar
 
 from mctui.engine.history.snapshot import Change
 from mctui.engine.method import Method
@@ -21,6 +22,10 @@ class Mode(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class Frame:
+    has_secrets: ClassVar[bool] = (
+        False  # in a game, not even a picture's shape may tell what has not been met
+    )
+
     scenario: Scenario
     scene: Scene
     seed: int

@@ -23,7 +23,7 @@ def flip(learner: Learner, state: int | None = None) -> Goal:
     if (model.action_counts.max() if state is None else model.action_counts[state]) == 1:
         raise InputError("There is only one action to take, so no arrow can flip.")
     where = slice(None) if state is None else slice(model.first_pair[state], model.first_pair[state + 1])
-    description = "an arrow flips" if state is None else f"the arrow flips in {model.states[state]}"
+    description = "an arrow flips" if state is None else f"the arrow flips in {model.state_words(state)}"
     return Goal(description, lambda before, after: bool(after.flips_since(before)[where].any()))
 
 

@@ -21,6 +21,7 @@ from mctui.ui.background import in_background
 from mctui.ui.base_app import BaseApp
 from mctui.ui.screen import BaseScreen
 from mctui.ui.widgets.bars import key_name
+from mctui.ui.widgets.themes import DARK, LIGHT
 
 if TYPE_CHECKING:
     from mctui.engine.agent import Agent
@@ -39,6 +40,9 @@ class MctuiApp(BaseApp):
         """`begin` opens the first screen."""
         super().__init__()
         self._begin = begin
+        self.register_theme(DARK)
+        self.register_theme(LIGHT)
+        self.stylesheet.set_variables(self.get_css_variables())
         if self.preferences.theme in self.available_themes and "TEXTUAL_THEME" not in os.environ:
             self.theme = self.preferences.theme
         self._first_theme = self.theme

@@ -3,28 +3,34 @@
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from mctui.engine.estimates import Estimates
-from mctui.engine.model import END, Floats, Ints, Model
+from mctui.engine.model import Floats, Ints, Model
 from mctui.lab.exact_solver import ExactAnswer
 from mctui.lab.frame import Frame, Mode
-from mctui.lab.playback.scene import Phase, Scene
+from mctui.lab.playback.scene import Phase, Row, Scene
 from mctui.notation import compact, fitted
 from mctui.ui.widgets.palette import SHADES
 
 if TYPE_CHECKING:
     from mctui.engine.solver.solution import Solution
 
-_LONGEST_ROUTE = 1000
-
 
 class Shading(StrEnum):
     VALUE = "value"
     VISITS = "visits"
     ERROR = "error"
+
+
+class Scale(NamedTuple):
+    """The numbers at the two ends of the shades."""
+
+    low: float
+    high: float
+    is_cut: bool  # some numbers are lower still
 
 
 @dataclass(frozen=True)
@@ -86,6 +92,18 @@ class LabView:
         return None if self.frame.asks and not self.is_driving else self.scene.state
 
     @property
+    def is_skimming(self) -> bool:
+        """Whether whole episodes go by, too fast for any one step to be read."""
+        return self.frame.playing and self.frame.at_rest and self.frame.speed.unit == "episode"
+
+    @cached_property
+    def flipped_states(self) -> frozenset[int]:
+        scene = self.scene
+        if scene.updated and scene.flipped and not self.is_skimming:
+            return frozenset([int(self.model.pair_state[scene.updated.pair])])
+        return scene.flips
+
+    @property
     def focus_state(self) -> int | None:
         """What a picture that scrolls should keep in sight."""
         watching = self.frame.playing or self.picked_state is None
@@ -96,38 +114,24 @@ class LabView:
         return self.cursor.pair if self.cursor.visible and not self.frame.playing else self.scene.pair
 
     @cached_property
-    def trail(self) -> set[int]:
-        """The pairs that the episode has taken. Under Monte Carlo, those that still wait for their return."""
-        scene = self.scene
-        rows = () if self.frame.at_rest else scene.trail
-        if self.frame.at_rest and self.frame.playing and self.frame.speed.unit == "episode":
-            rows = scene.rows
-        return {row.pair for row in rows}
+    def trail(self) -> tuple[Row, ...]:
+        """The steps that the episode has taken. Under Monte Carlo, those that still wait for their return."""
+        return () if self.frame.at_rest else self.scene.trail
 
     @cached_property
-    def trail_states(self) -> set[int]:
-        return {int(self.model.pair_state[pair]) for pair in self.trail}
+    def returned(self) -> tuple[Row, ...]:
+        """The steps that the return has come back along. A TD target comes back one step at a time."""
+        scene = self.scene
+        if self.is_skimming or scene.phase == Phase.IMPROVING:
+            return ()
+        rows = [scene.updated] if self.frame.method.bootstraps else scene.rows
+        return tuple(row for row in rows if row and row.target is not None)
 
     @cached_property
     def state_traces(self) -> dict[int, float]:
         """For each state that has one, the strongest eligibility trace of its pairs."""
         weakest_first = sorted(self.scene.traces.items(), key=lambda item: item[1])
         return {int(self.model.pair_state[pair]): trace for pair, trace in weakest_first}
-
-    @cached_property
-    def route(self) -> set[int]:
-        """The states on the policy's way from the start to the end, if there is one likely way."""
-        model, tables, route = self.model, self.tables, set[int]()
-        outcomes = model.start_outcomes
-        while self.shows_route and len(route) < _LONGEST_ROUTE and model.chance[outcomes].max() > 0.5:
-            state = int(model.next_state[outcomes][model.chance[outcomes].argmax()])
-            if state == END:
-                return route
-            if state in route or not tables.follows_q[state]:
-                break
-            route.add(state)
-            outcomes = model.outcomes_of(next(it for it in model.pairs_of(state) if tables.chosen[it]))
-        return set()
 
     def is_wrong(self, state: int) -> bool:
         """Whether the user has asked for the truth, and the state takes an action that is not best."""
@@ -155,23 +159,30 @@ class LabView:
             np.minimum if self.shading == Shading.VISITS else np.fmax, self.pair_numbers
         )
 
+    @cached_property
+    def scale(self) -> Scale | None:
+        numbers = self.state_numbers
+        sample = numbers[:: max(1, len(numbers) // 2000)]
+        sample = np.sort(sample[np.isfinite(sample)])
+        if not len(sample):
+            return None
+        # A few disastrous values must not flatten all the others.
+        least, low, high = sample[[0, len(sample) // 20, -1]].tolist()
+        if 0 < high - low < (high - least) / 2:
+            return Scale(low, high, True)
+        return Scale(0 if 0 < least < high / 2 else least, high, False)
+
     def written(self, number: float, width: int) -> str:
+        """One of the shading's numbers, with about three digits for the largest of them."""
         if self.shading == Shading.VISITS:
             return text if len(text := compact(number)) <= width else fitted(number, width, decimals=0)
-        return fitted(number, width)
+        largest = max(abs(self.scale.low), abs(self.scale.high)) if self.scale else 0
+        return fitted(number, width, decimals=2 if largest < 10 or abs(number) < 0.1 else 1)
 
-    def shade_levels(self, states: Ints) -> Ints:
-        """For each state a level of the palette's shades. Few visits and large errors are the bright end."""
-        numbers = self.state_numbers
-        sample, shown = numbers[:: max(1, len(numbers) // 2000)], numbers[states]
+    def shade_levels(self, numbers: Floats) -> Ints:
+        """For each of the shading's numbers, its level among the palette's shades."""
+        low, high, _ = self.scale or (0, 0, False)
         if self.shading == Shading.VISITS:
-            sample, shown = -np.log1p(sample), -np.log1p(shown)
-        sample = np.sort(sample[np.isfinite(sample)])
-        # A few disastrous values must not flatten all the others.
-        low, high = (sample[len(sample) // 20], sample[-1]) if len(sample) else (0, 0)
-        shares = (
-            np.clip((shown - low) / (high - low), 0, 1)
-            if high > low
-            else np.where(np.isnan(shown), shown, 0.5)
-        )
-        return np.where(np.isnan(shares), SHADES, shares * (SHADES - 1) + 0.5).astype(int)
+            low, high, numbers = np.log1p(low), np.log1p(high), np.log1p(numbers)
+        shares = np.clip((numbers - low) / (high - low), 0, 1) if high > low else np.full(numbers.shape, 0.5)
+        return np.where(np.isnan(numbers), SHADES, shares * (SHADES - 1) + 0.5).astype(int)

@@ -3,13 +3,15 @@
 import logging
 from dataclasses import dataclass
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mctui import limits, schema
-from mctui.engine.model import END, Ints, Mask, Model
+from mctui.engine.model import END, Floats, Ints, Mask, Model
+from mctui.engine.routes import follow
+from mctui.engine.space import Wording
 from mctui.errors import InputError, unknown, within
 from mctui.worlds.base import CompiledWorld, ScenarioSpec
 from mctui.worlds.maps import read_map
@@ -37,6 +39,46 @@ class TrackLayout:
     marks: NDArray[np.str_]  # the map's characters, by row and column
     cars: Ints  # by state: row, column, up, right
     pushes: Ints  # by action: the changes to up and right
+
+    def landing(self, state: int, action: int | None) -> tuple[float, float]:
+        """The row and column where a move ends, or where it first leaves the road. No action is a skid."""
+        row, column, *speed = self.cars[state].tolist()
+        up, right = speed if action is None else (speed + self.pushes[action]).tolist()
+        length, (rows, columns), y, x = max(abs(up), abs(right)), self.marks.shape, row, column
+        for part in range(1, length + 1):
+            y, x = row - offset_after(part, length, up), column + offset_after(part, length, right)
+            if not (0 <= y < rows and 0 <= x < columns) or self.marks[y, x] in (WALL, FINISH):
+                break
+        return min(max(y, -0.5), rows - 0.5), min(max(x, -0.5), columns - 0.5)
+
+
+class RacingLine(NamedTuple):
+    places: list[tuple[float, float]]  # row and column, before the first step and after each
+    label: int  # of the last step
+
+
+def racing_line(model: Model, layout: TrackLayout, policy: Floats | Mask, start: int) -> RacingLine | None:
+    """Where a policy drives if it never skids, up to its first crash. None if it has no first action."""
+    places, last = [], None
+    # A pair's first outcome is the one without a skid.
+    for last in follow(model, policy, start, lambda pair: int(model.first_outcome[pair])):
+        places.append(tuple(layout.cars[last.state, :2].tolist()))
+        if model.label[last.outcome] == CRASH:
+            break
+    if last is None:
+        return None
+    end = layout.landing(last.state, int(model.pair_action[last.pair]))
+    return RacingLine([*places, end], int(model.label[last.outcome]))
+
+
+def _state_in_words(name: str) -> str:
+    row, column, up, right = map(int, name.split(","))
+    return f"{row},{column} {'↑↓'[up < 0]}{abs(up)} {'→←'[right < 0]}{abs(right)}"
+
+
+def _action_in_words(name: str) -> str:
+    up, right = map(int, name.split(","))
+    return f"push {('↙↓↘', '← →', '↖↑↗')[up + 1][right + 1]}" if up or right else "no push"
 
 
 def compile_world(spec: RacetrackSpec) -> CompiledWorld:
@@ -149,6 +191,7 @@ def _build(cars: Ints, offered: Mask, landings: Ints, noise: float, state_of: In
             f"{row},{column},{up},{right}" for row, column, up, right in zip(*cars.T.tolist(), strict=True)
         ],
         actions=[f"{up},{right}" for up, right in PUSHES.tolist()],
+        wording=Wording(_state_in_words, _action_in_words),
         labels=LABELS,
         first_pair=np.append(0, np.cumsum(offered.sum(axis=1))),
         pair_action=np.nonzero(offered)[1].astype(np.int32),

@@ -62,10 +62,10 @@ async def test_manual_starts_on_a_table_by_keys_and_by_mouse():
         assert "3 pairs untried" in user.text
         await user.press("enter", "2", "e")
         assert (user.view.tables.n["s0"], "Start in s0?" in user.text) == ({"safe": 0, "risky": 1}, True)
-        await user.click("proceed   ")
+        await user.click(" proceed ")
         await user.press("e")
         assert user.view.tables.n["s1"] == {"proceed": 1}
-        await user.click("─ safe", shift=(3, 0))
+        await user.click(" safe ")
         await user.see("all pairs tried")
 
 
@@ -109,7 +109,7 @@ async def test_the_exact_answer_waits_for_t_and_marks_the_wrong_action():
         assert "8" not in user.text
         await user.press("t")
         await user.see("exact: optimal")
-        assert all(text in user.text for text in ("risky +8", "8.00", "✗ safe", "✓ risky"))
+        assert all(text in user.text for text in (" +8 ", "(8.00)", "✗ safe", "✓ risky"))
         await user.press("c")
         await user.see("policy 4.6")
 

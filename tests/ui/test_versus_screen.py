@@ -7,6 +7,7 @@ from mctui.lab.recorded_scenario import replay_scenario
 from mctui.lab.versus.matchup import matchup
 from mctui.storage.data_folder import kept_runs
 from mctui.ui.app import MctuiApp
+from mctui.ui.pictures.grid.paths import route_of
 from tests.support.piloting import lab_app, using
 
 CORRIDOR = """
@@ -46,7 +47,8 @@ async def test_the_lab_offers_rivals_and_is_still_there_afterwards():
         await user.see("policy worth −13")
         assert "Return of each episode" in user.text
         sarsa, q_learning = (
-            {it.view.model.states[state] for state in it.view.route} for it in user.app.screen.panes
+            {it.view.model.states[step.state] for step in route_of(it.view.model, it.view.tables)}
+            for it in user.app.screen.panes
         )
         assert q_learning == {"3,0", *(f"2,{column}" for column in range(12))}
         assert sarsa >= {f"0,{column}" for column in range(3, 9)}
@@ -71,11 +73,11 @@ async def test_a_typed_rival_is_checked_and_has_a_command():
 async def test_a_start_clicked_in_either_pane_is_for_both_and_each_has_its_inspector():
     async with using(versus_app("safe-risky", algorithm="q-learning")) as user:
         await user.press("m")
-        await user.click("safe  ", shift=(40, 0))
+        await user.click(" safe ", shift=(41, 0))
         await user.press("e", "m", "t")
         await user.see("exact: optimal")
         assert [pane.view.tables.q["s0"]["safe"] for pane in user.app.screen.panes] == [4.6, 1]
-        await user.click("safe  ", shift=(40, 0))
+        await user.click(" safe ", shift=(41, 0))
         await user.see("All 1 target")
         await user.press("enter")
         await user.see("Update (s0, safe)")

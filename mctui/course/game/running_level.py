@@ -25,6 +25,8 @@ _WITHOUT_EXPLORING = {
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class LevelFrame(Frame):
+    has_secrets = True
+
     left: int
     used: int
     spent: tuple[Spending, ...]  # without an episode that is still being shown

@@ -5,12 +5,12 @@ from functools import partial
 import numpy as np
 
 from mctui.engine.model import END, Floats, Model
+from mctui.engine.routes import follow, usual_outcome
 from mctui.figures import colours
 from mctui.figures.colours import INK, MUTED, ORANGE, PAPER, Pixels, Scale, ink_on, pixel
 from mctui.figures.drawing import Dots, Label, Lines, Mark, Shapes, Subplot
 from mctui.figures.pictures import parts
 from mctui.figures.pictures.parts import Picture, boxes
-from mctui.figures.pictures.routes import follow, usual_outcome
 from mctui.figures.subject import Subject
 from mctui.figures.text import text_width
 from mctui.notation import percent, signed
@@ -197,7 +197,7 @@ class _Grid:
         starts = model.next_state[model.start_outcomes]
         if len(starts) > 1:
             return None
-        steps = follow(model, self.subject.policy, int(starts[0]), partial(usual_outcome, model))
+        steps = list(follow(model, self.subject.policy, int(starts[0]), partial(usual_outcome, model)))
         if not steps or model.next_state[steps[-1].outcome] != END:
             return None
         label = int(model.label[steps[-1].outcome])

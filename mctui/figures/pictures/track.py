@@ -10,9 +10,8 @@ from mctui.figures.colours import INK, PAPER, SERIES, WRONG, Pixels, Scale, pixe
 from mctui.figures.drawing import Dots, Label, Lines, Mark, Subplot
 from mctui.figures.pictures import parts
 from mctui.figures.pictures.parts import Picture
-from mctui.figures.pictures.routes import RouteStep, follow
 from mctui.figures.subject import Subject
-from mctui.worlds.racetrack import CRASH, FINISH, FINISHED, ROAD, START, WALL, TrackLayout, offset_after
+from mctui.worlds.racetrack import CRASH, FINISH, FINISHED, ROAD, START, WALL, TrackLayout, racing_line
 
 _COLOURS = {WALL: colours.WALL, ROAD: "#f4f6f8", START: "#bfe0f5", FINISH: "#f6c453"}
 _MOST_LINES = 6
@@ -55,25 +54,19 @@ def _racing_lines(subject: Subject, layout: TrackLayout, side: float) -> tuple[l
     starts = starts[np.linspace(0, len(starts) - 1, min(len(starts), _MOST_LINES)).round().astype(int)]
     marks, finishes, crashes = list[Mark](), [], 0
     for start, colour in zip(starts.tolist(), cycle(SERIES)):
-        # A pair's first outcome is the one without a skid.
-        steps = follow(model, subject.policy, start, lambda pair: int(model.first_outcome[pair]))
-        labels = [int(model.label[step.outcome]) for step in steps]
-        if CRASH in labels:
-            del steps[labels.index(CRASH) + 1 :], labels[labels.index(CRASH) + 1 :]
-        if not steps:
+        line = racing_line(model, layout, subject.policy, start)
+        if line is None:
             continue
-        points = np.vstack(
-            [layout.cars[[step.state for step in steps], 1::-1], _landing(model, layout, steps[-1])]
-        )
+        points = np.array(line.places)[:, ::-1]
         marks += [
             Lines([points], colour, min(2, max(1, side / 7))),
             Dots(points, colour, min(6, max(2, side / 2.4))),
         ]
-        if labels[-1] == CRASH:
+        if line.label == CRASH:
             x, y = points[-1]
             marks += [Dots(points[-1], PAPER, 10), Label(x, y, "×", 11, INK, bold=True)]
             crashes += 1
-        finishes += [len(steps)] * (labels[-1] == FINISHED)
+        finishes += [len(points) - 1] * (line.label == FINISHED)
 
     summary = f"Each line takes the {'most likely' if subject.is_mixed else 'chosen'} actions, with no skid."
     summary += " A dot is one step." + " × is a crash." * bool(crashes)
@@ -82,16 +75,3 @@ def _racing_lines(subject: Subject, layout: TrackLayout, side: float) -> tuple[l
         which = "They" if len(finishes) == len(starts) else f"{len(finishes)} of {len(starts)}"
         summary += f" {which} finish in {counts} step{'s' * (max(finishes) > 1)}."
     return marks, summary if marks else "There is no policy to drive by yet."
-
-
-def _landing(model: Model, layout: TrackLayout, step: RouteStep) -> tuple[float, float]:
-    """The column and row where a move ends, or where its line first leaves the road."""
-    row, column, *speed = layout.cars[step.state].tolist()
-    up, right = speed + layout.pushes[model.pair_action[step.pair]]
-    length, (rows, columns) = max(abs(up), abs(right)), layout.marks.shape
-    for part in range(1, length + 1):
-        rise, run = (offset_after(part, length, it) for it in (up, right))
-        y, x = row - rise, column + run
-        if not (0 <= y < rows and 0 <= x < columns) or layout.marks[y, x] in (WALL, FINISH):
-            break
-    return min(max(x, -0.5), columns - 0.5), min(max(y, -0.5), rows - 0.5)

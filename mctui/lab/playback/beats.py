@@ -102,7 +102,8 @@ class Playback:
             lines.append(narration.bootstrapping(episode, row.t, len(scene.traces) - 1))
         elif self.chosen_steps > row.t + 1:
             lines.append("You drove on from here, so this return measures your play, not the policy's.")
-        return replace(scene, phase=phase, lines=tuple(lines), flipped=flipped)
+        headline = narration.flip_headline(row.pair, before, scene.tables) if flipped else ""
+        return replace(scene, phase=phase, lines=tuple(lines), flipped=flipped, headline=headline)
 
     def _round_ending(self, scene: Scene) -> Scene:
         assert self._round_end is not None
@@ -110,9 +111,9 @@ class Playback:
         changed = tables.model.by_state(np.logical_or, self._before.chosen != tables.chosen)
         flips = frozenset(np.flatnonzero(changed).tolist())
         lines = narration.round_ending(ended, begun, len(flips))
-        return replace(
-            scene, tables=tables, phase=Phase.IMPROVING, lines=lines, flipped=bool(flips), flips=flips
-        )
+        scene = replace(scene, tables=tables, phase=Phase.IMPROVING, lines=lines)
+        headline = narration.round_headline(ended, len(flips))
+        return replace(scene, flipped=bool(flips), flips=flips, headline=headline)
 
     def _updates(self) -> list[Beat]:
         """A folded row's beat comes when all of its steps have had their turn."""
@@ -147,7 +148,10 @@ class Playback:
     def _with_update(self, index: int) -> Row:
         row = self._rows[index]
         counted = bool(self.episode.notes["counts"][row.t : row.t + row.steps].any())
-        return row._replace(working=narration.working(self.episode, row.t, row.steps), counted=counted)
+        has_target = not self.episode.method.bootstraps or (counted and row.steps == 1)
+        target = float(self.episode.notes[row.t]["target"]) if has_target else None
+        working = narration.working(self.episode, row.t, row.steps)
+        return row._replace(working=working, target=target, counted=counted)
 
     def _met_by(self, steps: int) -> Mask:
         met, outcomes = self._met.copy(), self.episode.path["outcome"][:steps]

@@ -35,7 +35,7 @@ def acting(model: Model, row: Row, tables: Estimates, cut_here: bool) -> tuple[s
     )
     if row.fold:
         return f"The agent goes {'' if 'circle' in row.fold else 'on for '}{row.fold}.", result
-    state, action = model.pair_names(row.pair)
+    state, action = model.pair_words(row.pair)
     index = int(model.pair_state[row.pair])
     others = np.count_nonzero(tables.chosen[model.pairs_of(index)]) - 1
     rank = "is tied for" if others else "has"
@@ -64,7 +64,7 @@ def _result(model: Model, row: Row, cut_here: bool) -> str:
         return f"the episode is cut, after {counted(row.t + row.steps, 'step')}"
     label = model.labels[model.label[row.outcome]] if row.outcome >= 0 else ""
     ending = "" if row.fold else "s"
-    where = "the episode" if row.next_state == END else f"to {model.states[row.next_state]}"
+    where = "the episode" if row.next_state == END else f"to {model.state_words(row.next_state)}"
     verb = "end" if row.next_state == END else "lead"
     return f"{verb}{ending} {where}" + (f" ({label})" if label else "")
 
@@ -113,13 +113,14 @@ def bootstrapping(episode: Episode, t: int, traced: int) -> str:
     method, model, state = episode.method, episode.model, _bootstrap_state(episode, t)
     after, value = int(episode.notes[t]["after"]), brief(float(episode.notes[t]["bootstrap"]))
     rewards = f"The target adds up {after - t} rewards. " * (after - t > 1)
-    name = "the last state" if state == layout.UNKNOWN else model.states[state]
+    name = "the last state" if state == layout.UNKNOWN else model.state_words(state)
     if state == END:
         source = "The episode has ended, so nothing follows."
     elif method.algorithm == "q-learning":
         source = f"{value} is the highest Q in {name}."
     elif method.algorithm == "sarsa" and after < len(episode):
-        source = f"{value} is Q({name}, {episode.step(after).action}), for the action that comes next."
+        action = model.action_words(int(episode.path[after]["pair"]))
+        source = f"{value} is Q({name}, {action}), for the action that comes next."
     else:
         source = f"{value} is the average Q in {name}, by the chances of its actions."
     return (
@@ -134,7 +135,7 @@ def _operand(value: float) -> str:
 def evaluating(episode: Episode, t: int) -> str:
     """The update of a step, or why there was none."""
     method, update = episode.method, episode.update(t)
-    pair = "({}, {})".format(*episode.step(t))
+    pair = "({}, {})".format(*episode.model.pair_words(int(episode.path[t]["pair"])))
     if episode.notes[t]["late"]:
         return f"Skipped {pair}: this step was played only to complete the earlier returns."
     if update is None:
@@ -185,7 +186,7 @@ def improving(pair: int, before: Estimates, after: Estimates) -> tuple[str, bool
     """What an update did to its state's actions, and whether they flipped from one belief to another."""
     model = after.model
     state = int(model.pair_state[pair])
-    name, pairs = model.states[state], model.pairs_of(state)
+    name, pairs = model.state_words(state), model.pairs_of(state)
     if not after.method.is_control:
         return "The policy is fixed, so only the estimate moves.", False
     if after.method.by_rounds:
@@ -204,6 +205,17 @@ def improving(pair: int, before: Estimates, after: Estimates) -> tuple[str, bool
         never = f"{_listed(model, untried)} {'has' if len(untried) == 1 else 'have'} never been tried"
         return f"{never}, so {best} {verb} the best known.", False
     return f"{best} {'stays best' if len(new) == 1 else 'are tied for best'} in {name}.", False
+
+
+def flip_headline(pair: int, before: Estimates, after: Estimates) -> str:
+    model = after.model
+    state = int(model.pair_state[pair])
+    old, new = (_listed(model, [it for it in model.pairs_of(state) if t.chosen[it]]) for t in (before, after))
+    return f"FLIP in {model.state_words(state)}: {old} ⇒ {new}"
+
+
+def round_headline(ended: Progress, flips: int) -> str:
+    return f"Round {ended.number:,} ends: {counted(flips, 'FLIP').replace('FLIPs', 'FLIPS')}" * (flips > 0)
 
 
 def round_so_far(rounds: Rounds | None, episode: int) -> str:
@@ -234,5 +246,5 @@ def round_ending(ended: Progress, begun: Progress, flips: int) -> tuple[str, str
 def _listed(model: Space, pairs: list[int]) -> str:
     if len(pairs) > 3:
         return f"{len(pairs)} actions"
-    *others, last = (model.action_name(pair) for pair in pairs)
+    *others, last = (model.action_words(pair) for pair in pairs)
     return f"{', '.join(others)} and {last}" if others else last

@@ -78,7 +78,7 @@ class Player:
         model = self.learner.model
         if self.driven and model.pair_state[pair] != (state := self._drive_scene().state):
             assert state is not None
-            raise InputError(f"The agent is in {model.states[state]}: pick one of its actions.")
+            raise InputError(f"The agent is in {model.state_words(state)}: pick one of its actions.")
         self.driven.append(pair)
         last = self._drive_scene().rows[-1]
         if last.next_state == END or len(self.driven) == self.learner.rules.max_steps:

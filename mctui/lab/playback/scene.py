@@ -32,6 +32,7 @@ class Row(NamedTuple):
     next_state: int
     fold: str = ""  # what a folded stretch was
     working: str = ""  # the arithmetic of its return or target, once it has had its turn
+    target: float | None = None  # that return or target
     counted: bool = False
 
 
@@ -47,6 +48,7 @@ class Scene:
     lines: tuple[str, ...] = ()
     flipped: bool = False  # the current row's update changed its state's actions
     flips: frozenset[int] = frozenset()  # the states whose arrows the end of a round has just changed
+    headline: str = ""  # either kind of flip, in a few words
     round: str = ""  # how far the round has come
     cut: bool = False
     agent_state: int | None = None  # where the agent stands; None once its episode is over

@@ -31,7 +31,7 @@ class _Buttons(Canvas):
         gap = max(0, min(4, (page.width - needed) // (len(_BUTTONS) + 1)))
         x, colours = max(0, (page.width - needed - gap * (len(_BUTTONS) - 1)) // 2), page.colours
         for key, label in _BUTTONS:
-            button = colours.shades[6][0]
+            button = colours.button
             end = page.write(
                 x, page.height // 2, [(f" {key} ", button + colours.accent), (f"{label} ", button)]
             )

@@ -170,7 +170,7 @@ class InspectorScreen(BaseScreen):
     def _draw(self) -> None:
         tables = self._run.tables
         method = tables.method.summary(with_starts=not self._run.history.scenario.recorded)
-        self._title_bar.show("({}, {})".format(*tables.model.pair_names(self._pair)), "", method)
+        self._title_bar.show("({}, {})".format(*tables.model.pair_words(self._pair)), "", method)
         older = [("o", "stop")] if self._reached is not None else [("o", "older")] * self.returns.has_older
         keys = [("↑↓", self._noun), ("enter", "show its episode"), ("←→", "other pair"), *older]
         self._key_bar.show([*keys, ("question_mark", "help"), ("escape", "back")])

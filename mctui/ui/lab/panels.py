@@ -1,6 +1,6 @@
 """The lab's four panels, and where each goes for the room there is."""
 
-from textual.geometry import Size
+from textual.geometry import Region, Size
 
 from mctui.ui.lab.curve_panel import CurvePanel
 from mctui.ui.pane.episode_panel import EpisodePanel
@@ -11,7 +11,9 @@ from mctui.ui.pane.world_panel import WorldPanel
 from mctui.ui.pictures.base import Clicks
 from mctui.ui.view import LabView
 
-_ROOM_FOR_CURVE = Size(120, 32)
+_ROOM_FOR_CURVE = Size(116, 28)
+_EPISODE_WIDTH, _CURVE_WIDTH = 76, 38
+_LEAST_EPISODE, _AROUND_STEPS = 7, 6  # in lines; around its steps it has borders, a heading and sentences
 
 
 class LabPanels(PanelGroup):
@@ -25,7 +27,8 @@ class LabPanels(PanelGroup):
         return self.curve in self.places(self.size)
 
     def tab_order(self) -> list[Panel]:
-        return list(self.arrange_panels(Size(max(self.size.width, 60), max(self.size.height, 20))))
+        beside, below = (self.curve, self.table) if self._is_swapped else (self.table, self.curve)
+        return [self.world, beside, self.episode, *[below] * (below in self.arrange_panels(self.size))]
 
     def swap(self) -> None:
         """Let the table and the curve change places."""
@@ -38,19 +41,47 @@ class LabPanels(PanelGroup):
         width, height = size
         beside, below = (self.curve, self.table) if self._is_swapped else (self.table, self.curve)
         has_four = width >= _ROOM_FOR_CURVE.width and height >= _ROOM_FOR_CURVE.height
-        world_width, world_height = (side + BORDERS for side in self.world.picture.wanted_size())
-
-        bottom = max(8, round(height * 0.4)) if height > 18 else max(5, height // 3)
-        bottom -= height - bottom < world_height <= height - bottom + 1
-        if not self.world.picture.has_shading and self.view.model.pair_count + 3 < height - bottom:
-            bottom = max(bottom, min(height // 2, height - max(world_height, self.view.model.pair_count) - 6))
-        least, fullest = (side + BORDERS for side in self.table.wanted_widths())
-        spare = width - max(world_width, width * 3 // 5)
-        side = min(max(least, min(fullest, spare)), width - 20)
-
-        top, under = size.region.split_horizontal(height - bottom)
-        places: Places = dict(zip((self.world, beside), top.split_vertical(width - side), strict=True))
+        picture, (least, fullest) = (
+            self.world.picture,
+            (side + BORDERS for side in self.table.wanted_widths()),
+        )
+        world_width = picture.wanted_size()[0] + BORDERS
         if has_four:
-            cut = max(76, width - side)
-            return places | dict(zip((self.episode, below), under.split_vertical(cut), strict=True))
-        return places | {self.episode: under}
+            side = max(
+                least, min(max(fullest, width // 3), width - max(world_width, _EPISODE_WIDTH)), _CURVE_WIDTH
+            )
+            left, right = size.region.split_vertical(max(width // 2, width - side))
+            places = self._stacked(left)
+            rows = self.view.model.pair_count * (1 + (right.width < fullest - 24)) + 1 + BORDERS
+            cut = min(rows, height * 11 // 20)
+            return places | dict(
+                zip(
+                    (beside, below),
+                    right.split_horizontal(height - cut if self._is_swapped else cut),
+                    strict=True,
+                )
+            )
+
+        side = min(max(least, min(fullest, width - max(world_width, width * 3 // 5))), width - 20)
+        needs_all = picture.shows_q and world_width > width - least
+        side = max(self.table.narrowest + BORDERS, min(side, width - world_width * (not needs_all)))
+        if self._is_swapped:
+            side = max(side, min(_CURVE_WIDTH, width // 2))
+        places = self._stacked(size.region, width - side)
+        if needs_all and not self._is_swapped and self.active is not beside:
+            return places
+        places[self.world], places[beside] = places[self.world].split_vertical(width - side)
+        return places
+
+    def _stacked(self, region: Region, world_width: int = 0) -> Places:
+        """The world above the episode. The episode has what its steps need, and what the world cannot use."""
+        picture, height = self.world.picture, region.height
+        wanted = picture.usual_steps + _AROUND_STEPS + self.view.frame.method.bootstraps
+        spare = height - picture.wanted_size()[1] - BORDERS
+        least = min(_LEAST_EPISODE, wanted - 2)
+        bottom = min(wanted, max(least, min(spare, height * 3 // 10 + 1)), height // 2)
+        used = (
+            picture.used_height((world_width or region.width) - BORDERS, height - bottom - BORDERS) + BORDERS
+        )
+        bottom += max(0, min(height - bottom - used - 2, 4))
+        return dict(zip((self.world, self.episode), region.split_horizontal(height - bottom), strict=True))

@@ -61,6 +61,7 @@ class LabScreen(RunScreen[Lab, Frame]):
         super().__init__(lab)
         hooks = PaneHooks(self.redraw, self._start, self.inspect, self._drive, self._hand_over)
         self.pane = Pane(self.frame, LabPanels, hooks)
+        self.pane.view = replace(self.view, shows_route=True)
         self.status, self._note = StatusLine(self.view, self.pane), AdviceNote(self.view)
         self._exact = ExactValues(self, self.pane, lab)
         self._files = LabFiles(self, lab)
@@ -155,7 +156,7 @@ class LabScreen(RunScreen[Lab, Frame]):
         model, state = self.view.model, self.pane.cursor_state
         choices: list[tuple[str, goals.GoalMaker]] = [
             ("an arrow flips, anywhere", goals.flip),
-            (f"the arrow flips in {model.states[state]}", partial(goals.flip, state=state)),
+            (f"the arrow flips in {model.state_words(state)}", partial(goals.flip, state=state)),
             ("every pair has been tried", goals.all_tried),
             ("the policy is optimal", goals.optimal),
         ]

@@ -38,7 +38,7 @@ class StatusLine(Canvas):
 
     def _doing(self, colours: Palette) -> list[Span]:
         view, frame = self._view, self._view.frame
-        state = view.model.pair_names(view.cursor.pair)[0]
+        state = view.model.pair_words(view.cursor.pair)[0]
         if view.busy:
             return [(view.busy, colours.accent)]
         if view.cursor.on_actions:
@@ -66,7 +66,7 @@ class StatusLine(Canvas):
         assert view.picked_state is not None
         for number, pair in enumerate(view.model.pairs_of(view.picked_state)[:9], 1):
             style = colours.cursor if pair == view.cursor.pair else colours.plain
-            spans = [(f"  {number} ", colours.accent), (view.model.action_name(pair), style)]
+            spans = [(f"  {number} ", colours.accent), (view.model.action_words(pair), style)]
             spans.append(("?" * (not view.tables.n_array[pair]), colours.good))
             x = page.button(x, 0, spans, partial(self._clicks.clicked_pair, pair))
         return x

@@ -11,7 +11,7 @@ from mctui.ui.pane.episode_panel import EpisodePanel, broken_before_arithmetic
 from mctui.ui.pane.group import BORDERS, PanelGroup, Places
 from mctui.ui.pane.panel import Panel
 from mctui.ui.pane.table_panel import TablePanel
-from mctui.ui.pane.world_panel import WorldPanel
+from mctui.ui.pane.world_panel import FLIP_CSS, WorldPanel
 from mctui.ui.pictures.base import Clicks
 from mctui.ui.view import LabView
 from mctui.ui.widgets.canvas import Page, wrapped
@@ -55,15 +55,16 @@ class LastUpdatePanel(Panel):
 
 
 class VersusPanels(PanelGroup):
-    """The active panel fills the frame. A tree shows no values, so it goes with the table if both fit."""
+    """The active panel fills the frame."""
 
-    DEFAULT_CSS = """
-    VersusPanels {
+    DEFAULT_CSS = f"""
+    VersusPanels {{
         width: 1fr; height: 100%;
-        border: round $foreground 35%; border-title-style: bold; border-subtitle-color: $foreground;
-        &.-active { border: round $primary; }
-        Panel, Panel.-active { border: none; }
-    }
+        border: round $foreground 25%; border-title-style: bold; border-subtitle-color: $foreground;
+        &.-active {{ border: round $primary; }}
+        Panel, Panel.-active, WorldPanel.-flipped, WorldPanel.-flipped.-active {{ border: none; }}
+        {FLIP_CSS}
+    }}
     """
     ROOM_FOR_SEVERAL = Size(10, 6)
 
@@ -72,13 +73,11 @@ class VersusPanels(PanelGroup):
         super().__init__(
             WorldPanel(view, clicks), TablePanel(view, clicks), EpisodePanel(view), self.last_update
         )
-        if not self.world.picture.has_shading:
-            self.active = self.table
         self._titles: object = None
 
     def wanted_height(self, width: int) -> int:
-        is_tree = not self.world.picture.has_shading
-        rows = self._table_rows if is_tree else self.world.picture.wanted_size()[1]
+        picture = self.world.picture
+        rows = picture.used_height(width - BORDERS, picture.wanted_size()[1]) + 1  # and its key
         return rows + self._update_lines(width - BORDERS) + BORDERS
 
     def tab_order(self) -> list[Panel]:
@@ -93,28 +92,17 @@ class VersusPanels(PanelGroup):
         if self.active is self.episode:
             return {self.episode: size.region}
         lines = self._update_lines(size.width)
-        if self.active is self.world and self.world.picture.wanted_size()[1] > size.height - lines:
+        if self.active is self.world and self.wanted_height(size.width + BORDERS) > size.height + BORDERS + 1:
             lines = 2
         top, bottom = size.region.split_horizontal(size.height - lines)
-        tree_rows = self.world.picture.wanted_size()[1]
-        if (
-            self.active is self.table
-            and not self.world.picture.has_shading
-            and top.height > tree_rows + self._table_rows
-        ):
-            tree, table = top.split_horizontal(top.height - self._table_rows - 1)
-            return {self.world: tree, self.table: table, self.last_update: bottom}
         return {self.active: top, self.last_update: bottom}
 
     def entitle(self, name: str, colour: str) -> None:
+        self.set_class(bool(self.view.flipped_states), "-flipped")
         titles = name, self._worth(), colour
         if titles != self._titles:
             self._titles = titles
             self.border_title, self.border_subtitle = Text(name, colour), Text(titles[1])
-
-    @property
-    def _table_rows(self) -> int:
-        return self.view.model.pair_count + 1
 
     @staticmethod
     def _update_lines(width: int) -> int:

@@ -84,7 +84,7 @@ class EpisodePanel(Panel):
 
     def _paint_rows(self, page: Page, header: int, shown: range) -> None:
         scene, colours, model = self.view.scene, page.colours, self.view.model
-        names = [model.pair_names(row.pair) for row in scene.rows]
+        names = [model.pair_words(row.pair) for row in scene.rows]
         longest = max(6, (page.width - 46) // 2)
         state_width, action_width = (
             min(longest, max(len(head), *map(cell_len, column)))

@@ -1,7 +1,7 @@
 """A framed part of the lab that draws a view."""
 
 from mctui.ui.view import LabView
-from mctui.ui.widgets.canvas import FRAME_CSS, Canvas
+from mctui.ui.widgets.canvas import FRAME_CSS, Canvas, Title
 
 
 class Panel(Canvas):
@@ -12,7 +12,7 @@ class Panel(Canvas):
         self.view = view
         self.entitle(*self.titles())
 
-    def titles(self) -> tuple[str, str]:
+    def titles(self) -> tuple[Title, Title]:
         raise NotImplementedError
 
     def show(self, view: LabView) -> None:

@@ -41,6 +41,11 @@ class TablePanel(Panel):
         least = state + action if state + action <= _LONGEST_BESIDE else action + 1
         return least + rest, state + action + rest + 24
 
+    @property
+    def narrowest(self) -> int:
+        """The width with each state's name on a line of its own."""
+        return self._names[1] + 1 + _MARKS + _NUMBER + _COUNT + _NUMBER * self.view.reveal
+
     def show(self, view: LabView) -> None:
         if view.model is not self.view.model:
             self._names = _name_widths(view)
@@ -76,7 +81,7 @@ class TablePanel(Panel):
             state = bisect_right(range(model.state_count), line, key=partial(self._first_line, stacked)) - 1
             pair = line - stacked * (state + 1)
             if pair < model.first_pair[state]:
-                page.put(1, y, clip(model.states[state], page.width - 1), colours.strong)
+                page.put(1, y, clip(model.state_words(state), page.width - 1), colours.strong)
             else:
                 self._paint_pair(page, y, pair, state, columns)
         if total > room > 0 and page.width >= columns.bar_x - 1:
@@ -116,13 +121,13 @@ class TablePanel(Panel):
         if is_live:
             page.bands[y] = colours.band
         style = colours.lit if is_updated else colours.plain if n else colours.muted
-        name = model.states[state] if pair == model.first_pair[state] or y == 1 else ""
+        name = model.state_words(state) if pair == model.first_pair[state] or y == 1 else ""
         mark, mark_style = self._mark(colours, pair, state)
         spans = [
             ("▸" if is_live else "›" if is_picked else " ", colours.accent),
             (pad(name, columns.state), colours.strong),
             (f" {mark}", mark_style),
-            (pad(model.action_name(pair), columns.action), colours.cursor if is_picked else colours.plain),
+            (pad(model.action_words(pair), columns.action), colours.cursor if is_picked else colours.plain),
             (_number(q), style),
         ]
         if columns.has_errors and scene.standard_errors is not None:
@@ -154,5 +159,6 @@ def _number(value: float, decimals: int = 2) -> str:
 def _name_widths(view: LabView) -> tuple[int, int]:
     model = view.model
     states = model.states[:: max(1, model.state_count // 300)] + model.states[-1:]
-    state, action = (min(_LONGEST_NAME, max(map(cell_len, names))) for names in (states, model.actions[:300]))
+    words = map(model.wording.state, states), map(model.wording.action, model.actions[:300])
+    state, action = (min(_LONGEST_NAME, max(map(cell_len, names))) for names in words)
     return max(state, len("state")), max(action, len("action"))

@@ -4,18 +4,17 @@ from mctui.engine.model import END
 from mctui.notation import brief, signed
 from mctui.ui.pane.panel import Panel
 from mctui.ui.pictures import picture_for
-from mctui.ui.pictures.base import Clicks
-from mctui.ui.view import LabView, Shading
-from mctui.ui.widgets.canvas import Page
+from mctui.ui.pictures.base import Clicks, WorldPicture
+from mctui.ui.view import LabView
+from mctui.ui.widgets.canvas import Page, Title, joined, spans_width
 
-_SHADED_BY = {
-    Shading.VALUE: "value",
-    Shading.VISITS: "N of the least tried action",
-    Shading.ERROR: "largest error of Q",
-}
+FLIP_CSS = "&.-flipped, &.-flipped.-active { border: heavy #d63bb4; }"
+_CORNERS = 4  # columns of a border that its title cannot use
 
 
 class WorldPanel(Panel):
+    DEFAULT_CSS = f"WorldPanel {{ {FLIP_CSS} }}"
+
     def __init__(self, view: LabView, clicks: Clicks) -> None:
         self.picture, self._clicks = picture_for(view.frame.scenario), clicks
         super().__init__(view)
@@ -23,19 +22,33 @@ class WorldPanel(Panel):
     def show(self, view: LabView) -> None:
         if view.model is not self.picture.model:
             self.picture = picture_for(view.frame.scenario)
+        self.set_class(bool(view.flipped_states), "-flipped")
         super().show(view)
 
-    def titles(self) -> tuple[str, str]:
-        view = self.view
-        if not self.picture.has_shading:
-            return "World", ""
-        pair = view.focus_pair if view.reveal else None
-        return f"{self.picture.name} · {_SHADED_BY[view.shading]}", "" if pair is None else _outcomes(
-            view, pair
-        )
+    def titles(self) -> tuple[Title, Title]:
+        view, colours = self.view, self.colours
+        key = joined(self.picture.key(view, colours), self.size.width - _CORNERS)
+        if view.flipped_states:
+            return [(f" {view.scene.headline} ", colours.flipped)], key
+        pair = view.focus_pair if view.reveal and self.picture.has_shading else None
+        outcomes = "" if pair is None else f" · {_outcomes(view, pair)}"
+        return [(self.picture.name, colours.strong), (outcomes, colours.exact)], key
 
     def paint(self, page: Page) -> None:
-        self.picture.paint(page, self.view, self._clicks)
+        if self.styles.border:
+            self.picture.paint(page, self.view, self._clicks)
+        else:
+            paint_with_key(page, self.picture, self.view, self._clicks)
+
+
+def paint_with_key(page: Page, picture: WorldPicture, view: LabView, clicks: Clicks) -> None:
+    """With no border to write on, the key or a flip's headline gets the last line, if it can be spared."""
+    part = Page(page.width, page.height - picture.can_spare_a_line(page.width, page.height), page.colours)
+    picture.paint(part, view, clicks)
+    page.lines[: part.height], page.spots = part.lines, part.spots
+    headline = [(f" {view.scene.headline} ", page.colours.flipped)]
+    spans = headline if view.flipped_states else joined(picture.key(view, page.colours), page.width)
+    page.write(max(0, (page.width - spans_width(spans)) // 2), part.height, spans)
 
 
 def _outcomes(view: LabView, pair: int) -> str:
@@ -44,7 +57,7 @@ def _outcomes(view: LabView, pair: int) -> str:
     parts = []
     for outcome in sorted(range(span.start, span.stop)[:30], key=lambda it: -model.chance[it])[:6]:
         state = model.next_state[outcome]
-        place = model.labels[model.label[outcome]] or ("end" if state == END else model.states[state])
+        place = model.labels[model.label[outcome]] or ("end" if state == END else model.state_words(state))
         reward = f" ({signed(model.reward[outcome])})" if model.reward[outcome] else ""
         parts.append(f"{brief(100 * model.chance[outcome], 2)}% {place}{reward}")
-    return f"{model.action_name(pair)}: {', '.join(parts)}{', …' * (span.stop - span.start > len(parts))}"
+    return f"{model.action_words(pair)}: {', '.join(parts)}{', …' * (span.stop - span.start > len(parts))}"

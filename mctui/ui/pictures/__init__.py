@@ -8,20 +8,24 @@ def picture_for(scenario: Scenario) -> WorldPicture:
     """Each is imported only when its turn comes, as a first frame needs just one."""
     model, layout = scenario.model, scenario.layout
     if layout is None:
-        from mctui.ui.pictures.tree import TreePicture
+        from mctui.ui.pictures.chain import ChainPicture, is_chain
+        from mctui.ui.pictures.tree.picture import TreePicture
 
-        return TreePicture(model)
-    from mctui.ui.pictures.grid import GridPicture
+        return ChainPicture(model) if is_chain(model) else TreePicture(model)
+    from mctui.worlds.cards import CardsLayout
+
+    if isinstance(layout, CardsLayout):
+        from mctui.ui.pictures.cards import CardsPicture
+
+        return CardsPicture(model, layout)
     from mctui.worlds.grid import GridLayout
 
     if isinstance(layout, GridLayout):
+        from mctui.ui.pictures.grid.picture import GridPicture
+
         return GridPicture(model, layout)
-    from mctui.ui.pictures.cards import CardsPicture
     from mctui.ui.pictures.track import TrackPicture
-    from mctui.worlds.cards import CardsLayout
     from mctui.worlds.racetrack import TrackLayout
 
-    if isinstance(layout, CardsLayout):
-        return CardsPicture(model, layout)
     assert isinstance(layout, TrackLayout)
     return TrackPicture(model, layout)

@@ -1,16 +1,21 @@
-"""What every picture can do."""
+"""What every picture can do, and the marks that they share."""
 
 from typing import Protocol
 
 from rich.style import Style
 
 from mctui.engine.model import Model
-from mctui.ui.view import LabView
+from mctui.lab.playback.scene import Row
+from mctui.notation import brief
+from mctui.ui.view import LabView, Shading
 from mctui.ui.widgets.canvas import Page, Span
-from mctui.ui.widgets.palette import Palette
+from mctui.ui.widgets.palette import SHADES, Palette
 
 UP, RIGHT, DOWN, LEFT = range(4)
 MOVES = [(-1, 0), (0, 1), (1, 0), (0, -1)]
+Key = list[list[Span]]  # what a picture's marks mean, the most needed first
+
+_SHADED_BY = {Shading.VALUE: "value", Shading.VISITS: "lowest N", Shading.ERROR: "error of Q"}
 
 
 class Clicks(Protocol):
@@ -22,7 +27,9 @@ class Clicks(Protocol):
 class WorldPicture:
     name = "World"
     has_shading = True
+    shows_q = False  # every pair's Q and N, so that a table may be left out
     actions_are_arrows = False
+    usual_steps = 6  # how many steps of an episode are worth listing beside the picture
 
     def __init__(self, model: Model) -> None:
         self.model = model
@@ -34,6 +41,16 @@ class WorldPicture:
         """The columns and lines that it needs at least to show the whole world well."""
         raise NotImplementedError
 
+    def used_height(self, width: int, height: int) -> int:
+        """How many of so many lines it can put to use."""
+        return height
+
+    def can_spare_a_line(self, width: int, height: int) -> bool:
+        return height > self.used_height(width, min(height, self.wanted_size()[1])) or height > 14
+
+    def key(self, view: LabView, colours: Palette) -> Key:
+        return [colour_key(view, colours)] if self.has_shading else []
+
     def neighbour(self, state: int, direction: int) -> int:
         """The state that an arrow key moves the cursor to."""
         return (state + (1 if direction in (RIGHT, DOWN) else -1)) % self.model.state_count
@@ -43,16 +60,27 @@ class WorldPicture:
         return None
 
 
+def colour_key(view: LabView, colours: Palette) -> list[Span]:
+    name, scale = _SHADED_BY[view.shading], view.scale
+    if scale is None:
+        return [(f"colour: {name}", colours.muted)]
+    if scale.low == scale.high:
+        return [(f"{name} {brief(scale.low, 3)} ", colours.muted), ("  ", colours.shades[SHADES // 2][0])]
+    swatches = [(" ", colours.shades[level][0]) for level in range(0, SHADES, 3)]
+    low, high = (brief(end, 3) for end in (scale.low, scale.high))
+    return [(f"{name} {'≤' * scale.is_cut}{low} ", colours.muted), *swatches, (f" {high}", colours.muted)]
+
+
 def emphasis(view: LabView, state: int, colours: Palette) -> Style | None:
-    """The style of a state that the episode or the cursor is on, or that has an eligibility trace."""
+    """The style of a state that has just flipped, is under the cursor or the episode, or has a trace."""
     is_live, is_picked = state == view.live_state, state == view.picked_state
+    if state in view.flipped_states:
+        return colours.flipped
     if is_picked and not view.is_driving and not (is_live and view.frame.playing):
         return colours.cursor
-    if is_live and not view.scene.ended:
+    if is_live and not view.scene.ended and not view.is_skimming:
         return colours.lit
-    if state in view.state_traces:
-        return colours.trace(view.state_traces[state])
-    return colours.flipped if state in view.scene.flips else None
+    return colours.trace(view.state_traces[state]) if state in view.state_traces else None
 
 
 def action_mark(view: LabView, pair: int, colours: Palette) -> Span:
@@ -63,18 +91,23 @@ def action_mark(view: LabView, pair: int, colours: Palette) -> Span:
     return "★ " if is_chosen and view.tables.follows_q[state] else "  ", colours.accent
 
 
-def is_in_focus(view: LabView, state: int) -> bool:
-    """Whether it is emphasised for more than its trace."""
-    return state in (view.live_state, view.picked_state) or state in view.scene.flips
-
-
-def trail_mark(view: LabView, state: int) -> str:
-    """A dot, which shrinks with the state's eligibility trace if the method has traces."""
-    if not view.state_traces:
-        return "•"
-    trace = view.state_traces.get(state, 0)
-    return "●" if trace >= 0.6 else "•" if trace >= 0.2 else "·"
+def state_mark(view: LabView, state: int) -> str:
+    """A sign for each emphasis, so that it reads without colour. A trace's dot shrinks as it fades."""
+    if holds_agent(view, state):
+        return "@"
+    if state == view.picked_state and not view.is_driving:
+        return "◂"
+    if state in view.flipped_states:
+        return "!"
+    trace = view.state_traces.get(state)
+    return "" if trace is None else "●" if trace >= 0.6 else "•" if trace >= 0.2 else "·"
 
 
 def holds_agent(view: LabView, state: int) -> bool:
     return view.live_state is not None and state == view.scene.agent_state
+
+
+def return_text(view: LabView, row: Row) -> str:
+    """What has come back to a step: its return or, under temporal differences, its target."""
+    assert row.target is not None
+    return f"{'target' if view.frame.method.bootstraps else 'G ='} {brief(row.target, 3)}"

@@ -1,32 +1,66 @@
 """A card game: the hand being played, and the strategy chart filling in."""
 
+import math
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from mctui.engine.model import Ints, Model
 from mctui.notation import signed
-from mctui.ui.pictures.base import Clicks, WorldPicture, emphasis, is_in_focus, trail_mark
+from mctui.ui.pictures.base import Clicks, Key, WorldPicture, emphasis, return_text, state_mark
 from mctui.ui.pictures.board import next_filled
 from mctui.ui.view import LabView
 from mctui.ui.widgets.canvas import Page, Span, centre, spans_width
 from mctui.ui.widgets.palette import Palette
-from mctui.worlds.cards import CardsLayout
+from mctui.ui.widgets.scroll import Scroll
+from mctui.worlds.cards import CardsLayout, StrategyChart
 
-_LABEL = 3
-_CARD_LINES = 4
+_MARGIN, _HEADINGS, _CARD_LINES, _WIDTH_FOR_NUMBERS = 7, 2, 4, 5
+_TITLES = {"hard": ("hard hands: no ace counts 11", "hard"), "soft": ("soft hands: an ace counts 11", "soft")}
+
+
+class _Place(NamedTuple):
+    """Of a chart's first cell, and the size of each."""
+
+    x: int
+    y: int
+    width: int
+    height: int
 
 
 class CardsPicture(WorldPicture):
+    name, usual_steps = "Strategy", 2
+
     def __init__(self, model: Model, layout: CardsLayout) -> None:
         super().__init__(model)
         self.layout = layout
-        self.name = " and ".join(chart.title for chart in layout.charts).capitalize() + " chart"
-        self._upright = np.hstack([chart.state_at for chart in layout.charts])
-        self._cells = self._upright  # as last drawn, for the arrow keys
+        self._cells = np.hstack(
+            [chart.state_at for chart in layout.charts]
+        )  # as last drawn, for the arrow keys
+        self._scroll = Scroll()
 
     def wanted_size(self) -> tuple[int, int]:
-        return 45, 12
+        return 48, 13
+
+    def used_height(self, width: int, height: int) -> int:
+        rows, columns = self._cells.shape
+        return (
+            height
+            if (width - _MARGIN) // columns >= _WIDTH_FOR_NUMBERS or rows > 10
+            else min(height, rows + 7)
+        )
+
+    def key(self, view: LabView, colours: Palette) -> Key:
+        letters = [
+            ("H", colours.accent),
+            (" hit  ", colours.muted),
+            ("s", colours.plain),
+            (" stick", colours.muted),
+        ]
+        if view.tables.mixed_policy is not None:
+            letters = [("50", colours.plain), (" chance of a hit, in %", colours.muted)]
+        return [letters, *super().key(view, colours), [("=", colours.plain), (" tie", colours.muted)]]
 
     def neighbour(self, state: int, direction: int) -> int:
         if state not in self._cells:  # a low hand, which the charts leave out
@@ -36,92 +70,107 @@ class CardsPicture(WorldPicture):
         return state if found is None else found
 
     def paint(self, page: Page, view: LabView, clicks: Clicks) -> None:
-        charts = self.layout.charts
+        charts, colours = self.layout.charts, page.colours
+        axes = "dealer", "you"
+        if len(charts) == 1 and len(charts[0].rows) + _HEADINGS > page.height:  # it must lie on its side
+            chart = charts[0]
+            charts, axes = (
+                [StrategyChart("", chart.columns, chart.rows[::-1], chart.state_at[::-1].T)],
+                axes[::-1],
+            )
+        self._cells = np.hstack([chart.state_at for chart in charts])
         rows, columns = charts[0].state_at.shape
-        # A chart too tall for the room lies on its side.
-        sideways = len(charts) == 1 and rows + 2 > page.height and rows > columns
-        if sideways:
-            rows, columns = columns, rows
-        cell = max(1, min(6, (page.width + 1 - _LABEL - len(charts)) // (len(charts) * columns)))
-        roomy = page.height >= rows + 2 + _CARD_LINES + 1
-        hand_lines = _CARD_LINES + 1 if roomy else int(page.height >= rows + 2)
-        tall = 2 if page.height >= 2 * rows + 2 + hand_lines and cell >= 3 else 1
-        top = max(0, (page.height - hand_lines - tall * rows - 1 - roomy) // 2)
-        chart_width = columns * cell + 1
-        left = max(0, (page.width + 1 - _LABEL - len(charts) * chart_width) // 2)
-
+        width = max(1, min(7, (page.width + 1 - _MARGIN - len(charts)) // (len(charts) * columns)))
+        spare = page.height - rows - _HEADINGS
+        height = max(1, min(1 + (spare - 1) // rows, 3)) if width >= _WIDTH_FOR_NUMBERS else 1
+        spare -= (height - 1) * rows
+        hand_lines = _CARD_LINES + 1 if spare > _CARD_LINES else int(spare > 0)
+        top, gap = max(0, (spare - hand_lines) // 2), 1 + (width > 2)
+        left = max(_MARGIN, (page.width + _MARGIN + gap - len(charts) * (columns * width + gap)) // 2)
         if hand_lines:
-            self._paint_hand(page, view, top, roomy)
-        self._cells = self._upright[::-1].T if sideways else self._upright
+            self._paint_hand(page, view, top, roomy=hand_lines > 1)
+
+        places = np.argwhere(self._cells == view.focus_state)
+        shown = self._scroll.visible(
+            rows + min(0, spare), rows, int(places[0, 0]) if len(places) else rows - 1
+        )
+        y = top + hand_lines + _HEADINGS
+        page.put(left - _MARGIN, y - 1, axes[0], colours.bar)
+        page.put(
+            left - _MARGIN,
+            y + (len(shown) - 1) * height // 2,
+            axes[1][:3] + "." * (axes[1] == "dealer"),
+            colours.bar,
+        )
+        for line, row in enumerate(shown):
+            page.put(
+                left - 3, y + line * height + (height - 1) // 2, f"{charts[0].rows[row]:>2}", colours.muted
+            )
         for index, chart in enumerate(charts):
-            x, y = left + index * chart_width, top + hand_lines + roomy
-            labels = (chart.columns, chart.rows[::-1]) if sideways else (chart.rows, chart.columns)
-            states = chart.state_at[::-1].T if sideways else chart.state_at
-            if roomy:
-                heading = "dealer ↓  your sum →" if sideways else f"{chart.title} ↓  dealer →"
-                page.put(x + _LABEL, y - 1, centre(heading, columns * cell), page.colours.muted)
-            if index:  # the charts share the first one's row labels
-                labels = ([""] * rows, labels[1])
-            self._paint_chart(page, view, states, labels, (x, y), (cell, tall))
-            react = partial(_click, clicks, states, cell, tall)
-            page.on_click_at(x + _LABEL, y + 1, columns * cell, rows * tall, react)
+            place = _Place(left + index * (columns * width + gap), y, width, height)
+            _paint_headings(page, chart, place)
+            states = chart.state_at[shown.start : shown.stop]
+            self._paint_cells(page, view, states, place)
+            page.on_click_at(
+                place.x, y, columns * width, len(shown) * height, partial(_click, clicks, states, place)
+            )
 
-    def _paint_chart(
-        self,
-        page: Page,
-        view: LabView,
-        states: Ints,
-        labels: tuple[list[str], list[str]],
-        corner: tuple[int, int],
-        size: tuple[int, int],
-    ) -> None:
-        (x, y), (cell, tall), colours = corner, size, page.colours
-        crowded = cell < 3 and sum(len(label) > 1 for label in labels[1]) > 1
-        for column, label in enumerate(labels[1]):
-            if not (crowded and column % (4 // cell)):
-                text = "T" if label == "10" and cell < 2 and not crowded else label
-                page.put(x + _LABEL + column * cell, y, centre(text, max(cell, len(text))), colours.muted)
-        levels = view.shade_levels(states).tolist()
-        for row, label in enumerate(labels[0]):
-            if label:
-                page.put(x, y + 1 + row * tall, f"{label:>2}", colours.muted)
-            for column, state in enumerate(states[row].tolist()):
-                sign, shade = self._sign(view, state), colours.shades[levels[row][column]][0]
-                style = shade + (colours.accent if sign == "H" else colours.plain)
+    def _paint_cells(self, page: Page, view: LabView, states: Ints, place: _Place) -> None:
+        colours, (x, y, width, height) = page.colours, place
+        numbers, signs = view.state_numbers[states], self._signs(view, width)
+        levels = view.shade_levels(numbers).tolist()
+        named = {view.live_state, view.picked_state, *view.flipped_states, *view.state_traces}
+        for row, (line_states, line_numbers) in enumerate(
+            zip(states.tolist(), numbers.tolist(), strict=True)
+        ):
+            for column, (state, number) in enumerate(zip(line_states, line_numbers, strict=True)):
+                sign, shade = signs[state], colours.shades[levels[row][column]][0]
+                style, number_style = (
+                    shade + (colours.accent if sign == "H" else colours.number),
+                    shade + colours.number,
+                )
                 if view.is_wrong(state):
-                    sign, style = sign + "✗" * (cell > 1), colours.peril
-                if special := emphasis(view, state, colours):
-                    mark = "◂" if is_in_focus(view, state) else trail_mark(view, state)
-                    sign, style = sign[0] + mark * (cell > 1), special
-                number = view.state_numbers[state]
-                texts = [sign, "" if cell < 5 or np.isnan(number) else view.written(number, cell - 1)]
-                for line in range(tall):
-                    page.put(
-                        x + _LABEL + column * cell,
-                        y + 1 + row * tall + line,
-                        centre(texts[line], cell),
-                        style,
+                    sign, style = sign + "✗" * (width > 1), colours.peril
+                    number_style = style
+                if state in named and (paper := emphasis(view, state, colours)):
+                    sign, style, number_style = (
+                        (sign[0] + (state_mark(view, state) or "◂"))[:width],
+                        paper,
+                        paper,
                     )
+                lines = [("", style)] * ((height - 1) // 2) + [(sign, style)]
+                has_number = height > 1 and not math.isnan(number)
+                lines += [(view.written(number, width - 1) if has_number else "", number_style)] * (
+                    height > 1
+                )
+                for line, (text, ink) in enumerate(lines, y + row * height):
+                    page.put(x + column * width, line, centre(text, width), ink)
 
-    def _sign(self, view: LabView, state: int) -> str:
-        tables = view.tables
-        chosen = [pair for pair in self.model.pairs_of(state) if tables.chosen[pair]]
-        if len(chosen) > 1:
-            return "=" if tables.visits[state] else "·"
-        return "H" if self.model.action_name(chosen[0]) == self.layout.hit else "s"
+    def _signs(self, view: LabView, width: int) -> list[str]:
+        """By state. A hand that has not been played is blank."""
+        tables, model = view.tables, self.model
+        hits = np.array(model.actions)[model.pair_action] == self.layout.hit
+        chances = model.by_state(np.add, tables.target * hits).tolist()
+        if tables.method.is_control:
+            between = ["=" if visits else " " for visits in tables.visits.tolist()]
+        else:
+            between = [f"{100 * chance:.0f}" if width > 2 else "~" for chance in chances]
+        return [{0: "s", 1: "H"}.get(chance, other) for chance, other in zip(chances, between, strict=True)]
 
     def _paint_hand(self, page: Page, view: LabView, y: int, roomy: bool) -> None:
         colours, model = page.colours, self.model
         rows = view.scene.rows if view.live_state is not None else ()
         state = int(model.pair_state[rows[0].pair]) if rows else view.picked_state
         if state is None:
-            page.put(0, y + roomy, centre("H hit   s stick   = either", page.width), colours.muted)
             return
         hand = self.layout.hands[state]
         labels = [model.labels[model.label[row.outcome]] for row in rows if row.outcome >= 0 and not row.fold]
         drawn = [_card(label) for label in labels if label.startswith("draws")]
         yours = [f"{'soft ' * hand.soft}{hand.total}", *(drawn if len(drawn) < 5 else ["…", *drawn[-3:]])]
         result = _result(labels[-1], rows[-1].reward, colours) if labels and rows[-1].next_state < 0 else []
+
+        if (step := view.scene.updated) and step in view.returned:
+            result += [("  ", colours.plain), (f" {return_text(view, step)} ", colours.tag)]
 
         if not roomy:
             spans = [
@@ -161,5 +210,18 @@ def _result(label: str, reward: float, colours: Palette) -> list[Span]:
     return [(f"  bust {signed(reward)}", style)]
 
 
-def _click(clicks: Clicks, states: Ints, cell: int, tall: int, x: int, y: int) -> None:
-    clicks.clicked_state(int(states[y // tall, x // cell]))
+def _paint_headings(page: Page, chart: StrategyChart, place: _Place) -> None:
+    (x, y, width, _), colours = place, page.colours
+    room = width * len(chart.columns)
+    titles = _TITLES.get(chart.title, (chart.title, chart.title))
+    title = next((it for it in (titles[0], titles[0].partition(":")[0]) if len(it) <= room), titles[1])
+    page.put(x, y - 2, centre(title, room), colours.strong)
+    is_crowded = width < 3 and sum(len(label) > 1 for label in chart.columns) > 1
+    for column, label in enumerate(chart.columns):
+        if not (is_crowded and column % (4 // width)):
+            text = "T" if label == "10" and width < 2 and not is_crowded else label
+            page.put(x + column * width, y - 1, centre(text, max(width, len(text))), colours.muted)
+
+
+def _click(clicks: Clicks, states: Ints, place: _Place, x: int, y: int) -> None:
+    clicks.clicked_state(int(states[y // place.height, x // place.width]))

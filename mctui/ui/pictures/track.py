@@ -1,22 +1,30 @@
 """A racetrack: the track, the car and its speed. A cell stands for all the speeds that it is reached at."""
 
-from functools import partial
+import math
+from functools import lru_cache, partial
+from itertools import pairwise
 
 import numpy as np
+from rich.style import Style
 
+from mctui.engine.estimates import Estimates
 from mctui.engine.model import Model
-from mctui.ui.pictures.base import Clicks, WorldPicture, emphasis, trail_mark
-from mctui.ui.pictures.board import Board, next_filled
+from mctui.lab.playback.scene import Row
+from mctui.ui.pictures.base import Clicks, Key, WorldPicture, emphasis, return_text, state_mark
+from mctui.ui.pictures.board import Board, Cell, Window, next_filled
 from mctui.ui.view import LabView
-from mctui.ui.widgets.canvas import Page, centre
-from mctui.worlds.racetrack import TrackLayout
+from mctui.ui.widgets.canvas import Page
+from mctui.ui.widgets.palette import Palette
+from mctui.ui.widgets.raster import Raster
+from mctui.worlds.racetrack import CRASH, FINISH, FINISHED, START, WALL, RacingLine, TrackLayout, racing_line
 
 
 class TrackPicture(WorldPicture):
     def __init__(self, model: Model, layout: TrackLayout) -> None:
         super().__init__(model)
         self.layout = layout
-        self._board = Board(layout.marks.shape, largest=(7, 3))
+        self._board = Board(layout.marks.shape, tallest=3, has_borders=False)
+        self._racing_lines = lru_cache(1)(self._lines_of)
         # States come cell by cell, so each cell owns a run of them.
         cells = np.ravel_multi_index(tuple(layout.cars[:, :2].T), layout.marks.shape)
         self._firsts = np.flatnonzero(np.diff(cells, prepend=-1))
@@ -24,8 +32,7 @@ class TrackPicture(WorldPicture):
         self._run_at.flat[cells[self._firsts]] = np.arange(len(self._firsts))
 
     def wanted_size(self) -> tuple[int, int]:
-        rows, columns = self.layout.marks.shape
-        return 4 * columns, rows + 1
+        return self._board.size_with(3, 1)
 
     def neighbour(self, state: int, direction: int) -> int:
         row, column, _, _ = self.layout.cars[state].tolist()
@@ -41,55 +48,93 @@ class TrackPicture(WorldPicture):
             self._firsts[run], self._firsts[run + 1] if run + 1 < len(self._firsts) else len(self.layout.cars)
         )
 
+    def used_height(self, width: int, height: int) -> int:
+        return self._board.used_height(width, height)
+
+    def key(self, view: LabView, colours: Palette) -> Key:
+        key = super().key(view, colours)
+        if (state := view.focus_state) is not None:
+            _, _, up, right = self.layout.cars[state].tolist()
+            speed = f"{abs(up)} {('up', 'down')[up < 0]}, {abs(right)} {('right', 'left')[right < 0]}"
+            key.insert(0, [("speed ", colours.muted), (speed, colours.strong)])
+        if view.cursor.visible and not view.is_driving:
+            key.insert(1, [("[ ]", colours.accent), (" other speeds", colours.muted)])
+        return [*key, [("⠒⠒", colours.route), (" racing line", colours.muted)]]
+
     def paint(self, page: Page, view: LabView, clicks: Clicks) -> None:
-        cars, colours, focus = self.layout.cars, page.colours, view.focus_state
-        window = self._board.window(
-            page.width, page.height - 1, None if focus is None else tuple(cars[focus, :2])
-        )
-        width, height = window.cell_width, window.cell_height
-        # Each cell shows its slowest state, which is the one most alike from cell to cell.
-        runs = self._run_at[window.rows, window.columns]
-        levels = view.shade_levels(self._firsts[runs]).tolist()
-        trail = {tuple(cars[it, :2].tolist()): it for it in (*view.trail_states, *view.state_traces)}
-        agent = view.scene.agent_state if view.live_state is not None else None
-        car = None if agent is None else tuple(cars[agent, :2].tolist())
-        marked = {
-            tuple(cars[it, :2].tolist()): it for it in (view.live_state, view.picked_state) if it is not None
-        }
-        wrong = self._wrong_runs(view)
-
-        for (down, across), mark in np.ndenumerate(self.layout.marks[window.rows, window.columns]):
-            place, run = (window.rows.start + down, window.columns.start + across), runs[down, across]
-            text, style = (
-                "S" * (mark == "S"),
-                colours.shades[levels[down][across] if run >= 0 else -1][sum(place) % 2],
-            )
-            if mark == "#":
-                text, style = "░" * width, colours.wall
-            elif mark == "F":
-                text, style = ("▚" * width), colours.prize
-            elif place in marked and (special := emphasis(view, marked[place], colours)):
-                is_behind_car = car not in (None, place) and marked[place] != view.picked_state
-                text, style = "•" if is_behind_car else "@", special
-            elif place == car:
-                text, style = "@", style + colours.accent
-            elif place in trail:
-                text = trail_mark(view, trail[place])
-                style = emphasis(view, trail[place], colours) or style + colours.accent
-            elif run >= 0 and wrong[run]:
-                text, style = f"✗{wrong[run]}"[:width], style + colours.bad
-            x, y = window.corner(*place)
-            for line in range(height):
-                page.put(
-                    x, y + line, centre(text * (line == (height - 1) // 2 or mark in "#F"), width), style
+        colours, focus, raster = page.colours, view.focus_state, Raster(page.width, page.height)
+        window = self._board.window(page.width, page.height, None if focus is None else self._cell(focus))
+        self._draw_track(raster, window, view, colours)
+        window.draw_numbers(raster, colours)
+        for line in self._racing_lines(view.tables) if view.shows_route else ():
+            _draw_line(raster, window, line.places, colours.route, "×" if line.label == CRASH else "")
+        for row in (*view.returned, *view.trail):
+            if not row.fold and row.outcome >= 0:
+                _draw_line(raster, window, self._places(row), colours.accent)
+        for state in (
+            *view.state_traces,
+            *view.flipped_states,
+            view.live_state,
+            view.scene.agent_state,
+            view.picked_state,
+        ):
+            if state is not None and window.shows(cell := self._cell(state)):
+                paper = emphasis(view, state, colours)
+                if paper:
+                    raster.fill(*window.corner(*cell), window.cell_width, window.cell_height, paper)
+                raster.text(
+                    *window.middle(*cell),
+                    state_mark(view, state) or "●" * bool(paper),
+                    paper or colours.accent,
                 )
-
-        if focus is not None:
-            _, _, up, right = cars[focus].tolist()
-            hint = "   [ ] other speeds" * (view.cursor.visible and not view.is_driving)
-            speed = f"speed {_gauge(up, '↑↓')}  {_gauge(right, '→←')}{hint}"
-            page.put(0, window.corner(window.rows.stop, 0)[1], centre(speed, page.width), colours.muted)
+        if (step := view.scene.updated) and step in view.returned:
+            x, y = window.middle(*self._cell(int(self.model.pair_state[step.pair])))
+            raster.text(min(x + 2, page.width - 10), y + 1, f" {return_text(view, step)} ", colours.tag)
+        raster.copy_to(page)
         window.on_click(page, partial(self._click, view, clicks))
+
+    def _draw_track(self, raster: Raster, window: Window, view: LabView, colours: Palette) -> None:
+        """Each cell is shaded by its slowest state, which is the one most alike from cell to cell."""
+        runs, wrong = self._run_at[window.part], self._wrong_runs(view)
+        levels = view.shade_levels(np.where(runs >= 0, view.state_numbers[self._firsts[runs]], np.nan))
+        for (down, across), mark in np.ndenumerate(self.layout.marks[window.part]):
+            cell, run = (window.rows[down], window.columns[across]), runs[down, across]
+            paper = {WALL: colours.wall, FINISH: colours.prize}.get(
+                mark, colours.shades[levels[down, across]][sum(cell) % 2]
+            )
+            x, y = window.corner(*cell)
+            for line in range(window.cell_height):
+                raster.text(x, y + line, {WALL: "▒", FINISH: "▚"}.get(mark, " ") * window.cell_width, paper)
+            if run >= 0 and wrong[run]:
+                raster.text(x, y, f"✗{wrong[run]}"[: max(2, window.cell_width - 1)], colours.bad)
+            elif mark == START:
+                raster.text(x, y + window.cell_height - 1, "S", colours.arrow)
+
+    def _cell(self, state: int) -> Cell:
+        row, column = self.layout.cars[state, :2].tolist()
+        return row, column
+
+    def _places(self, row: Row) -> list[tuple[float, float]]:
+        """Where a step began and ended. Only the first outcomes of a pair are without a skid."""
+        model, state = self.model, int(self.model.pair_state[row.pair])
+        if model.label[row.outcome] not in (CRASH, FINISHED):
+            return [self._cell(state), self._cell(row.next_state)]
+        has_skidded = model.label[row.outcome] != model.label[model.first_outcome[row.pair]]
+        return [
+            self._cell(state),
+            self.layout.landing(state, None if has_skidded else int(model.pair_action[row.pair])),
+        ]
+
+    def _lines_of(self, tables: Estimates) -> list[RacingLine]:
+        """From the middle start. Several lines would tangle at this size."""
+        starts = self.model.next_state[self.model.start_outcomes]
+        policy = (
+            tables.chosen & self.model.by_pair(tables.follows_q)
+            if tables.method.is_control
+            else tables.base > 0.5
+        )
+        line = racing_line(self.model, self.layout, policy, int(starts[len(starts) // 2]))
+        return [line] if line else []
 
     def _wrong_runs(self, view: LabView) -> list[int]:
         """For each cell, at how many of its speeds the action is not a best one."""
@@ -108,5 +153,15 @@ class TrackPicture(WorldPicture):
             clicks.clicked_state(states[turn % len(states)])
 
 
-def _gauge(speed: int, arrows: str) -> str:
-    return f"{arrows[speed < 0]}{abs(speed)} {'▮' * abs(speed):▯<4}"
+def _draw_line(
+    raster: Raster, window: Window, places: list[tuple[float, float]], ink: Style, end: str = ""
+) -> None:
+    """A dot marks where each step begins. What lies outside the window is left out."""
+    x, y = window.middle(0, 0)
+    points = [(x + column * window.cell_width, y + row * window.cell_height) for row, column in places]
+    shown = [window.shows((math.ceil(row - 0.5), math.ceil(column - 0.5))) for row, column in places]
+    for step, ends in enumerate(pairwise(points)):
+        if shown[step] and (shown[step + 1] or step == len(points) - 2):
+            raster.dots(ends, ink, thick=True)
+    for (across, down), sign, is_shown in zip(points, [*"●" * (len(points) - 1), end], shown, strict=True):
+        raster.text(round(across), round(down), sign * is_shown, ink)

@@ -20,10 +20,11 @@ from textual.widget import Widget
 from mctui.ui.widgets.palette import Palette, palette
 
 Span = tuple[str, Style]
+Title = str | list[Span]
 _Put = tuple[int, str, Style]
 
 FRAME_CSS = """
-    border: round $foreground 35%;
+    border: round $foreground 25%;
     border-title-color: $foreground;
     border-title-style: bold;
     border-subtitle-color: $foreground 70%;
@@ -60,6 +61,19 @@ def bar(share: float, width: int) -> str:
 
 def spans_width(spans: list[Span]) -> int:
     return sum(cell_len(text) for text, _ in spans)
+
+
+def as_text(title: Title) -> Text:
+    return Text(title) if isinstance(title, str) else Text.assemble(*title)
+
+
+def joined(parts: list[list[Span]], width: int, gap: str = "  ") -> list[Span]:
+    """The parts in a row, without those that do not fit."""
+    spans: list[Span] = []
+    for part in parts:
+        longer = [*spans, (gap, Style()), *part] if spans else part
+        spans = longer if spans_width(longer) <= width else spans
+    return spans
 
 
 class Page:
@@ -127,7 +141,7 @@ class Canvas(Widget):
         super().__init__(id=id, classes=classes)
         self._page: Page | None = None
         self._ground = Style()
-        self._titles = ("", "")
+        self._titles: tuple[Title, Title] = ("", "")
 
     @property
     def colours(self) -> Palette:
@@ -152,10 +166,10 @@ class Canvas(Widget):
         if changed:
             self.refresh(*(Region(0, y, new.width, 1) for y in changed))
 
-    def entitle(self, title: str, subtitle: str = "") -> None:
+    def entitle(self, title: Title, subtitle: Title = "") -> None:
         if (title, subtitle) != self._titles:
             self._titles = title, subtitle
-            self.border_title, self.border_subtitle = Text(title), Text(subtitle)
+            self.border_title, self.border_subtitle = as_text(title), as_text(subtitle)
 
     def render_lines(self, crop: Region) -> list[Strip]:
         page = self._page

@@ -3,16 +3,15 @@
 from rich.style import Style
 
 from mctui.course.game.running_level import LevelFrame
-from mctui.ui.pictures import grid
-from mctui.ui.pictures.base import Clicks, emphasis
+from mctui.ui.pictures.base import Clicks
+from mctui.ui.pictures.grid.picture import GridPicture
 from mctui.ui.view import LabView
-from mctui.ui.widgets.canvas import Page
+from mctui.ui.widgets.canvas import Page, Span
 from mctui.ui.widgets.palette import Palette
-from mctui.worlds.arrows import arrows
-from mctui.worlds.grid import FLOOR, GridLayout
+from mctui.worlds.grid import GridLayout
 
 
-class MoorPicture(grid.GridPicture):
+class MoorPicture(GridPicture):
     def wanted_size(self) -> tuple[int, int]:
         rows, columns = self.layout.marks.shape
         return 13 * columns, 3 * rows
@@ -22,20 +21,16 @@ class MoorPicture(grid.GridPicture):
         self.layout = view.frame.scenario.layout
         super().paint(page, view, clicks)
 
-    def _badge(self, view: LabView, state: int, mark: str, width: int) -> str:
-        """Most cells are meant to stay untried, so the map's own marks matter more than a `?`."""
+    def badges(self, view: LabView, state: int, mark: str, colours: Palette) -> list[Span]:
+        """Most cells are meant to stay untried, so none gets a `?`."""
         assert isinstance(view.frame, LevelFrame)
+        badges = [badge for badge in super().badges(view, state, mark, colours) if badge[0] != "?"]
         debrief = view.frame.debrief
         if view.exact and debrief and state in debrief.best_way and not view.tables.follows_q[state]:
-            return "✓" + arrows(self.layout, self.model, view.exact.best, state)[:1]
-        badge = super()._badge(view, state, mark, width)
-        return mark if mark != FLOOR and "✗" not in badge else badge.replace("?", "")
+            return [(f"✓{self.best_head(view, state)}", colours.good), *badges]
+        return badges
 
-    def _styled(self, view: LabView, state: int, shade: Style, colours: Palette) -> Style:
-        tile = self.layout.tiles.get(str(self.layout.marks[self.layout.place_of(state)]))
+    def special_paper(self, view: LabView, state: int, mark: str, colours: Palette) -> Style | None:
+        tile = self.layout.tiles.get(mark)
         is_costly = tile is not None and (tile.reward or 0) < 0
-        return (
-            colours.peril
-            if is_costly and not emphasis(view, state, colours)
-            else super()._styled(view, state, shade, colours)
-        )
+        return super().special_paper(view, state, mark, colours) or (colours.peril if is_costly else None)

@@ -1,9 +1,9 @@
 """Where a policy leads when nothing goes wrong."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from mctui.engine.model import END, Floats, Model
+from mctui.engine.model import END, Floats, Mask, Model
 
 
 class RouteStep(NamedTuple):
@@ -13,17 +13,18 @@ class RouteStep(NamedTuple):
 
 
 def follow(
-    model: Model, policy: Floats, state: int, outcome_of: Callable[[int], int | None]
-) -> list[RouteStep]:
+    model: Model, policy: Floats | Mask, state: int, outcome_of: Callable[[int], int | None]
+) -> Iterator[RouteStep]:
     """Takes the likeliest action, until the end, a state seen before, or one with no action or outcome."""
-    steps: dict[int, RouteStep] = {}
-    while state != END and state not in steps:
-        pair = max(model.pairs_of(state), key=policy.__getitem__)
+    seen = set()
+    while state != END and state not in seen:
+        seen.add(state)
+        pairs = model.pairs_of(state)
+        pair = pairs[int(policy[pairs.start : pairs.stop].argmax())]
         if not policy[pair] or (outcome := outcome_of(pair)) is None:
-            break
-        steps[state] = RouteStep(state, pair, outcome)
+            return
+        yield RouteStep(state, pair, outcome)
         state = int(model.next_state[outcome])
-    return list(steps.values())
 
 
 def usual_outcome(model: Model, pair: int) -> int | None:
