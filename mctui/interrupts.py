@@ -1,6 +1,7 @@
 """Ctrl+C, and the signals that end a program, as a request to stop."""
 
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -8,6 +9,7 @@ from itertools import count
 
 # From `kill` or a job scheduler, a closed terminal (not on Windows), and Ctrl+Break (only there).
 _ENDINGS = ("SIGTERM", "SIGHUP", "SIGBREAK")
+_CONSOLE_CLOSED = (2, 5, 6)  # Windows' events for a closed terminal, logging off and shutting down
 
 
 class Stop(threading.Event):
@@ -47,4 +49,35 @@ def interruption(endings: bool = False, breaks_in: Callable[[], bool] = bool) ->
         for number, handler in before.items():
             signal.signal(number, note)
             stack.callback(signal.signal, number, handler)
+        if endings:
+            stack.enter_context(on_console_close(lambda: signal.raise_signal(signal.SIGTERM)))
         yield asked
+
+
+@contextmanager
+def on_console_close(ask_to_stop: Callable[[], object]) -> Iterator[None]:
+    """On Windows, call `ask_to_stop` when the terminal closes, and keep the program alive to the block's end.
+
+    Windows tells of it on a new thread, and ends the program when the handler returns, or after five seconds.
+    Python's own handler returns at once, so a signal handler would never get to save anything.
+    """
+    if sys.platform != "win32":
+        yield
+        return
+    import ctypes
+
+    has_stopped = threading.Event()
+
+    def handle(event: int) -> bool:
+        if event in _CONSOLE_CLOSED:
+            ask_to_stop()
+            has_stopped.wait()
+        return event in _CONSOLE_CLOSED
+
+    handler = ctypes.WINFUNCTYPE(ctypes.c_int, ctypes.c_uint)(handle)
+    ctypes.windll.kernel32.SetConsoleCtrlHandler(handler, True)
+    try:
+        yield
+    finally:
+        has_stopped.set()
+        ctypes.windll.kernel32.SetConsoleCtrlHandler(handler, False)

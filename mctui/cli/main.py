@@ -13,6 +13,7 @@ from importlib import import_module
 from typing import Any, NoReturn
 
 from mctui.errors import InputError, nearest, printable
+from mctui.shells import is_piped_on_windows, spell_signs_in_ascii
 from mctui.version import __version__
 
 COMMANDS = {
@@ -69,7 +70,11 @@ def _dispatch(arguments: list[str]) -> int:
         name, parser = "lab", _front_parser()
     command = import_module(f"mctui.cli.commands.{name}")
     command.add_arguments(parser)
-    status: int | None = command.run(parser.parse_args(arguments))
+    args = parser.parse_args(arguments)
+    is_data = any(getattr(args, flag, False) for flag in ("json", "csv"))
+    if is_piped_on_windows(sys.stdout) and not is_data:
+        spell_signs_in_ascii(sys.stdout)
+    status: int | None = command.run(args)
     sys.stdout.flush()
     return status or 0
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import math
 import re
 from collections.abc import Mapping, Sequence
@@ -38,7 +39,9 @@ def from_cell(cell: str) -> str:
 
 def to_json(report: object) -> str:
     """Strict JSON at full precision: views become objects, and what is not finite becomes null."""
-    return msgspec.json.format(msgspec.json.encode(report, enc_hook=_plain), indent=2).decode() + "\n"
+    text = msgspec.json.format(msgspec.json.encode(report, enc_hook=_plain), indent=2).decode() + "\n"
+    # Escapes survive Windows PowerShell's `>`, and programs that read the file in a code page.
+    return text if text.isascii() else re.sub(r"[^\0-\x7f]+", lambda found: json.dumps(found[0])[1:-1], text)
 
 
 def _plain(value: Any) -> Any:

@@ -1,6 +1,5 @@
 """The command that repeats a run without a screen."""
 
-import shlex
 from collections.abc import Mapping
 
 from mctui.engine.learner import Learner
@@ -8,6 +7,7 @@ from mctui.engine.live.scenario import LiveScenario
 from mctui.engine.method import Method, options, spelled
 from mctui.engine.scenario import Scenario
 from mctui.errors import InputError
+from mctui.shells import command_line
 from mctui.storage.loading import load
 
 
@@ -20,7 +20,7 @@ def command_for(learner: Learner, check_file: bool = True) -> str | None:
     if scenario.opening and not origin.opening:
         given.setdefault("visits", origin.method.visits)  # any option at all leaves the opening out
     counts = ["--seed", str(origin.seed), "--episodes", str(learner.episodes)]
-    return shlex.join(["mctui", "run", scenario.name, *_bins(scenario), *counts, *as_flags(given)])
+    return command_line("mctui", "run", scenario.name, *_bins(scenario), *counts, *as_flags(given))
 
 
 def versus_command(scenario: Scenario, methods: tuple[Method, Method], seed: int) -> str | None:
@@ -32,7 +32,7 @@ def versus_command(scenario: Scenario, methods: tuple[Method, Method], seed: int
     words += as_flags(_options_for(first, scenario))
     for name, value in second.options_from(first).items():
         words += ["--versus", f"{name}={spelled(value)}"]
-    return shlex.join(words)
+    return command_line(*words)
 
 
 def as_flags(given: Mapping[str, object]) -> list[str]:

@@ -16,6 +16,7 @@ from textual.screen import Screen
 from textual.theme import Theme
 
 from mctui.errors import InputError, printable
+from mctui.interrupts import on_console_close
 from mctui.storage.data_folder import save_preferences
 from mctui.ui.background import in_background
 from mctui.ui.base_app import BaseApp
@@ -60,6 +61,9 @@ class MctuiApp(BaseApp):
         if theme.name != self._first_theme:
             self._first_theme = theme.name
             save_preferences(theme=theme.name)
+
+    def end_from_thread(self) -> None:
+        self.call_from_thread(self._end_by_signal)
 
     def _end_by_signal(self) -> None:
         for screen in self.screen_stack:
@@ -162,7 +166,8 @@ def launch(begin: Callable[[MctuiApp], object]) -> int:
     sys.setswitchinterval(0.0005)
     gc.set_threshold(50_000, 20, 100)
     app = MctuiApp(begin)
-    app.run()
+    with on_console_close(app.end_from_thread):
+        app.run()
     with suppress(OSError):
         for message in app.exit_messages:
             print(f"mctui: {printable(message)}", file=sys.stderr, flush=True)

@@ -6,6 +6,7 @@ from mctui.cli import options
 from mctui.cli.main import COMMANDS
 from mctui.cli.output import require_terminal
 from mctui.errors import InputError, unknown, within
+from mctui.shells import command_line
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -48,7 +49,7 @@ def run(args: Namespace) -> int:
 
         with within("--versus"):
             rivals = matchup(agent.scenario, agent.method, read_differences(args.versus))
-    require_terminal(f"mctui {'compare' if rivals else 'run'} {args.scenario}")
+    require_terminal(command_line("mctui", "compare" if rivals else "run", args.scenario))
     from mctui.ui.app import launch
 
     if rivals:

@@ -1,7 +1,6 @@
 """`mctui new`: write a scenario file to edit."""
 
 import os
-import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,6 +10,7 @@ from mctui.cli.commands.estimate import add_layout
 from mctui.cli.output import say
 from mctui.errors import InputError, within
 from mctui.formats.disk import refuse_to_replace, write_text
+from mctui.shells import command_line
 
 if TYPE_CHECKING:
     from mctui.engine.scenario import Scenario
@@ -48,7 +48,7 @@ def run(args: Namespace) -> None:
     write_text(
         path, template(args.kind.lower()) if args.source is None else as_toml(_source(args)), over=over
     )
-    say(f"Wrote {path}. Edit it, then watch it learn with: mctui {shlex.quote(str(path))}")
+    say(f"Wrote {path}. Edit it, then watch it learn with: {command_line('mctui', str(path))}")
 
 
 def _source(args: Namespace) -> "Scenario":

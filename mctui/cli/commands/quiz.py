@@ -1,5 +1,6 @@
 """`mctui quiz`: a worksheet and its key, or a different sheet for each student of a class."""
 
+import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from mctui.cli import options
 from mctui.cli.commands.estimate import FORMATS, add_algorithm
 from mctui.errors import InputError, printable
 from mctui.homework.options import ALGORITHMS, OPTIONS
+from mctui.shells import spell_signs_in_ascii
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -43,6 +45,8 @@ def run(args: Namespace) -> int:
     blocks: list[typeset.Block] = [typeset.Heading(quiz.title), quiz.questions(), quiz.episodes()]
     if args.format == "text":  # as remarks, so that `mctui estimate` can read the worksheet itself
         blocks[:2] = ["\n".join(f"# {line}" for line in [quiz.title, *quiz.questions().splitlines()])]
+        if not sys.stdout.isatty():
+            spell_signs_in_ascii(sys.stdout)
     print(typeset.FORMATS[args.format](blocks + (quiz.key() if args.key else [])))
     return 0
 

@@ -7,6 +7,7 @@ from mctui.cli.commands.estimate import add_episodes
 from mctui.cli.output import require_terminal, say
 from mctui.errors import InputError, within
 from mctui.homework.options import ALGORITHMS, COUNTING
+from mctui.shells import command_line
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -28,7 +29,7 @@ def run(args: Namespace) -> int:
     world = load(args.scenario) if args.scenario else None
     with within(args.file):
         agent = Agent(replay_scenario(recorded, args.file, given, world, args.actions), seed=0)
-    require_terminal(f"mctui estimate {args.file} --explain")
+    require_terminal(command_line("mctui", "estimate", str(args.file), "--explain"))
     from mctui.ui.app import MctuiApp, launch
 
     notes = [*recorded.reading.lines(), *(doubt[0].upper() + doubt[1:] for doubt in recorded.doubts(loose))]
