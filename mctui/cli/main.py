@@ -51,7 +51,7 @@ def _front_parser() -> _Parser:
     commands = "\n".join(f"  {name:<10}{summary}" for name, summary in COMMANDS.items())
     parser = _Parser(
         prog="mctui",
-        usage="mctui [SCENARIO] [options]\n       mctui COMMAND ...",
+        usage="mctui [SCENARIO ...] [options]\n       mctui COMMAND ...",
         description="A lab and game for Monte Carlo reinforcement learning.\n"
         f"Alone it opens the home screen, and with a scenario the lab.\n\ncommands:\n{commands}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
@@ -70,7 +70,7 @@ def _dispatch(arguments: list[str]) -> int:
         name, parser = "lab", _front_parser()
     command = import_module(f"mctui.cli.commands.{name}")
     command.add_arguments(parser)
-    args = parser.parse_args(arguments)
+    args = parser.parse_intermixed_args(arguments) if name == "lab" else parser.parse_args(arguments)
     is_data = any(getattr(args, flag, False) for flag in ("json", "csv"))
     if is_piped_on_windows(sys.stdout) and not is_data:
         spell_signs_in_ascii(sys.stdout)

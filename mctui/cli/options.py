@@ -7,19 +7,21 @@ from typing import TYPE_CHECKING
 
 from mctui.cli.output import users_prints
 from mctui.engine.method import options
-from mctui.errors import InputError
+from mctui.errors import InputError, within
 
 if TYPE_CHECKING:
     from mctui.engine.scenario import Scenario
     from mctui.figures.files import PlotFile
+    from mctui.lab.pace import ChosenSpeed
 
 
-def add_scenario(parser: ArgumentParser, optional: bool = False) -> None:
+def add_scenario(parser: ArgumentParser, several: bool = False) -> None:
     parser.add_argument(
         "scenario",
         metavar="SCENARIO",
-        nargs="?" if optional else None,
-        help="a bundled name (see `mctui list`), a scenario file, a model to import or a saved run",
+        nargs="*" if several else None,
+        help="a bundled name (see `mctui list`), a scenario file, a model to import or a saved run"
+        + ". Several are shown in turn: pagedown goes on" * several,
     )
 
 
@@ -34,16 +36,44 @@ def add_environment(parser: ArgumentParser) -> None:
     group.add_argument("--env", metavar="FILE", help="the environment in which to go on with a saved run")
 
 
-def open_scenario(args: Namespace) -> "Scenario":
-    """For a command that has `add_environment`."""
+def open_scenario(args: Namespace, source: str | None = None) -> "Scenario":
+    """For a command that has `add_environment`. Give `source` where there are several."""
     from mctui.storage.loading import load
 
     with users_prints():
-        return load(args.scenario, bins=args.bins, env=args.env)
+        return load(args.scenario if source is None else source, bins=args.bins, env=args.env)
 
 
 def add_seed(parser: ArgumentParser) -> None:
     parser.add_argument("--seed", metavar="N", help="the same seed gives the same run (default: a fresh one)")
+
+
+def add_theme(parser: ArgumentParser) -> None:
+    parser.add_argument("--theme", metavar="NAME", help="dark, light, or another theme such as nord")
+
+
+def theme(args: Namespace) -> str | None:
+    if args.theme is None:
+        return None
+    from mctui.ui.base_app import read_theme
+
+    return read_theme(args.theme)
+
+
+def add_speed(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--speed",
+        help="time-lapse (a whole run in 20 seconds), full, or a rate such as 4steps or 100episodes",
+    )
+
+
+def speed(args: Namespace) -> "ChosenSpeed | None":
+    if args.speed is None:
+        return None
+    from mctui.lab.pace import read_speed
+
+    with within("--speed"):
+        return read_speed(args.speed)
 
 
 def add_force(parser: ArgumentParser) -> None:

@@ -16,6 +16,7 @@ from mctui.lab.history.timeline import Timeline
 from mctui.lab.jobs import SLICE_STEPS, Job
 from mctui.lab.pace import Pace
 from mctui.lab.playback.player import Player
+from mctui.lab.time_lapse import ending, episodes_to_converge
 
 
 class Lab:
@@ -80,17 +81,20 @@ class Lab:
             if not self._job.run_slice():
                 self._job = None
             return
-        player, batch = self.player, self.pace.episodes_a_tick
+        player = self.player
         if self.mode == Mode.WATCH:
             self.pace.spend(self.delay or 0, self.timeline.episodes - (not player.at_rest))
-        if not batch:
+        if not self.pace.episodes_a_tick:
             self._next_beat()
             return
+        last, steps = self.timeline.episodes, self.learner.steps
         if player.at_rest:
-            last, steps = min(self.timeline.episodes + batch, self.last_episode), self.learner.steps
+            last = min(self.pace.tick_end(last), self.last_episode)
             while self.timeline.episodes < last - 1 and self.learner.steps < steps + SLICE_STEPS:
                 player.skip(last - 1, SLICE_STEPS)
         self._to_end()
+        if self.pace.time_lapse_ends(self.timeline.episodes, last):
+            self.playing, self._message = False, ending(self.timeline.episodes)
 
     def wait(self) -> None:
         """Tick until the long command under way is done."""
@@ -127,6 +131,15 @@ class Lab:
 
     def shift_speed(self, by: int) -> None:
         self.pace.shift(by)
+
+    def use_time_lapse(self) -> None:
+        self.pace.begin_time_lapse(self.timeline.episodes, episodes_to_converge(self.learner.scenario))
+        self._awaits_flip = False
+
+    def play_time_lapse(self) -> None:
+        self.set_mode(Mode.WATCH)
+        self.use_time_lapse()
+        self.playing = True
 
     def toggle_full_speed(self) -> None:
         if self._job:
@@ -263,8 +276,13 @@ class Lab:
         )
         self.run_number = self._restarts = self._restarts + 1
         self.player = Player(Timeline(learner))
-        self.pace = Pace(scenario.episodes, self.pace.level if self.pace.is_set else None)
+        old_pace, self.pace = (
+            self.pace,
+            Pace(scenario.episodes, self.pace.level if self.pace.is_set else None),
+        )
         self.playing, self._awaits_flip = was_moving and self.mode == Mode.WATCH, scenario.pause_on_flip
+        if old_pace.time_lapse:
+            self.use_time_lapse()
         self._leave_drive_if_off()
 
     def reload(self, world: Scenario) -> None:

@@ -3,7 +3,8 @@
 import re
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -11,10 +12,13 @@ from mctui.comparisons.comparison import Comparison
 from mctui.comparisons.plan import ComparisonPlan, Variant, make_plan, read_vary
 from mctui.comparisons.runner import ComparisonRunner
 from mctui.comparisons.summary import table
-from mctui.engine.method import Method, options, spelled
+from mctui.engine.method import Method, spelled
 from mctui.engine.scenario import Scenario
+from mctui.errors import InputError
+from mctui.lab.versus.matchup import has_rare_penalty
 
 _SECONDS_BETWEEN_STANDINGS = 0.4
+_NOT_RACED_UNASKED = ("gamma", "policy")  # they change the question, so neither value would win
 
 
 class RaceRequest(NamedTuple):
@@ -41,29 +45,65 @@ class RaceRequest(NamedTuple):
         return variant.method.options_from(self.scenario.method) | dict(variant.varied)
 
 
-def suggestions(method: Method) -> list[str]:
-    """What is worth varying under a method, the most useful first. Each includes the method's own value."""
+def suggestions(scenario: Scenario, method: Method) -> list[tuple[str, str]]:
+    """What is worth varying, the world's own point first: a question, and the values that answer it.
+
+    Each includes the method's own value.
+    """
+    own, found = method.as_dict(), dict[str, tuple[str, str]]()
+    for name, question, values in _candidates(scenario, method):
+        vary = f"{name}={','.join(dict.fromkeys([*values, spelled(own[name])]))}"
+        with suppress(InputError):  # the world or the method rules it out
+            if name not in found and len(RaceRequest(scenario, method, 0, vary).plan().variants) > 1:
+                found[name] = question, vary
+    return list(found.values())
+
+
+def _candidates(scenario: Scenario, method: Method) -> Iterator[tuple[str, str, Sequence[str]]]:
+    """An option, a question, and values to try."""
+    usual = scenario.method.as_dict()
+    for name in method.differences(scenario.method):
+        if name not in _NOT_RACED_UNASKED and spelled(usual[name]) != "none":
+            yield name, "Did your change help?", [spelled(usual[name])]
+
+    is_control, has_exploring_starts = method.is_control, method.starts != "scenario"
     explores = method.epsilon > 0 or method.temperature is not None
-    worthwhile = {
+    has_cliff = not scenario.is_live and has_rare_penalty(scenario.model)
+    starts = "Do exploring starts help?", [method.starts if has_exploring_starts else "random", "scenario"]
+    if method.starts == "focused":
+        starts = "Do focused starts help?", ["random"]
+    sampling = ["none", "weighted"] if is_control else ["ordinary", "weighted"]
+    rivals = ["monte-carlo", "sarsa", "q-learning"] if is_control else ["monte-carlo", "td"]
+    questions: dict[str, tuple[str, Sequence[str]]] = {
+        "starts": starts,
+        "step_size": ("Keep old returns, or forget them?", ["mean", "adaptive", "0.1"]),
+        "algorithm": (
+            "Wait for the end, or learn at each step?",
+            rivals if method.algorithm != "sarsa" else ["monte-carlo", "q-learning"],
+        ),
+        "epsilon": ("How often should it act at random?", ["0", "0.1", "0.3"]),
+        "visits": ("Which visits should count?", ["first", "every", "start"]),
+        "improve": ("Improve after each episode, or in rounds?", ["episode", "round"]),
+        "initial_q": ("Do high starting values help?", ["none", "0", "10"]),
+        "gamma": ("How much does the future count?", ["0.5", "0.9", "0.99"]),
+        "off_policy": ("Which kind of importance sampling?", sampling),
+        "temperature": ("How random should the actions be?", ["0.1", "1"]),
+        "decay": ("Should exploring fade out?", ["none", "100", "10000"]),
+    }
+    is_the_point = {
         "off_policy": method.off_policy is not None,
         "improve": method.by_rounds,
-        "starts": method.starts == "focused",
-        "visits": not method.is_control,
-        "epsilon": method.epsilon > 0 and method.is_control,
-        "step_size": method.off_policy is None and not method.by_rounds,
-        "decay": explores,
+        "algorithm": method.bootstraps or not is_control,
+        "epsilon": is_control and (method.epsilon > 0 or has_cliff),
         "temperature": method.temperature is not None,
+        "step_size": method.step_size != "mean" and method.starts != "focused",
+        "starts": is_control,
+        "decay": explores,
     }
-    names = [name for name, wanted in worthwhile.items() if wanted]
-    names += ["starts", "visits", "epsilon", *["improve", "initial_q"] * method.is_control, "gamma"]
-    examples = {option.name: option.examples for option in options()}
-    examples["step_size"] = ("mean", "adaptive", "0.1")
-    examples["starts"] = ("random", "focused" if method.is_control else "scenario")
-    examples["off_policy"] = ("none", "weighted") if method.is_control else ("ordinary", "weighted")
-    return [
-        f"{name}={','.join(dict.fromkeys([*examples[name], spelled(getattr(method, name))]))}"
-        for name in dict.fromkeys(names)
-    ]
+    names = [name for name, wanted in is_the_point.items() if wanted]
+    names += ["step_size", "algorithm", "starts", "visits", "epsilon"]
+    for name in [*names, *["improve", "initial_q"] * is_control, "gamma"]:
+        yield name, *questions[name]
 
 
 class Standings(NamedTuple):

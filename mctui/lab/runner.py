@@ -71,7 +71,8 @@ class Runner(Generic[L]):
                 timeout = None if delay is None else max(0, ticked + delay - time.monotonic())
                 item = self._commands.get(timeout=timeout)
             except queue.Empty:
-                ticked = time.monotonic()
+                if delay:  # a tick without a delay only finishes the work of the one before
+                    ticked = time.monotonic()
                 lab.tick()
                 if lab.delay != 0 or time.monotonic() >= self._next_frame:
                     self._publish()

@@ -11,6 +11,7 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from textual import events
 from textual.app import SystemCommand
 from textual.screen import Screen
 from textual.theme import Theme
@@ -20,6 +21,7 @@ from mctui.interrupts import on_console_close
 from mctui.storage.data_folder import save_preferences
 from mctui.ui.background import in_background
 from mctui.ui.base_app import BaseApp
+from mctui.ui.keypad import as_main_key
 from mctui.ui.screen import BaseScreen
 from mctui.ui.widgets.bars import key_name
 from mctui.ui.widgets.themes import DARK, LIGHT
@@ -27,6 +29,8 @@ from mctui.ui.widgets.themes import DARK, LIGHT
 if TYPE_CHECKING:
     from mctui.engine.agent import Agent
     from mctui.engine.scenario import Scenario
+    from mctui.lab.pace import ChosenSpeed
+    from mctui.lab.presenting import Talk
     from mctui.lab.versus.matchup import Matchup
 
 _SECONDS_TO_LEAVE = 3
@@ -37,14 +41,21 @@ class MctuiApp(BaseApp):
     ALLOW_SELECT = False  # Textual's selection fails on a widget that is just being removed
     CSS = "Toast { max-width: 90%; padding: 0 1; } ToastRack { margin-bottom: 2; }"
 
-    def __init__(self, begin: Callable[["MctuiApp"], object]) -> None:
-        """`begin` opens the first screen."""
+    def __init__(
+        self,
+        begin: Callable[["MctuiApp"], object],
+        theme: str | None = None,
+        speed: "ChosenSpeed | None" = None,
+    ) -> None:
+        """`begin` opens the first screen. The theme and the speed are for this start only."""
         super().__init__()
-        self._begin = begin
+        self._begin, self.opening_speed = begin, speed
         self.register_theme(DARK)
         self.register_theme(LIGHT)
         self.stylesheet.set_variables(self.get_css_variables())
-        if self.preferences.theme in self.available_themes and "TEXTUAL_THEME" not in os.environ:
+        if theme:
+            self.theme = theme
+        elif self.preferences.theme in self.available_themes and "TEXTUAL_THEME" not in os.environ:
             self.theme = self.preferences.theme
         self._first_theme = self.theme
 
@@ -56,6 +67,11 @@ class MctuiApp(BaseApp):
                 with suppress(NotImplementedError, AttributeError):
                     asyncio.get_running_loop().add_signal_handler(getattr(signal, name), self._end_by_signal)
         self._begin(self)
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key):
+            as_main_key(event)
+        await super().on_event(event)
 
     def _remember_theme(self, theme: Theme) -> None:
         if theme.name != self._first_theme:
@@ -80,7 +96,7 @@ class MctuiApp(BaseApp):
             bindings = screen.described_bindings()
             for description in dict.fromkeys(binding.description for binding in bindings):
                 alike = [binding for binding in bindings if binding.description == description]
-                if len({binding.action for binding in alike}) == 1:
+                if len({binding.action for binding in alike}) == 1 and alike[0].key != "colon":
                     run = partial(screen.call_later, screen.run_action, alike[0].action)
                     yield SystemCommand(description, f"Key: {key_name(alike[0].key)}", run)
         yield SystemCommand("Theme", "Change the colours", self.action_change_theme)
@@ -116,25 +132,40 @@ class MctuiApp(BaseApp):
         manual: bool = False,
         goto: int | None = None,
         in_place: bool = False,
+        talk: "Talk | None" = None,
     ) -> None:
         from mctui.lab.frame import Mode
         from mctui.lab.lab import Lab
+        from mctui.lab.presenting import open_at
         from mctui.ui.lab.screen import LabScreen
 
         lab = Lab(agent.learner, playing=not paused, speed_level=self.preferences.speed)
         if manual:
             lab.set_mode(Mode.START)
+        open_at(lab, self.opening_speed)
         if goto is not None:
             lab.go_to(goto)
-        if in_place:
-            self.switch_screen(LabScreen(lab))
-        else:
-            self.push_screen(LabScreen(lab))
+        (self.switch_screen if in_place else self.push_screen)(LabScreen(lab, talk))
 
-    def open_versus(self, matchup: "Matchup", seed: int, paused: bool = False, manual: bool = False) -> None:
+    def open_versus(
+        self,
+        matchup: "Matchup",
+        seed: int,
+        paused: bool = False,
+        manual: bool = False,
+        in_place: bool = False,
+        talk: "Talk | None" = None,
+    ) -> None:
+        from mctui.lab.frame import Mode
+        from mctui.lab.presenting import open_at
+        from mctui.lab.versus.versus_lab import VersusLab
         from mctui.ui.lab.versus_screen import VersusScreen
 
-        self.push_screen(VersusScreen(matchup, seed, self.preferences.speed, paused, manual))
+        lab = VersusLab(matchup, seed, not paused, self.preferences.speed)
+        if manual:
+            lab.set_mode(Mode.START)
+        open_at(lab, self.opening_speed)
+        (self.switch_screen if in_place else self.push_screen)(VersusScreen(lab, talk))
 
     def open_source(self, source: str, in_place: bool = False) -> None:
         asker = self.screen
@@ -160,12 +191,14 @@ def _load(source: str) -> "Scenario":
     return load(source)
 
 
-def launch(begin: Callable[[MctuiApp], object]) -> int:
+def launch(
+    begin: Callable[[MctuiApp], object], theme: str | None = None, speed: "ChosenSpeed | None" = None
+) -> int:
     """Run the app in the terminal, and give its exit status."""
     # The screen shares the interpreter with the lab's thread: neither should wait long for the other.
     sys.setswitchinterval(0.0005)
     gc.set_threshold(50_000, 20, 100)
-    app = MctuiApp(begin)
+    app = MctuiApp(begin, theme, speed)
     with on_console_close(app.end_from_thread):
         app.run()
     with suppress(OSError):

@@ -4,18 +4,31 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from textual.app import App
+from textual.theme import BUILTIN_THEMES
 
-from mctui.errors import InputError, printable
+from mctui.errors import InputError, printable, unknown
 from mctui.storage.data_folder import read_preferences
 
 if TYPE_CHECKING:
     from mctui.engine.scenario import Scenario
+    from mctui.lab.pace import ChosenSpeed
+    from mctui.lab.presenting import Talk
+    from mctui.lab.versus.matchup import Matchup
+
+
+def read_theme(text: str) -> str:
+    """Textual's name for a theme such as `light` or `nord`."""
+    themes = {name.removeprefix("textual-"): name for name in BUILTIN_THEMES}
+    if (name := text.strip().lower().removeprefix("textual-")) not in themes:
+        raise unknown("theme", text, themes)
+    return themes[name]
 
 
 class BaseApp(App[None]):
     def __init__(self) -> None:
         super().__init__()
         self.preferences = read_preferences()
+        self.opening_speed: ChosenSpeed | None = None  # from --speed, until the user changes the speed
         self.exit_messages: list[str] = []  # printed once the terminal is back to normal
 
     def open_lab(
@@ -26,6 +39,17 @@ class BaseApp(App[None]):
         goto: int | None = None,
     ) -> None:
         """Open the lab over the current screen. With `goto` it stands at that episode."""
+        raise NotImplementedError
+
+    def open_versus(
+        self,
+        matchup: "Matchup",
+        seed: int,
+        paused: bool = False,
+        manual: bool = False,
+        in_place: bool = False,
+        talk: "Talk | None" = None,
+    ) -> None:
         raise NotImplementedError
 
     def open_source(self, source: str, in_place: bool = False) -> None:

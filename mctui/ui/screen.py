@@ -14,6 +14,7 @@ class BaseScreen(Unselectable, Screen[None]):
 
     BINDINGS = [
         Binding("question_mark,f1", "help", "Help"),
+        Binding("colon", "app.command_palette", "All commands, and themes"),
         Binding("escape", "back", "Back"),
         Binding("q", "app.quit", "Quit"),
     ]

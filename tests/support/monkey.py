@@ -18,9 +18,10 @@ from mctui.formats.toml_files import BUNDLED
 from mctui.lab.versus.matchup import matchup
 from mctui.storage.loading import load
 from mctui.ui.app import MctuiApp
+from tests.support.piloting import app_of
 
 KEYS = [
-    *"nnneeefmmdbbBgtvicsrRuxyzwVNoplh0123459",
+    *"nnneeefmmdbbBgtvicsrRuxyzwVNPElloph0123459",
     *["up", "down", "left", "right", "enter", "enter", "escape"] * 4,
     *[
         "space",
@@ -32,6 +33,8 @@ KEYS = [
         "minus",
         "question_mark",
         "slash",
+        "add",
+        "subtract",
         "comma",
         "full_stop",
     ],
@@ -39,7 +42,7 @@ KEYS = [
         "left_square_bracket",
         "right_square_bracket",
         "pageup",
-        "pagedown",
+        *["pagedown"] * 3,
         "home",
         "end",
         "ctrl+s",
@@ -71,6 +74,8 @@ OPENINGS = [
         partial(_open_versus, name)
         for name in ("cliff", "random-walk", "blackjack", "awkward.toml", "racetrack")
     ),
+    ["safe-risky", "awkward.toml", "maze", "--paused"],
+    ["random-walk", "cliff", "--versus", "sarsa", "--speed", "time-lapse"],
 ]
 
 
@@ -87,11 +92,13 @@ async def rampage(seed, count):
     """Returns how many events each kind of screen got. Raises whatever the app does."""
     chance, met = random.Random(seed), Counter()
     Path("awkward.toml").write_text(AWKWARD, "utf-8")
-    app = MctuiApp(MctuiApp.open_home)
+    opening = OPENINGS[seed % len(OPENINGS)]
+    app = app_of(*opening) if isinstance(opening, list) else MctuiApp(MctuiApp.open_home)
     app.action_quit = lambda: None
     async with app.run_test(size=chance.choice(SIZES), notifications=True) as pilot:
         await pilot.pause()
-        OPENINGS[seed % len(OPENINGS)](app)
+        if callable(opening):
+            opening(app)
         await pilot.pause(0.3)
         for _ in range(count):
             if not app.is_running or app._exception:

@@ -2,8 +2,10 @@
 
 import asyncio
 from contextlib import asynccontextmanager
+from unittest.mock import patch
 
 import mctui
+from mctui.cli.main import _dispatch
 from mctui.ui.app import MctuiApp
 from mctui.ui.pane.screen import PaneScreen
 
@@ -11,6 +13,13 @@ from mctui.ui.pane.screen import PaneScreen
 def lab_app(source, seed=1, paused=True, manual=False, **options):
     agent = mctui.Agent(mctui.load(source), seed, **options)
     return MctuiApp(lambda app: app.open_agent(agent, paused=paused, manual=manual))
+
+
+def app_of(*arguments):
+    """The app that the command line would launch."""
+    with patch("mctui.ui.app.launch") as launch, patch("mctui.cli.commands.lab.require_terminal"):
+        _dispatch(list(arguments))
+    return MctuiApp(*launch.call_args.args)
 
 
 class User:

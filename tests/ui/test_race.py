@@ -56,6 +56,8 @@ async def test_it_races_at_once_and_opens_the_worst_and_the_best_seed(world):
     app = lab_on(scenario, visits="every")
     async with app.run_test(size=(80, 24)) as pilot:
         await pilot.press("x")
+        assert [one.name for one in (await finish(pilot)).variants] == ["visits=first", "visits=every"]
+        await pilot.press("v", "3")
         comparison = await finish(pilot)
         vary = {"step_size": ["mean", "adaptive", 0.1]}
         alone = mctui.compare(scenario, vary=vary, seed=1, visits="every", jobs=1)
@@ -78,7 +80,7 @@ async def test_it_races_at_once_and_opens_the_worst_and_the_best_seed(world):
 async def test_choosing_what_to_vary(world):
     app = lab_on(world(GAMBLE))
     async with app.run_test(size=(140, 45)) as pilot:
-        await pilot.press("x", "v", "3")
+        await pilot.press("x", "v", "4")
         assert [one.name for one in (await finish(pilot)).variants] == [
             "visits=first",
             "visits=every",
@@ -128,6 +130,21 @@ async def test_any_keys_at_any_size(world):
             assert (await finish(pilot)).finished == race.runner.plan.runs
 
 
+@pytest.mark.parametrize(
+    ("name", "vary"),
+    [
+        ("safe-risky", "starts=sweep,scenario"),
+        ("maze", "step_size=mean,adaptive,0.1"),
+        ("random-walk", "algorithm=monte-carlo,td"),
+        ("blackjack", "starts=random,focused"),
+        ("one-state-loop", "off_policy=ordinary,weighted"),
+    ],
+)
+def test_the_race_opens_on_what_the_world_is_about(name, vary):
+    scenario = mctui.load(name)
+    assert suggestions(scenario, scenario.method)[0][1] == vary
+
+
 @given(
     st.sampled_from([{}, {"policy": "random"}, {"temperature": 1}, {"starts": "focused"}, {"gamma": 0.5}]),
     st.sampled_from([{}, {"off_policy": "weighted", "epsilon": 1}, {"step_size": 0.3}]),
@@ -136,7 +153,7 @@ async def test_any_keys_at_any_size(world):
 def test_every_suggestion_can_be_raced_and_then_repeated_in_the_lab(first, second, choice):
     scenario = mctui.load("restaurant")
     method = scenario.method.replace(first).replace(second)
-    offered = suggestions(method)
+    offered = [vary for _, vary in suggestions(scenario, method)]
     entry = RaceRequest(scenario, method, 3, offered[choice % len(offered)], "1", "4")
     results = ComparisonRunner(entry.plan()).run(threading.Event(), jobs=1).variants
     assert method in [result.method for result in results]

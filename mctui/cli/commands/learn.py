@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
+from mctui.cli import options
 from mctui.cli.output import require_terminal
 
 if TYPE_CHECKING:
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("lesson", nargs="?", metavar="LESSON", help="a lesson's name or number, or a file")
     parser.add_argument("--check", action="store_true", help="play it without a screen, and print its text")
+    options.add_theme(parser)
 
 
 def run(args: Namespace) -> int:
@@ -41,4 +43,4 @@ def run(args: Namespace) -> int:
 
             app.push_screen(LessonScreen(lesson))
 
-    return launch(begin)
+    return launch(begin, options.theme(args))

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
+from mctui.cli import options
 from mctui.cli.output import require_terminal
 from mctui.errors import InputError
 
@@ -19,13 +20,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("level", nargs="?", metavar="LEVEL", help=what)
     parser.add_argument("--seed", help="deal a level's first round the same way for everyone, as practice")
     parser.add_argument("--check", action="store_true", help="check it without a screen, and print its par")
+    options.add_theme(parser)
 
 
 def run(args: Namespace) -> int:
     if args.level is None:
         if args.check or args.seed is not None:
             raise InputError("this option needs a level, as in `mctui play breadcrumbs --check`.")
-        return _open(None)
+        return _open(args, None)
     from mctui.course.games import open_game
     from mctui.course.puzzles.puzzle import Puzzle
 
@@ -42,7 +44,7 @@ def _run_puzzle(puzzle: "Puzzle", args: Namespace) -> int:
         return _print(report(puzzle))
     from mctui.ui.course.puzzles.screen import PuzzleScreen
 
-    return _open(lambda: PuzzleScreen(puzzle))
+    return _open(args, lambda: PuzzleScreen(puzzle))
 
 
 def _run_level(file: "CourseFile", args: Namespace) -> int:
@@ -56,7 +58,7 @@ def _run_level(file: "CourseFile", args: Namespace) -> int:
         return _print(report(level))
     from mctui.ui.course.game.screen import LevelScreen
 
-    return _open(lambda: LevelScreen(level, is_practice=args.seed is not None))
+    return _open(args, lambda: LevelScreen(level, is_practice=args.seed is not None))
 
 
 def _print(lines: Iterable[str]) -> int:
@@ -64,7 +66,7 @@ def _print(lines: Iterable[str]) -> int:
     return 0
 
 
-def _open(make_screen: "Callable[[], BaseScreen] | None") -> int:
+def _open(args: Namespace, make_screen: "Callable[[], BaseScreen] | None") -> int:
     require_terminal("mctui play LEVEL --check")
     from mctui.ui.app import launch
     from mctui.ui.course.game.map import LevelsScreen
@@ -74,4 +76,4 @@ def _open(make_screen: "Callable[[], BaseScreen] | None") -> int:
         if make_screen:
             app.push_screen(make_screen())
 
-    return launch(begin)
+    return launch(begin, options.theme(args))

@@ -13,6 +13,8 @@ from mctui.shells import command_line
 def add_arguments(parser: ArgumentParser) -> None:
     add_episodes(parser, [name for name in ALGORITHMS if name not in COUNTING])
     parser.add_argument("--paused", action="store_true", help="wait for a key before playing")
+    options.add_speed(parser)
+    options.add_theme(parser)
 
 
 def run(args: Namespace) -> int:
@@ -24,7 +26,7 @@ def run(args: Namespace) -> int:
 
     if args.file == "-":
         raise InputError("the lab needs standard input for its keys. Put the episodes in a file.")
-    given = options.method_options(args)
+    given, theme, speed = options.method_options(args), options.theme(args), options.speed(args)
     recorded = load_episodes(args.file, args.layout, loose := read_approach(given).is_one_step)
     world = load(args.scenario) if args.scenario else None
     with within(args.file):
@@ -41,4 +43,4 @@ def run(args: Namespace) -> int:
 
     for note in notes:  # they stay in the terminal after the lab has closed
         say(note)
-    return launch(begin)
+    return launch(begin, theme, speed)

@@ -122,7 +122,7 @@ def _candidates(
     on_or_off = "Sarsa or Q-learning: allow for exploring, or not?"
     exploring = "Exploring starts or none: is every action tried?"
     no_exploring = {"starts": "random", "epsilon": 0, "temperature": None}, {"starts": "scenario"}
-    if may_act and has_later_steps and _has_rare_penalty(model):
+    if may_act and has_later_steps and has_rare_penalty(model):
         yield on_or_off, _ONE_STEP_SARSA | _TEXTBOOK_CLIFF, {"algorithm": "q-learning"}
     if may_act and scenario.pause_on_flip:
         yield exploring, *no_exploring
@@ -140,7 +140,7 @@ def _candidates(
         if may_act:
             explores = {"epsilon": method.epsilon or 0.1}
             yield f"Monte Carlo or Sarsa: {waiting}", _MONTE_CARLO, _ONE_STEP_SARSA
-            if not _has_rare_penalty(model):
+            if not has_rare_penalty(model):
                 yield on_or_off, _ONE_STEP_SARSA | explores, {"algorithm": "q-learning"}
         yield (
             f"{name} without traces or with: how far back does a reward reach?",
@@ -161,7 +161,7 @@ def _candidates(
         yield question, _MONTE_CARLO | {"visits": "first"}, {"visits": "every"}
 
 
-def _has_rare_penalty(model: Model) -> bool:
+def has_rare_penalty(model: Model) -> bool:
     """Whether a wrong step can cost far more than a usual one, and more than any step pays, as on a cliff."""
     rewards = model.reward[: model.start_outcomes.start]
     return bool(-rewards.min() > max(10 * abs(np.median(rewards)), 2 * rewards.max()))

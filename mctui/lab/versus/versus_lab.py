@@ -11,6 +11,7 @@ from mctui.lab.jobs import SLICE_STEPS, Job
 from mctui.lab.lab import Lab
 from mctui.lab.pace import Pace
 from mctui.lab.playback.player import Player
+from mctui.lab.time_lapse import ending, episodes_to_converge
 from mctui.lab.versus.clock import SharedClock
 from mctui.lab.versus.matchup import Matchup
 
@@ -81,16 +82,19 @@ class VersusLab:
             return
         if self.mode == Mode.WATCH:
             self.pace.spend(self.delay or 0, self._episodes - (not self._at_rest))
-        if not (batch := self.pace.episodes_a_tick):
+        if not self.pace.episodes_a_tick:
             self._next_beat()
             return
+        last, enough = self._episodes, self._steps + SLICE_STEPS
         if self._at_rest:
-            enough = self._steps + SLICE_STEPS
-            for _ in self._learn_until(min(self._episodes + batch, self._last_episode) - 1):
+            last = min(self.pace.tick_end(last), self._last_episode)
+            for _ in self._learn_until(last - 1):
                 if self._steps >= enough:
                     break
             self._catch_up()
         self._to_end()
+        if self.pace.time_lapse_ends(self._episodes, last):
+            self.playing, self._message = False, ending(self._episodes)
 
     def wait(self) -> None:
         """Tick until the long command under way is done."""
@@ -122,6 +126,14 @@ class VersusLab:
 
     def shift_speed(self, by: int) -> None:
         self.pace.shift(by)
+
+    def use_time_lapse(self) -> None:
+        self.pace.begin_time_lapse(self._episodes, episodes_to_converge(self.matchup.scenario))
+
+    def play_time_lapse(self) -> None:
+        self.set_mode(Mode.WATCH)
+        self.use_time_lapse()
+        self.playing = True
 
     def toggle_full_speed(self) -> None:
         if self._job:
@@ -180,7 +192,10 @@ class VersusLab:
         self.pause()
         for lab in self.labs:
             lab.restart(seed)
-        self.pace = Pace(self.matchup.scenario.episodes, self.pace.level if self.pace.is_set else None)
+        old_pace = self.pace
+        self.pace = Pace(self.matchup.scenario.episodes, old_pace.level if old_pace.is_set else None)
+        if old_pace.time_lapse:
+            self.use_time_lapse()
         self.playing = was_moving and self.mode == Mode.WATCH
 
     # Within an episode

@@ -68,9 +68,9 @@ class RaceScreen(BaseScreen):
 
     def __init__(self, scenario: Scenario, method: Method, seed: int) -> None:
         super().__init__()
-        self.request = RaceRequest(
-            scenario, method, min(seed, limits.SEED - DEFAULT_SEEDS), suggestions(method)[0]
-        )
+        self._suggestions = suggestions(scenario, method)
+        seed = min(seed, limits.SEED - DEFAULT_SEEDS)
+        self.request = RaceRequest(scenario, method, seed, self._suggestions[0][1])
         self.runner = RaceRunner(self.request.plan(), self.crash)
         self.standings: Standings | None = None
         self.picked = 0
@@ -130,9 +130,9 @@ class RaceScreen(BaseScreen):
         shared = shared_method(self.standings.comparison.variants) if self.standings else ""
         self._title_bar.show(plan.scenario.title, counts, shared)
         varied = " and ".join(plan.variants[0].varied)
-        table.entitle(
-            f"Race of {varied}" if varied else "Race", f"↑↓ {self.picked + 1} of {len(plan.variants)}"
-        )
+        asked = (question for question, vary in self._suggestions if vary == self.request.vary)
+        title = next(asked, f"Race of {varied}" if varied else "Race")
+        table.entitle(title, f"↑↓ {self.picked + 1} of {len(plan.variants)}")
         for part in self.query(RacePart):
             if part.display:
                 part.redraw()
@@ -180,9 +180,7 @@ class RaceScreen(BaseScreen):
             elif vary is not None:
                 self._start(self.request._replace(vary=vary))
 
-        choices = [
-            (text.replace("=", ": ").replace(",", ", "), text) for text in suggestions(self.request.method)
-        ]
+        choices = [(f"{question:42}{vary.partition('=')[0]}", vary) for question, vary in self._suggestions]
         self.app.push_screen(MenuDialog("What to vary", [*choices[:8], ("Type your own…", "")]), chosen)
 
     def action_ask(self, field: str) -> None:

@@ -34,7 +34,7 @@ class HelpDialog(Dialog[None]):
 
     def __init__(self, bindings: list[Binding], legend: str) -> None:
         super().__init__("Keys")
-        self._lines, self._legend = [*key_lines(bindings), ("ctrl+p", "All commands, and themes")], legend
+        self._lines, self._legend = key_lines(bindings), legend
 
     def body(self) -> ComposeResult:
         accent = palette(self.app.current_theme.dark).accent

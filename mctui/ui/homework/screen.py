@@ -126,6 +126,7 @@ class PasteScreen(BaseScreen):
         Binding("f2", "enlarge", "Enlarge the working"),
         Binding("ctrl+r", "replay", "Replay in the lab"),
         Binding("ctrl+n", "clear", "Clear the episodes"),
+        Binding("ctrl+t", "help", "Help"),  # ? is text here, and VS Code keeps f1
     ]
     AUTO_FOCUS = "_Editor"
     LEGEND = (
@@ -232,7 +233,7 @@ class PasteScreen(BaseScreen):
             ("f2", "working"),
             ("ctrl+r", "replay"),
             ("ctrl+n", "clear"),
-            ("f1", "help"),
+            ("ctrl+t", "help"),
             ("escape", "back"),
         ]
         self._key_bar.show([*(here or [("tab", "next")]), *keys])

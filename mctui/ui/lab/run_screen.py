@@ -9,13 +9,17 @@ from textual.binding import Binding
 
 from mctui import limits, schema
 from mctui.engine.agent import fresh_seed
+from mctui.formats.toml_files import BUNDLED
 from mctui.lab.frame import Mode
 from mctui.lab.history.timeline import History
 from mctui.lab.lab import Lab
+from mctui.lab.presenting import Click, Talk, click_back, click_forward, next_click
 from mctui.storage.data_folder import save_preferences
 from mctui.ui.lab.status import StatusLine
 from mctui.ui.pane.screen import CURSOR_KEYS, SPEED_KEYS, F, PaneScreen
 from mctui.ui.view import Shading
+from mctui.ui.widgets.bars import Keys
+from mctui.ui.widgets.canvas import clip
 
 if TYPE_CHECKING:
     from mctui.lab.versus.versus_lab import VersusLab
@@ -24,14 +28,17 @@ R = TypeVar("R", bound="Lab | VersusLab")
 
 PLAY_KEYS = [
     Binding("space", "toggle_play", "Play or pause"),
-    Binding("n,pagedown", "step", "One step"),
+    Binding("n", "step", "One step"),
+    Binding("pagedown", "click(1)", "Clicker: forward, back"),
+    Binding("pageup", "click(-1)", "Clicker: forward, back"),
     Binding("e", "end_episode", "To the episode's end"),
     Binding("f", "full_speed", "Full speed, or stop"),
+    Binding("l", "time_lapse", "Time-lapse, or stop"),
     *SPEED_KEYS,
     *CURSOR_KEYS,
 ]
 REWIND_KEYS = [
-    Binding("b,pageup", "step_back", "Back a step"),
+    Binding("b", "step_back", "Back a step"),
     Binding("backspace", "step_back"),
     Binding("B", "back_episode", "Back an episode"),
     Binding("g", "go_to", "Go to an episode"),
@@ -41,6 +48,10 @@ LOOK_KEYS = [
     Binding("t", "reveal", "Exact answer on or off"),
     Binding("v", "shade", "Shade: value, visits, error"),
     Binding("i", "inspect", "Inspect a pair's returns"),
+]
+SCENARIO_KEYS = [
+    Binding("N", "other_scenario(1)", "Next or previous scenario"),
+    Binding("P", "other_scenario(-1)", "Next or previous scenario"),
 ]
 RESTART_KEYS = [
     Binding("r", "restart(False)", "Restart"),
@@ -52,6 +63,7 @@ _SECONDS_TO_SHOW = 0.1  # a dialog is drawn first, and the kernel loads while th
 
 class RunScreen(PaneScreen[R, F]):
     status: StatusLine
+    talk: Talk | None = None
     _is_loading_kernel = False
 
     def inspected_lab(self, lab: R) -> Lab:
@@ -85,6 +97,20 @@ class RunScreen(PaneScreen[R, F]):
         text = f"{command}\n\nIt is on the clipboard too, if your terminal allows that."
         self.app.push_screen(MessageDialog("Repeat this run", text if command else refusal))
 
+    @property
+    def heading(self) -> str:
+        title = self.view.frame.scenario.title
+        return f"{self.talk.progress} · {title}" if self.talk else title
+
+    def clicker_keys(self) -> Keys:
+        """For the footer: what the clicker will do next, in a list of scenarios."""
+        if self.talk is None:
+            return []
+        click, title = next_click(self.view.frame), self.talk.title_at(1)
+        if click == Click.LEAVE:
+            return [("pagedown", f"next: {clip(title, 20)}")] if title else [("pageup", "back")]
+        return [("pagedown", "step" if click == Click.STEP else "time-lapse")]
+
     # Keys
 
     def _move(self, command: Callable[[R], None], hides_cursor: bool = True) -> None:
@@ -108,6 +134,37 @@ class RunScreen(PaneScreen[R, F]):
     def action_full_speed(self) -> None:
         self._move(lambda lab: lab.toggle_full_speed())
 
+    def action_time_lapse(self) -> None:
+        def toggle(lab: R) -> None:
+            if lab.playing and lab.pace.time_lapse:
+                lab.pause()
+                lab.pace.time_lapse = None
+            else:
+                lab.play_time_lapse()
+
+        self._move(toggle)
+
+    def action_click(self, by: int) -> None:
+        if self.talk:
+            click = click_forward if by > 0 else click_back
+            self.send(click, lambda leaves: self.action_other_scenario(by) if leaves else None)
+        elif by > 0:
+            self.action_step()
+        else:
+            self.action_step_back()
+
+    def action_other_scenario(self, by: int) -> None:
+        if not self.is_active:  # a held key must not replace the screen that has already replaced this one
+            return
+        if self.talk is None:
+            name = self.view.frame.scenario.name
+            place = (BUNDLED.index(name) + by) % len(BUNDLED) if name in BUNDLED else 0
+            self.app.open_source(BUNDLED[place], in_place=True)
+        elif self.talk.title_at(by) is None:
+            self.app.tell(f"This is the {'last' if by > 0 else 'first'} scenario of the list.")
+        else:
+            self.talk.move(by)
+
     def action_step_back(self) -> None:
         self._move(lambda lab: lab.back())
 
@@ -125,7 +182,7 @@ class RunScreen(PaneScreen[R, F]):
         self.send(shift, self._remember_speed)
 
     def _remember_speed(self, level: int) -> None:
-        self.app.preferences.speed = level
+        self.app.preferences.speed, self.app.opening_speed = level, None
         self.run_worker(partial(save_preferences, speed=self.app.preferences.speed), thread=True)
 
     def action_back(self) -> None:

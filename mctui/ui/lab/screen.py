@@ -3,27 +3,23 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from mctui.formats.toml_files import BUNDLED
 from mctui.lab import goals
 from mctui.lab.frame import Frame, Mode
 from mctui.lab.lab import Lab
+from mctui.lab.presenting import Talk
 from mctui.ui.lab.exact_values import ExactValues
 from mctui.ui.lab.files import LabFiles
 from mctui.ui.lab.note import AdviceNote
 from mctui.ui.lab.panels import LabPanels
-from mctui.ui.lab.run_screen import LOOK_KEYS, PLAY_KEYS, RESTART_KEYS, REWIND_KEYS, RunScreen
+from mctui.ui.lab.run_screen import LOOK_KEYS, PLAY_KEYS, RESTART_KEYS, REWIND_KEYS, SCENARIO_KEYS, RunScreen
 from mctui.ui.lab.status import StatusLine
 from mctui.ui.pane.pane import Pane, PaneHooks, Pick
 from mctui.ui.pane.screen import NUMBER_KEYS, PANEL_KEYS
 from mctui.ui.widgets.bars import HELP_AND_QUIT, Keys
-
-if TYPE_CHECKING:
-    from mctui.lab.versus.matchup import Matchup
 
 
 class LabScreen(RunScreen[Lab, Frame]):
@@ -47,9 +43,9 @@ class LabScreen(RunScreen[Lab, Frame]):
         Binding("x", "race", "Race variants of this run"),
         Binding("y", "repeat", "Command to repeat the run"),
         Binding("ctrl+s", "save", "Save the run"),
-        Binding("ctrl+e", "export", "Export tables or screen"),
+        Binding("E,ctrl+e", "export", "Export tables or screen"),
         Binding("o", "open", "Open a file"),
-        Binding("N", "next_scenario", "Next scenario"),
+        *SCENARIO_KEYS,
     ]
     LEGEND = (
         "★ greedy   ☆ initial or fixed policy   – no estimate   ? not met yet\n"
@@ -57,8 +53,9 @@ class LabScreen(RunScreen[Lab, Frame]):
     )
     pane: Pane[LabPanels]
 
-    def __init__(self, lab: Lab) -> None:
+    def __init__(self, lab: Lab, talk: Talk | None = None) -> None:
         super().__init__(lab)
+        self.talk = talk
         hooks = PaneHooks(self.redraw, self._start, self.inspect, self._drive, self._hand_over)
         self.pane = Pane(self.frame, LabPanels, hooks)
         self.pane.view = replace(self.view, shows_route=True)
@@ -95,8 +92,8 @@ class LabScreen(RunScreen[Lab, Frame]):
             doing += f" of {len(frame.scenario.opening):,}"
         if scene.rows and not frame.at_rest:
             doing += f" · {scene.phase}"
-        self.title_bar.show(frame.scenario.title, doing, frame.method.summary(with_starts=not recorded))
-        self.key_bar.show([*self._footer_keys(), *HELP_AND_QUIT])
+        self.title_bar.show(self.heading, doing, frame.method.summary(with_starts=not recorded))
+        self.key_bar.show([*self.clicker_keys(), *self._footer_keys(), *HELP_AND_QUIT])
         self.pane.draw()
         self.status.show(self.view)
 
@@ -106,19 +103,30 @@ class LabScreen(RunScreen[Lab, Frame]):
             leave = [("m" if frame.mode == Mode.START else "d", "stop"), ("b", "back"), ("t", "exact")]
             return [*self.pane.footer_keys(), *([] if view.cursor.on_actions else leave)]
         if frame.work:
-            return [("f", "stop"), ("t", "exact"), ("v", "shade"), ("c", "curve"), ("i", "inspect")]
-        keys = [("space", "pause" if frame.playing else "play"), ("n", "step"), ("e", "episode")]
+            return [
+                ("f", "stop"),
+                ("t", "exact"),
+                ("z", "enlarge"),
+                ("v", "shade"),
+                ("c", "curve"),
+                ("i", "inspect"),
+            ]
+        keys = [("space", "pause" if frame.playing else "play"), ("n", "step")]
         if frame.scenario.recorded:
             return [
                 *keys,
+                ("e", "episode"),
                 ("b", "back"),
+                ("z", "enlarge"),
                 ("f", "to the end"),
                 ("g", "go to"),
                 ("i", "inspect"),
                 ("r", "restart"),
             ]
-        keys += [("f", "fast"), ("m", "manual"), ("t", "exact"), ("b", "back"), ("i", "inspect")]
-        return [*keys, ("V", "versus"), ("s", "settings"), ("u", "until"), ("r", "restart"), ("x", "race")]
+        keys += [("l", "time-lapse")] * (self.talk is None)
+        keys += [("z", "enlarge"), ("m", "manual"), ("t", "exact"), ("f", "full speed"), ("b", "back")]
+        keys += [("e", "episode"), ("i", "inspect"), ("V", "side by side"), ("s", "settings")]
+        return [*keys, ("x", "race"), ("r", "restart"), ("u", "until"), ("colon", "commands")]
 
     # What the user picked in the pane
 
@@ -176,14 +184,10 @@ class LabScreen(RunScreen[Lab, Frame]):
 
     def action_versus(self) -> None:
         from mctui.ui.lab.rivals import ask_for_rival
-        from mctui.ui.lab.versus_screen import VersusScreen
-
-        def open_versus(matchup: "Matchup") -> None:
-            self.app.push_screen(VersusScreen(matchup, frame.seed, self.app.preferences.speed))
 
         frame = self.frame
         self.send(Lab.pause)
-        ask_for_rival(self, frame.scenario, frame.method, open_versus)
+        ask_for_rival(self, frame.scenario, frame.method, partial(self.app.open_versus, seed=frame.seed))
 
     def action_settings(self) -> None:
         from mctui.ui.dialogs.settings import Settings, SettingsDialog
@@ -232,9 +236,3 @@ class LabScreen(RunScreen[Lab, Frame]):
 
     def action_open(self) -> None:
         self._files.open()
-
-    def action_next_scenario(self) -> None:
-        name = self.frame.scenario.name
-        self.app.open_source(
-            BUNDLED[(BUNDLED.index(name) + 1) % len(BUNDLED) if name in BUNDLED else 0], True
-        )

@@ -10,14 +10,14 @@ from textual.binding import Binding
 from textual.containers import Horizontal
 
 from mctui.formats.charts.text_chart import LETTERS
-from mctui.lab.frame import Mode
 from mctui.lab.lab import Lab
+from mctui.lab.presenting import Talk
 from mctui.lab.repeat import versus_command
 from mctui.lab.versus.matchup import Matchup
 from mctui.lab.versus.versus_lab import VersusFrame, VersusLab
 from mctui.ui.lab.exact_values import ExactValues
 from mctui.ui.lab.files import AutosaveTimer
-from mctui.ui.lab.run_screen import LOOK_KEYS, PLAY_KEYS, RESTART_KEYS, REWIND_KEYS, RunScreen
+from mctui.ui.lab.run_screen import LOOK_KEYS, PLAY_KEYS, RESTART_KEYS, REWIND_KEYS, SCENARIO_KEYS, RunScreen
 from mctui.ui.lab.status import StatusLine
 from mctui.ui.lab.versus_chart import SIDE_COLOURS, ChartKind, VersusChart
 from mctui.ui.lab.versus_panels import VersusPanels
@@ -47,6 +47,7 @@ class VersusScreen(RunScreen[VersusLab, VersusFrame]):
         *RESTART_KEYS,
         Binding("V", "versus", "Two other learners"),
         Binding("y", "repeat", "Command to open these two"),
+        *SCENARIO_KEYS,
     ]
     LEGEND = (
         "@ the agent   • its trail   ● • · fading traces   ✗ not a best action\n"
@@ -54,14 +55,9 @@ class VersusScreen(RunScreen[VersusLab, VersusFrame]):
         "policy worth: the exact return of that policy, on average, from the start."
     )
 
-    def __init__(
-        self, matchup: Matchup, seed: int, speed_level: int | None, paused: bool = False, manual: bool = False
-    ) -> None:
-        versus = VersusLab(matchup, seed, not paused, speed_level)
-        if manual:
-            versus.set_mode(Mode.START)
+    def __init__(self, versus: VersusLab, talk: Talk | None = None) -> None:
         super().__init__(versus)
-        self._matchup, self._side, self._enlarged = matchup, 0, ""
+        self.talk, self._matchup, self._side, self._enlarged = talk, versus.matchup, 0, ""
         self.panes = [
             Pane(
                 side.frame, VersusPanels, PaneHooks(partial(self._changed, index), self._start, self.inspect)
@@ -149,8 +145,8 @@ class VersusScreen(RunScreen[VersusLab, VersusFrame]):
         doing = f"episode {number:,}" if number else "ready"
         if (picture := self.pane.picture.name) != "World":
             doing += f" · {picture.lower()}"
-        self.title_bar.show(view.frame.scenario.title, doing, self._matchup.shared)
-        self.key_bar.show([*self._footer_keys(), *HELP_AND_QUIT])
+        self.title_bar.show(self.heading, doing, self._matchup.shared)
+        self.key_bar.show([*self.clicker_keys(), *self._footer_keys(), *HELP_AND_QUIT])
         self.status.show(view)
         for index, (pane, name) in enumerate(zip(self.panes, self._matchup.names, strict=True)):
             pane.panels.last_update.text = sides[index].last_update
@@ -181,11 +177,12 @@ class VersusScreen(RunScreen[VersusLab, VersusFrame]):
                 *self.pane.footer_keys(),
                 *([] if view.cursor.on_actions else [("m", "stop"), ("b", "back")]),
             ]
-        looks = [("t", "exact"), ("c", "chart"), ("w", "view"), ("z", "enlarge"), ("i", "inspect")]
+        looks = [("z", "enlarge"), ("t", "exact"), ("c", "chart"), ("w", "view"), ("i", "inspect")]
         if view.frame.work:
             return [("f", "stop"), *looks]
-        keys = [("space", "pause" if view.frame.playing else "play"), ("n", "step"), ("b", "back")]
-        return [*keys, ("f", "fast"), *looks, ("tab", "other learner"), ("m", "manual"), ("V", "versus")]
+        keys = [("space", "pause" if view.frame.playing else "play"), ("n", "step")]
+        keys += [*[("l", "time-lapse")] * (self.talk is None), *looks, ("f", "full speed"), ("b", "back")]
+        return [*keys, ("tab", "other learner"), ("m", "manual"), ("V", "other pair")]
 
     # Keys and clicks
 
@@ -226,7 +223,7 @@ class VersusScreen(RunScreen[VersusLab, VersusFrame]):
         from mctui.ui.lab.rivals import ask_for_rival
 
         def open_versus(matchup: Matchup) -> None:
-            self.app.switch_screen(VersusScreen(matchup, frame.seed, self.app.preferences.speed))
+            self.app.open_versus(matchup, frame.seed, in_place=True, talk=self.talk)
 
         frame = self.view.frame
         self.send(VersusLab.pause)

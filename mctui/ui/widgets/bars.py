@@ -17,6 +17,7 @@ _KEY_NAMES = {
     "minus": "-",
     "equals_sign": "=",
     "slash": "/",
+    "colon": ":",
     "left_square_bracket": "[",
     "right_square_bracket": "]",
     "pageup": "pgup",
