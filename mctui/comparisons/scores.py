@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mctui.engine.estimates import Estimates
-from mctui.engine.live.evaluation import Effort, Evaluator
+from mctui.engine.live.evaluation import Effort, Evaluator, trial_seed
 from mctui.engine.live.learner import LiveLearner
 from mctui.engine.method import Method
 from mctui.engine.model import END, Floats, Ints, Model
@@ -37,7 +37,8 @@ class LiveScorer:
 
     def score(self, score: Any, is_last: bool) -> None:
         learner, effort = self._learner, _LAST_EFFORT if is_last else _EFFORT
-        found = self._evaluator.estimate(learner.estimates, learner.trial_seed, effort, self._stopped)
+        seed = trial_seed(learner.seed, learner.episodes)
+        found = self._evaluator.estimate(learner.estimates, seed, effort, self._stopped)
         score["policy_value"], score["rms_error"] = found.mean, math.nan
 
 

@@ -10,7 +10,7 @@ from mctui.engine.estimates import Estimates
 from mctui.engine.history.replay import Replay
 from mctui.engine.history.snapshot import Origin
 from mctui.engine.learners import new_learner, resumed_learner
-from mctui.engine.live.evaluation import USUAL_EFFORT, Effort, Evaluator, ValueEstimate
+from mctui.engine.live.evaluation import USUAL_EFFORT, Effort, Evaluator, ValueEstimate, trial_seed
 from mctui.engine.live.learner import LiveLearner
 from mctui.engine.method import Method
 from mctui.engine.model import Model
@@ -156,7 +156,7 @@ class Agent:
         count = None if episodes is None else schema.whole_number(episodes, "episodes", 1, limits.EPISODES)
         effort = USUAL_EFFORT if count is None else Effort(count)
         return Evaluator(learner.scenario, learner.experience.states).estimate(
-            self.estimates, learner.trial_seed, effort
+            self.estimates, trial_seed(self.seed, self.episodes), effort
         )
 
     # What it has learned

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -85,8 +86,23 @@ class Estimates:
             v = model.by_state(np.add, np.where(self.valued_policy > 0, self.valued_policy * q, 0))
         return np.where(model.by_state(np.logical_and, np.isnan(self.q_array)), np.nan, v)
 
+    def resized(self, model: Space) -> "Estimates":
+        """For more or fewer of a live environment's states. The added ones are untried."""
+
+        def fitted(of_pairs: Any, untried: object) -> Any:
+            if not isinstance(of_pairs, np.ndarray):
+                return of_pairs
+            added = np.full(max(0, model.pair_count - len(of_pairs)), untried, of_pairs.dtype)
+            return np.append(of_pairs[: model.pair_count], added)
+
+        q = fitted(self.q_array, np.nan if self.method.initial_q is None else self.method.initial_q)
+        n, sizes, held = fitted(self.n_array, 0), fitted(self.term_sizes, 0), fitted(self.held, True)
+        return Estimates(model, self.method, model.uniform_policy, q, n, sizes, held)
+
     def flips_since(self, before: "Estimates") -> Mask:
         """The pairs that have joined or left the policy, in states where Q already had a say."""
+        if before.model.state_count != self.model.state_count:
+            before = before.resized(self.model)
         flips: Mask = self.model.by_pair(before.follows_q) & (before.chosen != self.chosen)
         return flips
 

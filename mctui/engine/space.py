@@ -72,6 +72,17 @@ class Space:
     def action_name(self, pair: int) -> str:
         return self.actions[int(self.pair_action[pair])]
 
+    def same_pair(self, other: "Space", pair: int) -> int | None:
+        """Its number here for a pair of another run in the same environment; None if it has not been met."""
+        if other is self:
+            return pair
+        state = other.pair_state[pair] if pair < other.pair_count else None
+        if state is None or (own := self.state_index.get(other.states[state])) is None:
+            return None
+        return next(
+            (it for it in self.pairs_of(own) if self.action_name(it) == other.action_name(pair)), None
+        )
+
     def pair_names(self, pair: int) -> tuple[str, str]:
         return self.states[int(self.pair_state[pair])], self.action_name(pair)
 

@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from mctui.engine.history.snapshot import Change
 from mctui.engine.method import Method
+from mctui.engine.model import Model
 from mctui.engine.scenario import Scenario
 from mctui.lab.history.curve import Point
 from mctui.lab.jobs import JobStatus
@@ -40,10 +41,18 @@ class Frame:
     work: JobStatus | None = None  # learning that goes on unseen, as fast as the kernel can
     message: str = ""  # what has just happened, until the next command
     paused_on_flip: bool = False  # the scenario asked for a pause when the policy first changes
+    fault: str = ""  # what went wrong in a live environment
+    is_waiting: bool = False  # for that environment; the message says so
 
     @property
     def method(self) -> Method:
         return self.scene.tables.method
+
+    @property
+    def model(self) -> Model:
+        """The world's table or, of a live environment, what has been seen of it."""
+        model = self.scene.tables.model
+        return model if isinstance(model, Model) and self.scenario.is_live else self.scenario.model
 
     @property
     def asks(self) -> bool:

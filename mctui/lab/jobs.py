@@ -1,12 +1,21 @@
 """Long commands, such as running at full speed, done in slices so that other commands can come between."""
 
+import math
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from mctui.engine.scenario import Scenario
+
 # About a hundredth of a second, so that a command never waits long for its turn.
 SLICE_STEPS = 400_000
 _UNSEEN_SECONDS = 0.05
+_LIVE_SLICE_SECONDS = 0.04
+
+
+def slice_deadline(scenario: Scenario) -> float:
+    """When a slice that begins now should end. The steps of a live environment may take any time."""
+    return time.monotonic() + _LIVE_SLICE_SECONDS if scenario.is_live else math.inf
 
 
 @dataclass(frozen=True)

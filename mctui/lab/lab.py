@@ -1,11 +1,13 @@
 """The lab without a screen: commands in, frames out."""
 
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from mctui import limits
 from mctui.engine.history.snapshot import Origin, SavedRun
 from mctui.engine.learner import Learner
+from mctui.engine.learners import new_learner
 from mctui.engine.method import Method
 from mctui.engine.scenario import Scenario
 from mctui.errors import InputError
@@ -13,7 +15,7 @@ from mctui.lab.frame import Frame, Mode, frame_of
 from mctui.lab.goals import Goal
 from mctui.lab.history.earlier_runs import EarlierRuns
 from mctui.lab.history.timeline import Timeline
-from mctui.lab.jobs import SLICE_STEPS, Job
+from mctui.lab.jobs import SLICE_STEPS, Job, slice_deadline
 from mctui.lab.pace import Pace
 from mctui.lab.playback.player import Player
 from mctui.lab.time_lapse import ending, episodes_to_converge
@@ -58,6 +60,9 @@ class Lab:
         work = self._job.status(self.learner.episodes, self.learner.steps) if self._job else None
         return replace(frame, work=work, message=self._message, paused_on_flip=self._paused_on_flip)
 
+    def close(self) -> None:
+        """Stop what still runs in other threads."""
+
     def warm_up(self) -> None:
         self.learner.warm_up()
 
@@ -90,8 +95,11 @@ class Lab:
         last, steps = self.timeline.episodes, self.learner.steps
         if player.at_rest:
             last = min(self.pace.tick_end(last), self.last_episode)
+            deadline = slice_deadline(self.learner.scenario)
             while self.timeline.episodes < last - 1 and self.learner.steps < steps + SLICE_STEPS:
                 player.skip(last - 1, SLICE_STEPS)
+                if time.monotonic() > deadline:
+                    break
         self._to_end()
         if self.pace.time_lapse_ends(self.timeline.episodes, last):
             self.playing, self._message = False, ending(self.timeline.episodes)
@@ -222,7 +230,7 @@ class Lab:
         if self.mode == Mode.DRIVE:
             self.player.drive(pair)
         else:
-            self.player.start(int(self.learner.model.pair_state[pair]), [pair])
+            self.player.start(self.player.state_of(pair), [pair])
         self.playing = not self.player.driven
 
     def drive(self, pick: Callable[[int], int | None], start: int | None) -> None:
@@ -268,7 +276,7 @@ class Lab:
         own_method = not method.differences(scenario.method).keys() - {"gamma"}
         same = old.origin is not None and method == old.origin.method and world is None
         opening = scenario.recorded or (old.origin.opening if same and old.origin else own_method)
-        learner = Learner(scenario, Origin(method, old.seed if seed is None else seed, opening))
+        learner = new_learner(scenario, Origin(method, old.seed if seed is None else seed, opening))
         self.pause()
         self.before_leaving_run()
         self._earlier_runs.put(

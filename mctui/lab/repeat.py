@@ -9,6 +9,7 @@ from mctui.engine.scenario import Scenario
 from mctui.errors import InputError
 from mctui.shells import command_line
 from mctui.storage.loading import load
+from mctui.worlds.live.opening import is_code
 
 
 def command_for(learner: Learner, check_file: bool = True) -> str | None:
@@ -58,12 +59,12 @@ def _bins(scenario: Scenario) -> list[str]:
     """Counts only: edges come from a scenario file, which the command names."""
     if not isinstance(scenario, LiveScenario) or scenario.bins is None or not scenario.bins.from_counts:
         return []
-    return ["--bins", ",".join(str(len(edges) + 1) for edges in scenario.bins.edges)]
+    return ["--bins", ",".join(map(str, scenario.bins.counts))]
 
 
 def _is_as_on_disk(scenario: Scenario) -> bool:
-    if scenario.is_live:  # loading it again would run its code
-        return scenario.saved is None
+    if scenario.is_live or is_code(scenario.name):  # loading would run code, even if a saved run names it
+        return scenario.is_live and scenario.saved is None
     try:
         return load(scenario.name).document == scenario.document
     except InputError:

@@ -59,6 +59,14 @@ def load(source: Any, actions: Any = None, bins: Any = None, *, env: Any = None)
     return scenario
 
 
+def load_again(scenario: Scenario, path: Path) -> Scenario:
+    """From its edited file. A live environment keeps the class and the bins that were named."""
+    if not isinstance(scenario, LiveScenario):
+        return load(path)
+    bins = scenario.bins.counts if scenario.bins and scenario.bins.from_counts else None
+    return load(scenario.name if is_code(scenario.name) else path, bins=bins)
+
+
 def _open(source: Any, actions: Any, bins: Any) -> Scenario:
     if is_code(source):
         with within(shown(source) if isinstance(source, str) else "", unless=EnvironmentFault):

@@ -23,6 +23,7 @@ from mctui.ui.background import in_background
 from mctui.ui.base_app import BaseApp
 from mctui.ui.keypad import as_main_key
 from mctui.ui.screen import BaseScreen
+from mctui.ui.terminal import terminal_to_itself
 from mctui.ui.widgets.bars import key_name
 from mctui.ui.widgets.themes import DARK, LIGHT
 
@@ -135,11 +136,11 @@ class MctuiApp(BaseApp):
         talk: "Talk | None" = None,
     ) -> None:
         from mctui.lab.frame import Mode
-        from mctui.lab.lab import Lab
+        from mctui.lab.live.lab import lab_for
         from mctui.lab.presenting import open_at
         from mctui.ui.lab.screen import LabScreen
 
-        lab = Lab(agent.learner, playing=not paused, speed_level=self.preferences.speed)
+        lab = lab_for(agent.learner, playing=not paused, speed_level=self.preferences.speed)
         if manual:
             lab.set_mode(Mode.START)
         open_at(lab, self.opening_speed)
@@ -157,11 +158,11 @@ class MctuiApp(BaseApp):
         talk: "Talk | None" = None,
     ) -> None:
         from mctui.lab.frame import Mode
+        from mctui.lab.live.versus import versus_for
         from mctui.lab.presenting import open_at
-        from mctui.lab.versus.versus_lab import VersusLab
         from mctui.ui.lab.versus_screen import VersusScreen
 
-        lab = VersusLab(matchup, seed, not paused, self.preferences.speed)
+        lab = versus_for(matchup, seed, not paused, self.preferences.speed)
         if manual:
             lab.set_mode(Mode.START)
         open_at(lab, self.opening_speed)
@@ -198,9 +199,10 @@ def launch(
     # The screen shares the interpreter with the lab's thread: neither should wait long for the other.
     sys.setswitchinterval(0.0005)
     gc.set_threshold(50_000, 20, 100)
-    app = MctuiApp(begin, theme, speed)
-    with on_console_close(app.end_from_thread):
-        app.run()
+    with terminal_to_itself():
+        app = MctuiApp(begin, theme, speed)
+        with on_console_close(app.end_from_thread):
+            app.run()
     with suppress(OSError):
         for message in app.exit_messages:
             print(f"mctui: {printable(message)}", file=sys.stderr, flush=True)

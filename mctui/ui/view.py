@@ -17,6 +17,7 @@ from mctui.ui.widgets.palette import SHADES
 
 if TYPE_CHECKING:
     from mctui.engine.solver.solution import Solution
+    from mctui.lab.live.estimator import LiveAnswer
 
 
 class Shading(StrEnum):
@@ -50,6 +51,7 @@ class LabView:
     note: str = ""
     shows_route: bool = False
     busy: str = ""  # what to say while the lab takes long over the next frame
+    live_answer: "LiveAnswer | None" = None
 
     @property
     def scene(self) -> Scene:
@@ -61,7 +63,7 @@ class LabView:
 
     @property
     def model(self) -> Model:
-        return self.frame.scenario.model
+        return self.frame.model
 
     @property
     def exact(self) -> "Solution | None":
@@ -70,8 +72,9 @@ class LabView:
 
     @property
     def has_model(self) -> bool:
-        """A recording has none, unless it is replayed in a scenario."""
-        return not self.frame.scenario.recorded or bool(self.frame.scenario.document)
+        """A recording has none, unless it is replayed in a scenario, and nor has a live environment."""
+        scenario = self.frame.scenario
+        return not scenario.is_live and (not scenario.recorded or bool(scenario.document))
 
     @property
     def is_manual(self) -> bool:

@@ -118,10 +118,13 @@ def test_a_saved_gymnasium_run_keeps_its_bins(cli):
 def test_a_log_gives_the_runs_q_back(cli, write):
     write(COIN, "coin.py")
     report = json.loads(
-        cli("run", "coin.py", "--epsilon", 1, "--episodes", 300, "--log", "a.csv", "--json")[1]
+        cli("run", "coin.py", "--epsilon", 1, "--episodes", 300, "--seed", 1, "--log", "a.csv", "--json")[1]
     )
     estimated = json.loads(cli("estimate", "a.csv", "--gamma", 1, "--json")[1])["q"]
-    assert estimated == {state: pytest.approx(row) for state, row in report["q"].items()}
+    assert estimated == {
+        state: pytest.approx({action: q for action, q in row.items() if q is not None})
+        for state, row in report["q"].items()
+    }
 
 
 @pytest.mark.parametrize(

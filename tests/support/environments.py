@@ -68,3 +68,34 @@ def failing(after, error):
             return super().step(action)
 
     return Failing
+
+
+class Drawn(Field):
+    """It prints a picture of itself, in colour, and never slips."""
+
+    def step(self, action):
+        row, column = self.at
+        self.at = (
+            min(3, row + (action == "down")),
+            min(3, max(0, column + (action == "right") - (action == "left"))),
+        )
+        return self.at, -1, self.at == (3, 3)
+
+    def render(self):
+        for row in range(4):
+            print("".join("\x1b[31mA\x1b[0m" if (row, column) == self.at else "o" for column in range(4)))
+
+
+def gated(gate, after):
+    """A Field whose steps, after so many, wait until the gate is set."""
+
+    class Gated(Field):
+        steps = 0
+
+        def step(self, action):
+            self.steps += 1
+            if self.steps > after:
+                gate.wait(60)
+            return super().step(action)
+
+    return Gated

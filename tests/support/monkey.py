@@ -18,6 +18,7 @@ from mctui.formats.toml_files import BUNDLED
 from mctui.lab.versus.matchup import matchup
 from mctui.storage.loading import load
 from mctui.ui.app import MctuiApp
+from tests.support.environments import Drawn, Field, Ladder, Wild, failing
 from tests.support.piloting import app_of
 
 KEYS = [
@@ -77,6 +78,12 @@ OPENINGS = [
     ["safe-risky", "awkward.toml", "maze", "--paused"],
     ["random-walk", "cliff", "--versus", "sarsa", "--speed", "time-lapse"],
 ]
+_ENVIRONMENTS = [Drawn, Ladder, Wild, Field, failing(400, KeyError("[/]"))]
+LIVE_OPENINGS = [
+    *(lambda app, env=env: app.open_lab(load(env), options={"max_steps": 200}) for env in _ENVIRONMENTS),
+    *(partial(_open_versus, env) for env in _ENVIRONMENTS),
+]
+OPENINGS += LIVE_OPENINGS
 
 
 def _mouse(app, chance):

@@ -37,6 +37,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_speed(parser)
     options.add_theme(parser)
     options.add_seed(parser)
+    options.add_environment(parser)
     options.add_method_options(parser)
 
 
@@ -45,7 +46,8 @@ def run(args: Namespace) -> int:
     if speed == "full" and (args.paused or args.manual):
         raise InputError("--speed full starts at once. Leave out --paused and --manual.")
     if not args.scenario:
-        if options.method_options(args) or args.seed or args.paused or args.manual or args.versus:
+        given = args.seed, args.paused, args.manual, args.versus, args.bins, args.env
+        if options.method_options(args) or any(given):
             raise InputError("these options need a scenario, as in `mctui gridworld --paused`.")
         require_terminal("mctui run SCENARIO")
         from mctui.ui.app import launch
@@ -62,10 +64,9 @@ def run(args: Namespace) -> int:
 
 def _prepare(source: str, args: Namespace) -> _Opening:
     from mctui.engine.agent import Agent
-    from mctui.storage.loading import load
 
     try:
-        scenario = load(source)
+        scenario = options.open_scenario(args, source)
     except InputError as error:
         as_command = unknown("command", source, COMMANDS)
         mistyped = str(error).startswith("unknown scenario") and "Did you mean" not in str(error)

@@ -31,6 +31,10 @@ class Bins:
             )
         return tuple(map(bisect, self.edges, numbers))
 
+    @property
+    def counts(self) -> list[int]:
+        return [len(edges) + 1 for edges in self.edges]
+
     def describe(self) -> str:
         source = ", with ranges measured from random play" * self.from_counts
         lines = [f"A state lists the bin of each number of the observation, counted from 0{source}:"]

@@ -3,7 +3,8 @@
 import math
 import random
 import time
-from collections.abc import Callable, Hashable
+import zlib
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from itertools import count
 from typing import Any
@@ -21,6 +22,9 @@ from mctui.engine.method.cap import horizon, live_cap
 from mctui.notation import brief, counted
 
 _MOST_REMEMBERED = 100_000
+_SECONDS_A_TURN = 0.01
+
+_Result = tuple[float, int, bool]  # an episode's return, its length, and whether it was cut
 
 
 @dataclass(frozen=True)
@@ -64,8 +68,17 @@ class ValueEstimate:
         interval = f"95% interval {brief(self.low)} to {brief(self.high)}"
         return f"about {brief(self.mean)} ({interval}), estimated from {episodes}"
 
+    def briefly(self) -> str:
+        margin = self.high - self.mean
+        return brief(self.mean, 3) + (f" ± {brief(margin, 2)}" if margin > 0 else "")
+
     def as_dict(self) -> dict[str, Any]:
         return dict(vars(self))
+
+
+def trial_seed(seed: int, episodes: int) -> int:
+    """For the fresh episodes that judge a run at one point. It is none that the run has learned from."""
+    return zlib.crc32(b"%d after %d" % (seed, episodes))
 
 
 class Evaluator:
@@ -82,22 +95,26 @@ class Evaluator:
         environment = self._environment = self._environment or self._scenario.new_environment()
         play, generators = _Player(environment, self._states, tables, self._scenario, seed), Generators(seed)
         deadline, steps = time.monotonic() + effort.seconds, 0
-        results: list[tuple[float, int, bool]] = []
-
-        def goes_on() -> bool:
-            is_within = len(results) < effort.episodes and steps < effort.steps
-            return not results or (is_within and time.monotonic() < deadline and not stopped())
-
-        while goes_on():
+        results: list[_Result] = []
+        moves = play.moves()
+        while True:
             with generators.in_use(self._is_patient):  # for a short while, as a learner may be waiting
                 self._scenario.take_over(self)
-                turn_ends = time.monotonic() + 0.01
-                while True:
-                    results.append(play.episode())
-                    steps += results[-1][1]
-                    if time.monotonic() > turn_ends or not goes_on():
+                turn_ends = time.monotonic() + _SECONDS_A_TURN
+                for result in moves:
+                    if result:
+                        results.append(result)
+                        steps += result[1]
+                        if (
+                            len(results) >= effort.episodes
+                            or steps >= effort.steps
+                            or time.monotonic() > deadline
+                        ):
+                            return _summed_up(results)
+                    if time.monotonic() > turn_ends:
                         break
-        return _summed_up(results)
+            if stopped():
+                return _summed_up(results or [(math.nan, 0, True)])
 
 
 class _Player:
@@ -114,22 +131,24 @@ class _Player:
         self._cap = live_cap(method, scenario.time_limit).max_steps
         if method.gamma < 1 and method.max_steps is None:
             self._cap = min(horizon(method.gamma), limits.LIVE_EPISODE_STEPS)
-        self._seeds, self._first_seed = count(seed), seed
+        self._first_seed = seed
         self._chance = random.Random(seed + 2**32)
         self._choices: dict[Hashable, tuple[list[Any], list[float]]] = {}
 
-    def episode(self) -> tuple[float, int, bool]:
-        """Its return, its length, and whether it was cut."""
-        environment, gamma, seed = self._environment, self._tables.method.gamma, next(self._seeds)
-        is_seeded = seed == self._first_seed or environment.wants_every_seed
-        observation = environment.reset(seed=seed % 2**32 if is_seeded else None)
-        g, discount = 0.0, 1.0
-        for steps in range(1, self._cap + 1):
-            observation, reward, ended, truncated = environment.step(self._action(observation))
-            g, discount = g + discount * reward, discount * gamma
-            if ended or truncated:
-                return g, steps, truncated
-        return g, self._cap, True
+    def moves(self) -> Iterator[_Result | None]:
+        """An item for each step, which is None unless the step was its episode's last."""
+        environment, gamma = self._environment, self._tables.method.gamma
+        for seed in count(self._first_seed):
+            is_seeded = seed == self._first_seed or environment.wants_every_seed
+            observation = environment.reset(seed=seed % 2**32 if is_seeded else None)
+            g, discount = 0.0, 1.0
+            for steps in count(1):
+                observation, reward, ended, truncated = environment.step(self._action(observation))
+                g, discount = g + discount * reward, discount * gamma
+                if ended or truncated or steps == self._cap:
+                    yield g, steps, not ended
+                    break
+                yield None
 
     def _action(self, observation: Any) -> Any:
         try:
@@ -154,7 +173,7 @@ class _Player:
         return taken
 
 
-def _summed_up(results: list[tuple[float, int, bool]]) -> ValueEstimate:
+def _summed_up(results: list[_Result]) -> ValueEstimate:
     returns, steps, cuts = np.array(results, float).T
     episodes, mean, margin = len(returns), float(returns.mean()), math.nan
     if episodes > 1 and returns.min() == returns.max():

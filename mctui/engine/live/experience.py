@@ -1,5 +1,6 @@
 """One run's environment, and a log of its latest answers. Every learner that replays the run shares it."""
 
+import ctypes
 import math
 import threading
 import time
@@ -20,6 +21,7 @@ from mctui.engine.live.faults import Forgotten, StartOver, Waiting
 from mctui.engine.live.generators import Generators
 from mctui.engine.live.scenario import LiveScenario
 from mctui.engine.live.states import KnownStates, StoredStates
+from mctui.engine.runtime.compiled import is_compiling
 
 LOG_LENGTH = 2**20  # 16 MiB
 _TRIED_ANSWERS = 2000
@@ -30,6 +32,13 @@ class Callbacks(NamedTuple):
     step: Callback
     reset: Callback
     catch_up: Callback
+
+
+class Cut(NamedTuple):
+    """How many answers and states were left when the run took another way."""
+
+    place: int
+    states: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +58,8 @@ class Experience:
         self.has_repeated = True  # it has never been seen to give other answers after the same seed
         self.on_answer: Callable[[Environment, int, int], None] | None = None  # gets the place and the state
         self._environment: Environment | None = None
+        self.cuts: list[Cut] = []
+        self._thread: threading.Thread | None = None
         self._generators = Generators(0)
         self._unfinished: Future[None] | None = None
         self._is_wanted = False
@@ -94,14 +105,17 @@ class Experience:
     def run(self, job: Callable[[Callbacks], None]) -> None:
         """Do a job from the log, and where that does not serve, from the environment."""
         if self._unfinished and self._unfinished.done() and not self._unfinished.exception():
-            self._unfinished = None
+            self._unfinished, self._is_wanted = None, False
         if self._unfinished:
             job(Callbacks(*[self._wait_for_unfinished] * 3))
         elif self.patience is None:
             self._run_here(job)
         else:
             self._unfinished = call = Future[None]()
-            threading.Thread(target=self._run_for, args=(call, job), name="environment", daemon=True).start()
+            self._thread = threading.Thread(
+                target=self._run_for, args=(call, job), name="environment", daemon=True
+            )
+            self._thread.start()
             if not wait([call], self.patience).done:
                 raise Waiting
             self._unfinished = None
@@ -118,6 +132,16 @@ class Experience:
         if not is_sound:
             self.head["stands_at"] = NONE
 
+    def give_up_call(self) -> None:
+        """Have a call that still runs in another thread stop, so that it takes no more time from others."""
+        if not (self._unfinished and self._thread):
+            return
+        self._is_wanted = self.head["checks_in"] = True
+        if not wait([self._unfinished], self.patience).done and not is_compiling():
+            # This ends a loop in Python at once, and a sleep when it is over.
+            thread = ctypes.c_ulong(self._thread.ident or 0)
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(KeyboardInterrupt))
+
     def try_again(self, seeded_at: int) -> None:
         """See if the environment gives its recorded answers again, after a recent seeding."""
         answers = self.answers(max(self.begin_at, seeded_at - SEEDING_GAP), seeded_at + 1)["request"]
@@ -132,9 +156,10 @@ class Experience:
     # Inside
 
     def _cut(self, position: int) -> None:
+        self.states.forget_from(position)
         if position < self.end_at:
             self.head["end"], self.head["stands_at"] = position, NONE
-        self.states.forget_from(position)
+            self.cuts.append(Cut(position, len(self.states)))
 
     def _run_for(self, call: Future[None], job: Callable[[Callbacks], None]) -> None:
         try:
@@ -208,7 +233,7 @@ class Experience:
     def _wait_for_unfinished(self, *_: int) -> Any:
         call = self._unfinished
         if call and wait([call], self.patience).done and (error := call.exception()):
-            self._unfinished, self._is_wanted = None, False
+            self._unfinished, was_given_up, self._is_wanted = None, self._is_wanted, False
             self.head["stands_at"] = NONE
-            raise error
+            raise StartOver if was_given_up else error
         raise Waiting

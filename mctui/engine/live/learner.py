@@ -6,7 +6,6 @@ were finished are learned again from the log.
 """
 
 import time
-import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -58,11 +57,6 @@ class LiveLearner(Learner):
     def place(self) -> LivePlace:
         return LivePlace(*(int(self._clock[name]) for name in ("answers", "seeded_at", "known_states")))
 
-    @property
-    def trial_seed(self) -> int:
-        """For fresh episodes that judge the policy. It is none that this run has learned from."""
-        return zlib.crc32(b"%d after %d" % (self.seed, self.episodes))
-
     def is_in_users_code(self) -> bool:
         return self.experience.is_running and not is_compiling()
 
@@ -77,16 +71,20 @@ class LiveLearner(Learner):
     def preview(self, state: int, pairs: Sequence[int]) -> Episode:
         return self._whole(partial(super().preview, state, pairs))
 
-    def own_start(self) -> tuple[Model, int]:
-        """The state that the next reset gives, among the states that are then known. Nothing is kept."""
+    def own_start(self) -> int:
+        """The state that the next reset gives, which may be a new one. Only the log keeps it."""
 
-        def reset() -> tuple[Model, int]:
+        def reset() -> int:
             with self._undone():
                 memory = self._room
-                found = self._in_world(lambda world: plain(live.reset, world, memory, live.OWN_START))
-                return self._met_so_far(), int(found)
+                return int(self._in_world(lambda world: plain(live.reset, world, memory, live.OWN_START)))
 
         return self._whole(reset)
+
+    def recorded_preview(self, state: int, pairs: Sequence[int]) -> Episode:
+        """As `preview`, from the log alone."""
+        with self._only_reading():
+            return self.preview(state, pairs)
 
     def change_method(self, method: Method, seed: int | None = None) -> None:
         super().change_method(method, seed)
@@ -109,7 +107,7 @@ class LiveLearner(Learner):
     def saved_run(self) -> SavedRun:
         place = self.place
         stored = self.experience.stored(place.states, place.seeded_at, place.answers)
-        return replace(super().saved_run(), ahead=(), experience=stored)
+        return replace(super().saved_run(), experience=stored)
 
     def free_memory(self) -> None:
         self._tapes.release()
@@ -207,15 +205,20 @@ class LiveLearner(Learner):
         setup.put_back(self.memory, copies)
         self._forget("estimates")
         if reached > self.episodes:
-            only_reads, self.only_reads = self.only_reads, True
-            try:
+            with self._only_reading():
                 recording = self._run(reached, NO_LIMIT, NO_LIMIT, keep)
-            finally:
-                self.only_reads = only_reads
             self._grow()
         if not isinstance(error, Waiting | Forgotten) and not self.only_reads:
             self.experience.cut(self.place.answers, is_sound=False)
         return recording
+
+    @contextmanager
+    def _only_reading(self) -> Iterator[None]:
+        before, self.only_reads = self.only_reads, True
+        try:
+            yield
+        finally:
+            self.only_reads = before
 
     def _grow(self) -> None:
         if (model := self._met_so_far()) is not self.model:

@@ -12,7 +12,7 @@ import numpy as np
 from mctui import limits, schema
 from mctui.engine.live.bins import Bins
 from mctui.engine.live.environment import Environment
-from mctui.engine.live.faults import users_code
+from mctui.engine.live.faults import EnvironmentFault, users_code
 from mctui.engine.live.generators import Generators
 from mctui.engine.live.observations import key_of, name_for
 from mctui.engine.method import Method
@@ -84,9 +84,9 @@ class LiveScenario(Scenario):
 
     def new_environment(self) -> Environment:
         if self.make is None:
-            raise InputError(
+            raise EnvironmentFault(
                 "going on with this run needs its environment, and a saved run never runs code by itself. "
-                f"Name it, as in --env {self.document.get('source') or 'env.py'} "
+                f"Name it after the run's file: {self.path} --env {self.document.get('source') or 'env.py'} "
                 "(in Python, mctui.load(path, env=...))."
             )
         return Environment(make_instance(self.make), self.actions, self.bins)

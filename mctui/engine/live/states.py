@@ -74,10 +74,17 @@ class KnownStates:
 
     def name_of(self, key: Hashable) -> str:
         """Also of a state that has not been met."""
-        return self.names[self.index[key]] if key in self.index else self._name(key)[0]
+        if key in self.index:
+            return self.names[self.index[key]]
+        name, state = self._name(key)
+        return name_for(key) if state is None else name
+
+    def owner_of(self, pair: int) -> int:
+        """The pair's state; the count of states if it is none that is known."""
+        return int(np.searchsorted(self.first_pair[: len(self) + 1], pair, "right")) - 1
 
     def describe(self, pair: int) -> str:
-        state = int(np.searchsorted(self.first_pair[: len(self) + 1], pair, "right")) - 1
+        state = self.owner_of(pair)
         action = list(self._action_index)[self._pair_action[pair]]
         return f"on the action {action} in the state {self.names[state]}"
 

@@ -10,6 +10,8 @@ from mctui.engine.episode import Recording
 from mctui.engine.history.replay import Replay
 from mctui.engine.history.snapshot import Snapshot
 from mctui.engine.kernel.layout import Records
+from mctui.engine.live.faults import Forgotten
+from mctui.engine.live.learner import LiveLearner
 from mctui.engine.model import Floats, Ints
 from mctui.lab.history.timeline import History
 
@@ -77,7 +79,8 @@ class Tracer:
             rows["n"] = np.arange(len(rows)) + 1
         if len(rows) > _COURSE_POINTS:
             rows = rows[np.unique(np.geomspace(1, len(rows), _COURSE_POINTS).round().astype(int)) - 1]
-        kept = [(it.arrays["n"][self._pair], it.arrays["q"][self._pair]) for it in self._history.checkpoints]
+        tables = (it.arrays for it in self._history.checkpoints)
+        kept = [(it["n"][self._pair], it["q"][self._pair]) for it in tables if self._pair < len(it["n"])]
         first = rows["n"][0] if len(rows) else self._n + 1
         points = [(n, q) for n, q in kept if 0 < n < first and not self._forgets] + rows[["n", "q"]].tolist()
         return np.array([n for n, _ in points], int), np.array([q for _, q in points], float)
@@ -87,9 +90,15 @@ class Tracer:
         enough = self.steps_replayed + steps
         while self.has_older and self.steps_replayed < enough:
             replay = Replay(self._history.learner_at(self._starts[-1]), self._history.events)
+            if isinstance(replay.learner, LiveLearner):
+                replay.learner.only_reads = True
             began, found = replay.learner.episodes, [np.zeros(0, RETURN)]
             while replay.learner.episodes < self._since:
-                recording = replay.record(self._since, _RECORDED_STEPS)
+                try:
+                    recording = replay.record(self._since, _RECORDED_STEPS)
+                except Forgotten:
+                    self._starts.clear()
+                    return
                 found.append(self._pick(recording))
                 while sum(map(len, found[1:])) > MOST_RETURNS:
                     del found[0]

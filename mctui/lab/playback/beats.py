@@ -9,7 +9,7 @@ import numpy as np
 
 from mctui.engine.episode import Episode
 from mctui.engine.estimates import Estimates
-from mctui.engine.kernel.layout import NONE, YOURS
+from mctui.engine.kernel.layout import YOURS
 from mctui.engine.model import END, Mask
 from mctui.engine.rounds.progress import Progress
 from mctui.lab.playback import narration
@@ -155,7 +155,7 @@ class Playback:
 
     def _met_by(self, steps: int) -> Mask:
         met, outcomes = self._met.copy(), self.episode.path["outcome"][:steps]
-        met[outcomes[outcomes != NONE]] = True
+        met[outcomes[outcomes >= 0]] = True
         return met
 
     def _traces(self, row: int) -> dict[int, float]:

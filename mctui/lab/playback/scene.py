@@ -54,6 +54,10 @@ class Scene:
     agent_state: int | None = None  # where the agent stands; None once its episode is over
     traces: Mapping[int, float] = field(default_factory=dict)  # each traced pair's eligibility
     standard_errors: Floats | None = None  # of Q, between episodes and where the method has any
+    # Of a live environment
+    drawing: str = ""  # its own, of this very moment
+    drawings: Mapping[int, str] = field(default_factory=dict)  # its own, of each state as it was first met
+    only_start: int | None = None  # where its reset has put the agent, if the user cannot pick the start
 
     @property
     def ended(self) -> bool:

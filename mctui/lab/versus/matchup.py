@@ -89,7 +89,7 @@ def read_differences(texts: Iterable[str]) -> dict[str, str]:
 def matchup(scenario: Scenario, method: Method, differences: Mapping[str, object]) -> Matchup:
     """The method against itself with other options."""
     scenario, differences = replace(scenario, saved=None).with_policies(differences)
-    first, second, note = method, method.replace(differences), ""
+    first, second, note = method, scenario.method_with(differences, method), ""
     if first == second:
         raise InputError("both learners would have the same settings. Give one that differs.")
     for it in (first, second):
@@ -118,11 +118,12 @@ def _candidates(
 ) -> Iterator[tuple[str, Mapping[str, object], Mapping[str, object]]]:
     """A question, options for both learners, and options for the second."""
     model, may_act = scenario.model, not (method.has_fixed_policy or scenario.recorded)
-    has_later_steps = (model.next_state[: model.start_outcomes.start] != END).any()
+    has_later_steps = scenario.is_live or (model.next_state[: model.start_outcomes.start] != END).any()
+    is_cliff = not scenario.is_live and has_rare_penalty(model)
     on_or_off = "Sarsa or Q-learning: allow for exploring, or not?"
     exploring = "Exploring starts or none: is every action tried?"
     no_exploring = {"starts": "random", "epsilon": 0, "temperature": None}, {"starts": "scenario"}
-    if may_act and has_later_steps and has_rare_penalty(model):
+    if may_act and has_later_steps and is_cliff:
         yield on_or_off, _ONE_STEP_SARSA | _TEXTBOOK_CLIFF, {"algorithm": "q-learning"}
     if may_act and scenario.pause_on_flip:
         yield exploring, *no_exploring
@@ -140,7 +141,7 @@ def _candidates(
         if may_act:
             explores = {"epsilon": method.epsilon or 0.1}
             yield f"Monte Carlo or Sarsa: {waiting}", _MONTE_CARLO, _ONE_STEP_SARSA
-            if not has_rare_penalty(model):
+            if not is_cliff:
                 yield on_or_off, _ONE_STEP_SARSA | explores, {"algorithm": "q-learning"}
         yield (
             f"{name} without traces or with: how far back does a reward reach?",
@@ -156,7 +157,7 @@ def _candidates(
         {"step_size": "mean"},
         {"step_size": 0.1},
     )
-    if has_circles(model):
+    if scenario.is_live or has_circles(model):
         question = "First visits or every visit: which returns should count?"
         yield question, _MONTE_CARLO | {"visits": "first"}, {"visits": "every"}
 

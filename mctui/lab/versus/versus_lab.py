@@ -1,13 +1,15 @@
 """Two labs on one clock. It takes the lab's commands, and keeps both learners at the same episode."""
 
 import math
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from mctui.engine.history.snapshot import Origin
-from mctui.engine.learner import Learner
+from mctui.engine.learners import new_learner
+from mctui.errors import InputError
 from mctui.lab.frame import Frame, Mode, frame_of
-from mctui.lab.jobs import SLICE_STEPS, Job
+from mctui.lab.jobs import SLICE_STEPS, Job, slice_deadline
 from mctui.lab.lab import Lab
 from mctui.lab.pace import Pace
 from mctui.lab.playback.player import Player
@@ -35,12 +37,15 @@ class VersusFrame:
 class VersusLab:
     """Call `tick` whenever `delay` has passed. The two labs hold the runs, and never play by themselves."""
 
+    lab_class = Lab
+
     def __init__(
         self, matchup: Matchup, seed: int, playing: bool = False, speed_level: int | None = None
     ) -> None:
         scenario, self.matchup = matchup.scenario, matchup
         # A scenario's opening belongs to its own method, but a recording is for both.
-        self.labs = [Lab(Learner(scenario, Origin(it, seed, scenario.recorded))) for it in matchup.methods]
+        origins = [Origin(method, seed, scenario.recorded) for method in matchup.methods]
+        self.labs = [self.lab_class(new_learner(scenario, origin)) for origin in origins]
         self.mode, self.playing, self.pace = Mode.WATCH, playing, Pace(scenario.episodes, speed_level)
         self._last_episode = self.labs[0].last_episode
         self._job: Job | None = None
@@ -88,8 +93,9 @@ class VersusLab:
         last, enough = self._episodes, self._steps + SLICE_STEPS
         if self._at_rest:
             last = min(self.pace.tick_end(last), self._last_episode)
+            deadline = slice_deadline(self.matchup.scenario)
             for _ in self._learn_until(last - 1):
-                if self._steps >= enough:
+                if self._steps >= enough or time.monotonic() > deadline:
                     break
             self._catch_up()
         self._to_end()
@@ -180,12 +186,11 @@ class VersusLab:
             lab.set_mode(mode)
         self.mode = mode
 
-    def take(self, pair: int) -> None:
-        """Start an episode with this pair, for both."""
+    def take(self, pair: int, side: int = 0) -> None:
+        """Start an episode with this pair of one learner, for both."""
         self._come_to_rest()
-        for player in self._players:
-            player.start(int(player.learner.model.pair_state[pair]), [pair])
-        self.playing = True
+        self._choose(pair, side)
+        self._begin()
 
     def restart(self, seed: int | None = None) -> None:
         was_moving = self.playing or self._job is not None
@@ -238,7 +243,7 @@ class VersusLab:
         self.playing &= self.mode == Mode.WATCH or not self._at_rest
 
     def _to_end(self) -> None:
-        if self._at_rest:
+        if self._at_rest or not self._shared_clock():
             self._begin()
         for player in self._players:
             player.finish()
@@ -248,8 +253,23 @@ class VersusLab:
         if self._episodes >= self._last_episode:
             self.playing, self._message = False, "That was the last episode."
             return
+        # A slow environment may have held one learner up, after the other had begun.
+        ahead = max(self._players, key=lambda it: it.learner.episodes)
+        number = ahead.learner.episodes + (ahead.playback is None or ahead.learner.episodes == self._episodes)
+        for _ in self._learn_until(number - 1):
+            pass
         for player in self._players:
-            player.begin()
+            if player.learner.episodes < number:
+                player.begin()
+
+    def _choose(self, pair: int, side: int) -> None:
+        models = [lab.learner.model for lab in self.labs]
+        pairs = [found for model in models if (found := model.same_pair(models[side], pair)) is not None]
+        if len(pairs) < len(models):
+            raise InputError("Only one learner has met that state so far. Pick another, or play on first.")
+        for player, its_pair in zip(self._players, pairs, strict=True):
+            player.timeline.choose(player.state_of(its_pair), [its_pair])
+        self.playing = True
 
     def _come_to_rest(self) -> None:
         self.pause()
@@ -273,7 +293,7 @@ class VersusLab:
             if behind.learner.episodes == ahead.learner.episodes:
                 behind.skip(episodes, SLICE_STEPS // 2)
                 behind, ahead = ahead, behind
-            behind.skip(ahead.learner.episodes, SLICE_STEPS // 2)
+            behind.skip(min(episodes, ahead.learner.episodes), SLICE_STEPS // 2)
             yield
 
     def _catch_up(self) -> None:

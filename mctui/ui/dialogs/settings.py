@@ -106,7 +106,7 @@ class SettingsDialog(Dialog[Settings]):
             name: it.value for name, it in self._inputs.items() if it.value.strip() != self._values[name]
         }
         seed = read_seed(edited.pop("seed", self._values["seed"]))
-        method = self._method.replace(edited)
+        method = self._scenario.method_with(edited, self._method)
         self._scenario.base_policy(method)
         return method, seed
 

@@ -69,7 +69,7 @@ class CurvePanel(Panel):
         counts, values, errors = zip(*points, strict=True) if points else ((), (), ())
         optimum = PlotLine([1, max(10, episodes)], [exact.optimal_value] * 2, VIOLET)
         same_axis = optimum._replace(values=[math.nan] * 2)
-        floor = _floor(values, exact.optimal_value)
+        floor = floor_for(values, exact.optimal_value)
         self._plots = (
             Plot([optimum, PlotLine(counts, values, BLUE)], frame.changes, floor),
             Plot([same_axis, PlotLine(counts, errors, RED)], frame.changes, floor=0),
@@ -77,7 +77,7 @@ class CurvePanel(Panel):
         self.redraw()
 
 
-def _floor(values: tuple[float, ...], optimum: float) -> float | None:
+def floor_for(values: tuple[float, ...], optimum: float) -> float | None:
     """Where to cut off the first, disastrous policies, which would flatten the rest of the curve."""
     finite = [value for value in values if math.isfinite(value)]
     limit = optimum - 10 * abs(optimum)

@@ -6,20 +6,20 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from rich.text import Text
-
 from mctui.engine.scenario import Scenario
-from mctui.errors import InputError, printable
+from mctui.errors import InputError
 from mctui.formats.disk import stamp, write_text
 from mctui.formats.toml_files import BUNDLED
 from mctui.lab.autosave import Autosaver
 from mctui.lab.frame import Frame
 from mctui.lab.lab import Lab
 from mctui.storage import autosave, data_folder
-from mctui.storage.loading import load
+from mctui.storage.loading import load, load_again
 from mctui.storage.saved_runs import SAVED_SUFFIX, write_saved
 from mctui.ui.background import in_background
+from mctui.ui.lab.run_screen import RunScreen
 from mctui.ui.pane.screen import PaneScreen
+from mctui.worlds.live.opening import is_code
 
 _SECONDS_BETWEEN_LOOKS = 0.4
 _EXPORTS = {
@@ -53,7 +53,7 @@ class AutosaveTimer:
 
 
 class LabFiles:
-    def __init__(self, screen: PaneScreen[Lab, Frame], lab: Lab) -> None:
+    def __init__(self, screen: RunScreen[Lab, Frame], lab: Lab) -> None:
         self._screen = screen
         scenario = screen.frame.scenario
         is_users = scenario.saved and scenario.path and not data_folder.is_kept(scenario.path)
@@ -91,11 +91,11 @@ class LabFiles:
 
         def write(path: Path, lab: Lab) -> None:
             write_saved(path, lab.learner.scenario, run := lab.saved_run())
-            self._saved_to, self._last_save = path, (lab.learner.model, run)
+            self._saved_to, self._last_save = path, (lab.learner.scenario.model, run)
 
         def holds_the_last_save(lab: Lab) -> bool:
             model, run = self._last_save
-            return lab.learner.model is model and lab.timeline.saved_run().goes_on_from(run)
+            return lab.learner.scenario.model is model and lab.timeline.saved_run().goes_on_from(run)
 
         def ask(may_replace: bool) -> None:
             name, own = (
@@ -152,27 +152,24 @@ class LabFiles:
         if self._source and (now := stamp(self._source)) not in (None, self._stamp):
             self._stamp = now
             reload = partial(self._reload, self._screen.frame.scenario)
-            in_background(self._screen, "reload", partial(load, self._source), reload, self._show_problem)
+            read = partial(load_again, self._screen.frame.scenario, self._source)
+            in_background(self._screen, "reload", read, reload, self._show_bad_edit)
 
-    def _show_problem(self, problem: InputError | None) -> None:
-        """Show what is wrong with the edited file until it is mended. The last good world runs on."""
-        from textual.widgets import Static
-
-        self._screen.query(".broken").remove()
-        if problem:
-            text = Text(f"{printable(str(problem))}\nThe lab goes on with the last good version.")
-            self._screen.mount(Static(text, classes="broken"), after=self._screen.title_bar)
+    def _show_bad_edit(self, problem: InputError) -> None:
+        self._screen.show_problem(f"{problem}\nThe lab goes on with the last good version.")
 
     def _reload(self, old: Scenario, new: Scenario) -> None:
-        self._show_problem(None)
+        self._screen.show_problem("")
         if not self._screen.is_active:
             self._stamp = None  # look again later
-        elif new.document != old.document:
+        elif new.document != old.document or old.is_live:
             self._screen.send(lambda lab: lab.reload(new))
 
 
 def _source_of(scenario: Scenario) -> Path | None:
     """The user's file that the world came from. None for a user's save, which holds its own world."""
+    if scenario.saved and (scenario.is_live or is_code(scenario.name)):  # a saved run never runs code
+        return None
     if scenario.saved:
         named = Path(scenario.name)
         return named if scenario.path and data_folder.is_kept(scenario.path) and named.is_absolute() else None

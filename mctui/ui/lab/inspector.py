@@ -92,7 +92,7 @@ class InspectorScreen(BaseScreen):
 
     def on_mount(self) -> None:
         self._fetch(AT_ONCE_STEPS)
-        if self._run.history.scenario.document:
+        if self._run.history.scenario.document and not self._run.history.scenario.is_live:
             self.run_worker(self._solve, thread=True)
 
     def on_resize(self) -> None:

@@ -32,4 +32,5 @@ def _advice_for(view: LabView) -> Advice | None:
     frame, answer = view.frame, view.exact_answer
     tables, exact = (answer.tables, answer.assessment) if answer else (view.tables, None)
     episodes = frame.scene.finished - max(frame.changes, default=0)
-    return advice(tables, episodes, 0 if frame.changes else frame.cut, exact)
+    # A live environment's own time limit may be its goal, as it is for a pole that has to stay up.
+    return advice(tables, episodes, 0 if frame.changes or frame.scenario.is_live else frame.cut, exact)

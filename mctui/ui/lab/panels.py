@@ -3,6 +3,7 @@
 from textual.geometry import Region, Size
 
 from mctui.ui.lab.curve_panel import CurvePanel
+from mctui.ui.lab.estimated_values import EstimatePanel
 from mctui.ui.pane.episode_panel import EpisodePanel
 from mctui.ui.pane.group import BORDERS, PanelGroup, Places
 from mctui.ui.pane.panel import Panel
@@ -18,7 +19,7 @@ _LEAST_EPISODE, _AROUND_STEPS = 7, 6  # in lines; around its steps it has border
 
 class LabPanels(PanelGroup):
     def __init__(self, view: LabView, clicks: Clicks) -> None:
-        self.curve = CurvePanel(view)
+        self.curve = EstimatePanel(view) if view.frame.scenario.is_live else CurvePanel(view)
         super().__init__(WorldPanel(view, clicks), TablePanel(view, clicks), EpisodePanel(view), self.curve)
         self._is_swapped = False
 

@@ -5,10 +5,12 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
+from rich.text import Text
 from textual.binding import Binding
 
 from mctui import limits, schema
 from mctui.engine.agent import fresh_seed
+from mctui.errors import printable
 from mctui.formats.toml_files import BUNDLED
 from mctui.lab.frame import Mode
 from mctui.lab.history.timeline import History
@@ -62,9 +64,12 @@ _SECONDS_TO_SHOW = 0.1  # a dialog is drawn first, and the kernel loads while th
 
 
 class RunScreen(PaneScreen[R, F]):
+    DEFAULT_CSS = (
+        "RunScreen .broken { max-height: 6; padding: 0 1; color: $text-error; background: $error-muted; }"
+    )
     status: StatusLine
     talk: Talk | None = None
-    _is_loading_kernel = False
+    _is_loading_kernel, _fault = False, ""
 
     def inspected_lab(self, lab: R) -> Lab:
         """The lab of the pane that has the keys. Called in the lab's thread, as is `go_to_update`."""
@@ -79,6 +84,20 @@ class RunScreen(PaneScreen[R, F]):
     def on_pane_screen_new_frame(self) -> None:
         if self.view.frame.playing and self.view.scene.finished >= 3:
             self._load_kernel()
+
+    def redraw(self) -> None:
+        if self._fault != (fault := self.view.frame.fault):
+            self._fault = fault
+            self.show_problem(fault and f"{fault} What was learned is kept.")
+        super().redraw()
+
+    def show_problem(self, problem: str) -> None:
+        """Above the panels, until it is mended. An empty text takes it away."""
+        from textual.widgets import Static
+
+        self.query(".broken").remove()
+        if problem:
+            self.mount(Static(Text(printable(problem)), classes="broken"), after=self.title_bar)
 
     def load_kernel_soon(self) -> None:
         self.set_timer(_SECONDS_TO_SHOW, self._load_kernel)
@@ -199,7 +218,11 @@ class RunScreen(PaneScreen[R, F]):
         self.send(lambda lab: lab.set_mode(Mode.WATCH if lab.mode == name else Mode(name)))
 
     def has_model(self) -> bool:
-        if not self.view.has_model:
+        if self.view.frame.scenario.is_live:
+            self.app.warn(
+                "A live environment has no exact answer. Press c for an estimate of the policy's value."
+            )
+        elif not self.view.has_model:
             self.app.warn("A recording has no model to be exact about. Replay it with --scenario for that.")
         return self.view.has_model
 
@@ -208,11 +231,11 @@ class RunScreen(PaneScreen[R, F]):
             self.pane.change(reveal=not self.view.reveal)
 
     def action_shade(self) -> None:
-        order = list(Shading)
+        order = [it for it in Shading if it != Shading.ERROR or not self.view.frame.scenario.is_live]
         if self.pane.picture.has_shading:
             self.pane.change(shading=order[(order.index(self.view.shading) + 1) % len(order)])
         else:
-            self.app.warn("This world is drawn as a tree, which has no cells to shade.")
+            self.app.warn("The picture of this world has no cells to shade.")
 
     def action_restart(self, reseed: bool) -> None:
         seed = fresh_seed() if reseed else None
@@ -236,7 +259,7 @@ class RunScreen(PaneScreen[R, F]):
     def inspect(self, pair: int) -> None:
         from mctui.ui.lab.inspector import InspectedRun, InspectorScreen
 
-        model = self.view.model
+        world = self.view.frame.scenario.model
 
         def hold(lab: R) -> InspectedRun:
             lab.pause()
@@ -252,7 +275,7 @@ class RunScreen(PaneScreen[R, F]):
             def show_update(episode: int, t: int) -> None:
                 self.send(partial(go, run.history, episode, t))
 
-            if self.is_active and run.tables.model is model:
+            if self.is_active and run.history.scenario.model is world and pair < run.tables.model.pair_count:
                 self.app.push_screen(InspectorScreen(run, pair, show_update))
 
         self.send(hold, show)

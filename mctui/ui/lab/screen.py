@@ -11,7 +11,7 @@ from mctui.lab import goals
 from mctui.lab.frame import Frame, Mode
 from mctui.lab.lab import Lab
 from mctui.lab.presenting import Talk
-from mctui.ui.lab.exact_values import ExactValues
+from mctui.ui.lab.estimated_values import values_for
 from mctui.ui.lab.files import LabFiles
 from mctui.ui.lab.note import AdviceNote
 from mctui.ui.lab.panels import LabPanels
@@ -23,9 +23,6 @@ from mctui.ui.widgets.bars import HELP_AND_QUIT, Keys
 
 
 class LabScreen(RunScreen[Lab, Frame]):
-    DEFAULT_CSS = (
-        "LabScreen .broken { max-height: 4; padding: 0 1; color: $text-error; background: $error-muted; }"
-    )
     BINDINGS = [
         *PLAY_KEYS,
         Binding("enter", "enter", "Pick, or end a drive"),
@@ -60,7 +57,8 @@ class LabScreen(RunScreen[Lab, Frame]):
         self.pane = Pane(self.frame, LabPanels, hooks)
         self.pane.view = replace(self.view, shows_route=True)
         self.status, self._note = StatusLine(self.view, self.pane), AdviceNote(self.view)
-        self._exact = ExactValues(self, self.pane, lab)
+        self._exact = values_for(self, self.pane, lab)
+        self._lab = lab
         self._files = LabFiles(self, lab)
 
     def compose(self) -> ComposeResult:
@@ -74,6 +72,7 @@ class LabScreen(RunScreen[Lab, Frame]):
         self._exact.stop()
         self.runner.stop()
         self._files.autosave.close()
+        self._lab.close()
 
     # Drawing
 
@@ -98,6 +97,12 @@ class LabScreen(RunScreen[Lab, Frame]):
         self.status.show(self.view)
 
     def _footer_keys(self) -> Keys:
+        keys = self._usual_keys()
+        if not self.frame.scenario.is_live:
+            return keys
+        return [*dict.fromkeys(("c", "curve") if key[0] == "t" else key for key in keys)]
+
+    def _usual_keys(self) -> Keys:
         view, frame = self.view, self.frame
         if view.is_manual:
             leave = [("m" if frame.mode == Mode.START else "d", "stop"), ("b", "back"), ("t", "exact")]
@@ -134,8 +139,8 @@ class LabScreen(RunScreen[Lab, Frame]):
         self, command: Callable[[Lab], object], then: Callable[[], object] | None = None
     ) -> None:
         """For a command that names states or pairs. It is dropped if an edit of the file comes first."""
-        model = self.view.model
-        self.send(lambda lab: lab.learner.model is model and command(lab), lambda _: then and then())
+        world = self.frame.scenario.model
+        self.send(lambda lab: lab.learner.scenario.model is world and command(lab), lambda _: then and then())
 
     def _start(self, pair: int) -> None:
         self._send_in_this_world(lambda lab: lab.take(pair))
@@ -153,8 +158,14 @@ class LabScreen(RunScreen[Lab, Frame]):
 
     # Keys
 
+    def action_reveal(self) -> None:
+        if self.frame.scenario.is_live:  # the estimate stands in for the exact answer
+            self.action_swap()
+        else:
+            super().action_reveal()
+
     def action_swap(self) -> None:
-        if self.has_model():
+        if self.frame.scenario.is_live or self.has_model():
             self.pane.panels.swap()
             self.redraw()
 
@@ -166,7 +177,7 @@ class LabScreen(RunScreen[Lab, Frame]):
             ("an arrow flips, anywhere", goals.flip),
             (f"the arrow flips in {model.state_words(state)}", partial(goals.flip, state=state)),
             ("every pair has been tried", goals.all_tried),
-            ("the policy is optimal", goals.optimal),
+            *[("the policy is optimal", goals.optimal)] * (not self.frame.scenario.is_live),
         ]
 
         def run(make: goals.GoalMaker | None) -> None:
@@ -207,7 +218,7 @@ class LabScreen(RunScreen[Lab, Frame]):
 
         def apply(lab: Lab) -> None:
             was_moving = lab.playing or lab.is_working
-            lab.change(lab.learner.method.replace(options), lab.learner.seed)
+            lab.change(lab.learner.scenario.method_with(options, lab.learner.method), lab.learner.seed)
             lab.playing = was_moving
 
         self.send(apply)

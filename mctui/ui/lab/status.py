@@ -30,7 +30,7 @@ class StatusLine(Canvas):
     def paint(self, page: Page) -> None:
         view, colours = self._view, page.colours
         x = page.write(1, 0, self._doing(colours))
-        if view.cursor.on_actions:
+        if view.cursor.on_actions and not view.frame.is_waiting:
             x = self._offer_actions(page, x)
         for figures in self._figures(colours):
             if page.write_right(0, figures, after=x):
@@ -41,7 +41,7 @@ class StatusLine(Canvas):
         state = view.model.pair_words(view.cursor.pair)[0]
         if view.busy:
             return [(view.busy, colours.accent)]
-        if view.cursor.on_actions:
+        if view.cursor.on_actions and not frame.is_waiting:
             return [(f"{'Drive on from' if view.is_driving else 'First action in'} {state}:", colours.accent)]
         if frame.paused_on_flip:
             question = [(" m", colours.accent), (" pick starts yourself, or", colours.plain)]
@@ -86,6 +86,8 @@ class StatusLine(Canvas):
 
     def _best_actions(self) -> list[Span]:
         view, colours = self._view, self.colours
+        if view.frame.scenario.is_live:
+            return [(f"{counted(view.model.state_count, 'state')} met", colours.plain)]
         if view.exact_answer is None or not view.frame.method.is_control:
             return []
         exact = view.exact_answer.assessment

@@ -22,6 +22,7 @@ _LAST_SINGLE_EPISODE = 11  # later points of the curve lie more than one episode
 class ChartKind(Enum):
     RETURN = "Return of each episode"
     WORTH = "Exact worth of the policy"
+    ESTIMATE = "Estimated worth of the policy"
     ERROR = "RMS error of Q"
 
 

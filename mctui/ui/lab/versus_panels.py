@@ -110,6 +110,8 @@ class VersusPanels(PanelGroup):
 
     def _worth(self) -> str:
         """As much as fits."""
+        if (live := self.view.live_answer) and live.estimate:
+            return f"policy worth ≈ {live.estimate.briefly()}"
         if (answer := self.view.exact_answer) is None:
             return ""
         exact = answer.assessment

@@ -15,7 +15,7 @@ from mctui.lab.presenting import Talk
 from mctui.lab.repeat import versus_command
 from mctui.lab.versus.matchup import Matchup
 from mctui.lab.versus.versus_lab import VersusFrame, VersusLab
-from mctui.ui.lab.exact_values import ExactValues
+from mctui.ui.lab.estimated_values import values_for
 from mctui.ui.lab.files import AutosaveTimer
 from mctui.ui.lab.run_screen import LOOK_KEYS, PLAY_KEYS, RESTART_KEYS, REWIND_KEYS, SCENARIO_KEYS, RunScreen
 from mctui.ui.lab.status import StatusLine
@@ -23,7 +23,7 @@ from mctui.ui.lab.versus_chart import SIDE_COLOURS, ChartKind, VersusChart
 from mctui.ui.lab.versus_panels import VersusPanels
 from mctui.ui.pane.pane import Pane, PaneHooks
 from mctui.ui.pane.screen import NUMBER_KEYS
-from mctui.ui.view import Shading
+from mctui.ui.view import Cursor, Shading
 from mctui.ui.widgets.bars import HELP_AND_QUIT, Keys
 from mctui.ui.widgets.canvas import Span
 
@@ -68,7 +68,8 @@ class VersusScreen(RunScreen[VersusLab, VersusFrame]):
             pane.view = replace(pane.view, shows_route=True)
         self.pane = self.panes[0]
         self.status = StatusLine(self.view, self.pane, self._figures)
-        self._exact = [ExactValues(self, *it) for it in zip(self.panes, versus.labs, strict=True)]
+        self._exact = [values_for(self, *it) for it in zip(self.panes, versus.labs, strict=True)]
+        self._labs = versus.labs
         self._autosaves = [AutosaveTimer(self, lab) for lab in versus.labs]
         self._kinds = self._chart_kinds()
         self._charts = VersusChart(), VersusChart()
@@ -78,11 +79,11 @@ class VersusScreen(RunScreen[VersusLab, VersusFrame]):
     def _chart_kinds(self) -> list[ChartKind]:
         """The most useful first. Under a fixed policy both learners get the same returns."""
         if not self.view.has_model:
-            return [ChartKind.RETURN]
+            return [ChartKind.RETURN, *[ChartKind.ESTIMATE] * self._matchup.scenario.is_live]
         if self._matchup.has_fixed_policy or self._matchup.scenario.recorded:
             has_policy = any(method.is_control for method in self._matchup.methods)
             return [ChartKind.ERROR, ChartKind.RETURN, *[ChartKind.WORTH] * has_policy]
-        return list(ChartKind)
+        return [ChartKind.RETURN, ChartKind.WORTH, ChartKind.ERROR]
 
     def compose(self) -> ComposeResult:
         self._arrange()
@@ -104,6 +105,8 @@ class VersusScreen(RunScreen[VersusLab, VersusFrame]):
         for exact, autosave in zip(self._exact, self._autosaves, strict=True):
             exact.stop()
             autosave.close()
+        for lab in self._labs:
+            lab.close()
 
     def inspected_lab(self, lab: VersusLab) -> Lab:
         return lab.labs[self._side]
@@ -132,12 +135,14 @@ class VersusScreen(RunScreen[VersusLab, VersusFrame]):
     def _changed(self, side: int) -> None:
         """Both panes show the same state in the same way, so the other follows the one that changed."""
         view, other = self.panes[side].view, self.panes[1 - side]
-        other.view = replace(other.view, cursor=view.cursor, reveal=view.reveal, shading=view.shading)
+        pair = other.view.model.same_pair(view.model, view.cursor.pair)
+        cursor = Cursor() if pair is None else replace(view.cursor, pair=pair)
+        other.view = replace(other.view, cursor=cursor, reveal=view.reveal, shading=view.shading)
         self.redraw()
 
     def complete_views(self) -> None:
         for exact in self._exact:
-            exact.update(is_charted=self._kinds[0] != ChartKind.RETURN)
+            exact.update(is_charted=self._kinds[0] != ChartKind.RETURN or self._matchup.scenario.is_live)
 
     def draw(self) -> None:
         view, sides = self.view, self.frame.sides
@@ -178,6 +183,7 @@ class VersusScreen(RunScreen[VersusLab, VersusFrame]):
                 *([] if view.cursor.on_actions else [("m", "stop"), ("b", "back")]),
             ]
         looks = [("z", "enlarge"), ("t", "exact"), ("c", "chart"), ("w", "view"), ("i", "inspect")]
+        looks = [key for key in looks if key[0] != "t" or view.has_model]
         if view.frame.work:
             return [("f", "stop"), *looks]
         keys = [("space", "pause" if view.frame.playing else "play"), ("n", "step")]
@@ -187,7 +193,8 @@ class VersusScreen(RunScreen[VersusLab, VersusFrame]):
     # Keys and clicks
 
     def _start(self, pair: int) -> None:
-        self.send(lambda lab: lab.take(pair))
+        side = self._side
+        self.send(lambda lab: lab.take(pair, side))
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         """This comes before the click, which may then open the inspector for that learner."""
@@ -204,7 +211,7 @@ class VersusScreen(RunScreen[VersusLab, VersusFrame]):
             pane.panels.show_next()
 
     def action_next_chart(self) -> None:
-        if self.has_model():
+        if len(self._kinds) > 1 or self.has_model():
             self._kinds = [*self._kinds[1:], self._kinds[0]]
             self.redraw()
 

@@ -134,7 +134,7 @@ class EpisodePanel(Panel):
             (brief(frame.steps / max(1, frame.scene.finished), 3), "steps in the average episode"),
             (f"{frame.scene.tables.n_array.min():,}", f"{updates} for the pair that has the fewest"),
         ][: max(2, page.height)]
-        if not work.steps_a_second:
+        if not (work.steps_a_second or frame.scenario.is_live):
             figures[1:] = [
                 ("", "Warming up. The very first time, the kernel takes a few seconds to compile.")
             ]

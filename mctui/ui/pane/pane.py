@@ -28,6 +28,7 @@ class PaneHooks(NamedTuple):
 class Pane(Generic[G]):
     def __init__(self, frame: Frame, panels: Callable[[LabView, Clicks], G], hooks: PaneHooks) -> None:
         self.view = LabView(frame, cursor=Cursor(_start_pair(frame), visible=frame.mode != Mode.WATCH))
+        self.set_frame(frame)
         self.panels, self._hooks = panels(self.view, self), hooks
 
     @property
@@ -48,12 +49,16 @@ class Pane(Generic[G]):
 
     def _cursor_in(self, frame: Frame) -> Cursor:
         """The cursor is on the agent while the user drives, and back at the drive's start afterwards."""
-        model, old, state = frame.scenario.model, self.view.frame, frame.scene.state
-        cursor = self.view.cursor if old.scenario.model is model else Cursor(_start_pair(frame))
-        if frame.scene.phase == Phase.DRIVING and state is not None:
+        model, old, state = frame.model, self.view.frame, frame.scene.state
+        # A live environment's model grows, and shrinks on going back, but it is still the same world.
+        is_same_world = old.scenario.model is frame.scenario.model
+        cursor = self.view.cursor if is_same_world else Cursor(_start_pair(frame))
+        cursor = cursor if cursor.pair < model.pair_count else Cursor(_start_pair(frame), cursor.visible)
+        state = frame.scene.only_start if _has_no_choice_of_start(frame) else state
+        if (frame.scene.phase == Phase.DRIVING or _has_no_choice_of_start(frame)) and state is not None:
             pair = cursor.pair if cursor.pair in model.pairs_of(state) else int(model.first_pair[state])
             return Cursor(pair, visible=True, on_actions=True)
-        if self.view.is_driving and old.scenario.model is model:
+        if self.view.is_driving and is_same_world and old.scene.rows[0].pair < model.pair_count:
             return Cursor(old.scene.rows[0].pair, frame.mode != Mode.WATCH, on_actions=frame.asks)
         return cursor if frame.mode == old.mode else Cursor(cursor.pair, visible=frame.mode != Mode.WATCH)
 
@@ -78,7 +83,8 @@ class Pane(Generic[G]):
         keys = [("←↑↓→", "act")] if by_arrows else [("1-9", "act"), ("↑↓ →", "select, act")]
         if view.frame.mode == Mode.DRIVE:
             keys += [("backspace", "undo"), ("enter", "let the policy finish")]
-        return keys if view.is_driving else [*keys, ("escape", "another state")]
+        leave = "stop" if _has_no_choice_of_start(view.frame) else "another state"
+        return keys if view.is_driving else [*keys, ("escape", leave)]
 
     # Keys
 
@@ -101,7 +107,7 @@ class Pane(Generic[G]):
             self._point_at(self.picture.neighbour(state, direction) if view.cursor.visible else state)
 
     def shift_state(self, by: int) -> None:
-        if not self.view.is_driving:
+        if not (self.view.is_driving or _has_no_choice_of_start(self.view.frame)):
             self._point_at((self.cursor_state + by) % self.view.model.state_count)
 
     def press_enter(self) -> None:
@@ -128,7 +134,8 @@ class Pane(Generic[G]):
 
     def press_escape(self) -> bool:
         """Go from picking an action back to picking a state, or else undo `z`. Returns whether it did."""
-        if self.view.cursor.on_actions and not self.view.is_driving:
+        is_settled = self.view.is_driving or _has_no_choice_of_start(self.view.frame)
+        if self.view.cursor.on_actions and not is_settled:
             self.change(cursor=replace(self.view.cursor, on_actions=False))
             return True
         return self.unzoom()
@@ -175,7 +182,11 @@ class Pane(Generic[G]):
             self._hooks.start(pair)
 
 
+def _has_no_choice_of_start(frame: Frame) -> bool:
+    return frame.asks and frame.scene.only_start is not None
+
+
 def _start_pair(frame: Frame) -> int:
-    model = frame.scenario.model
+    model = frame.model
     starts = model.next_state[model.start_outcomes]
     return int(model.first_pair[starts[starts >= 0][0]])

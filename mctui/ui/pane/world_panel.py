@@ -3,7 +3,7 @@
 from mctui.engine.model import END
 from mctui.notation import brief, signed
 from mctui.ui.pane.panel import Panel
-from mctui.ui.pictures import picture_for
+from mctui.ui.pictures import picture_in
 from mctui.ui.pictures.base import Clicks, WorldPicture
 from mctui.ui.view import LabView
 from mctui.ui.widgets.canvas import Page, Title, joined, spans_width
@@ -16,12 +16,11 @@ class WorldPanel(Panel):
     DEFAULT_CSS = f"WorldPanel {{ {FLIP_CSS} }}"
 
     def __init__(self, view: LabView, clicks: Clicks) -> None:
-        self.picture, self._clicks = picture_for(view.frame.scenario), clicks
+        self.picture, self._clicks = picture_in(view), clicks
         super().__init__(view)
 
     def show(self, view: LabView) -> None:
-        if view.model is not self.picture.model:
-            self.picture = picture_for(view.frame.scenario)
+        self.picture = picture_in(view, self.picture)
         self.set_class(bool(view.flipped_states), "-flipped")
         super().show(view)
 

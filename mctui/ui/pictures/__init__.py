@@ -2,6 +2,16 @@
 
 from mctui.engine.scenario import Scenario
 from mctui.ui.pictures.base import WorldPicture
+from mctui.ui.view import LabView
+
+
+def picture_in(view: LabView, earlier: WorldPicture | None = None) -> WorldPicture:
+    """The earlier picture, if it still fits the view's world."""
+    if view.frame.scenario.is_live:
+        from mctui.ui.pictures.live import live_picture
+
+        return live_picture(view, earlier)
+    return earlier if earlier and earlier.model is view.model else picture_for(view.frame.scenario)
 
 
 def picture_for(scenario: Scenario) -> WorldPicture:

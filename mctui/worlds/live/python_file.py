@@ -39,10 +39,10 @@ class PythonFile:
         # The file has its own seed, so an instance is the same whether or not the file ran just now.
         module = self._module = self._module or make_instance(self._run)
         found = getattr(module, self.name)
-        if is_environment(found) and not inspect.isclass(found):
-            self._module = None  # the next run gets an instance of its own
-            return found
-        return instance_of(found)
+        is_instance = is_environment(found) and not inspect.isclass(found)
+        if is_instance or b"global " in self.code:  # the module holds state, so the next run gets another
+            self._module = None
+        return found if is_instance else instance_of(found)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return PythonFile, (self.path, self.code, self.name)

@@ -1,0 +1,143 @@
+"""States of two parts as a shaded chart: a row for each first part, and a column for each second."""
+
+from functools import partial
+
+import numpy as np
+from rich.cells import cell_len
+
+from mctui.engine.live.bins import Bins
+from mctui.engine.model import Model
+from mctui.ui.pictures.base import DOWN, LEFT, RIGHT, UP, Clicks, emphasis, return_text, state_mark
+from mctui.ui.pictures.board import next_filled
+from mctui.ui.view import LabView
+from mctui.ui.widgets.canvas import Page, centre, clip
+from mctui.ui.widgets.palette import SHADES
+from mctui.ui.widgets.scroll import Scroll
+
+_DIRECTIONS = {
+    **dict.fromkeys(["up", "u", "north", "↑", "^"], UP),
+    **dict.fromkeys(["right", "r", "east", "→", ">"], RIGHT),
+    **dict.fromkeys(["down", "d", "south", "↓"], DOWN),
+    **dict.fromkeys(["left", "l", "west", "←", "<"], LEFT),
+}
+_LONGEST_SIDE = 1000
+_WIDEST_CELL, _TALLEST_CELL, _LONGEST_LABEL = 12, 4, 8
+
+
+def direction_of(action: str) -> int | None:
+    return _DIRECTIONS.get(action.lower())
+
+
+class StateChart:
+    def __init__(self, model: Model, parts: list[list[str]], axes: list[list[str]], caption: str) -> None:
+        self._model, self._axes, self.caption = model, axes, caption
+        places = ({label: at for at, label in enumerate(axis)} for axis in axes)
+        self._cells = np.array(
+            [[at[label] for label in part] for at, part in zip(places, parts, strict=True)]
+        ).T
+        self._state_at = np.full([len(axis) for axis in axes], -1)
+        self._state_at[tuple(self._cells.T)] = np.arange(model.state_count)
+        self._margin = 2 + min(_LONGEST_LABEL, max(map(cell_len, axes[0])))
+        self._scrolls = Scroll(margin=2), Scroll(margin=2)
+
+    @classmethod
+    def of(cls, model: Model, bins: Bins | None, earlier: "StateChart | None") -> "StateChart | None":
+        """None unless every state has two parts. Numbers that have a single bin do not count."""
+        used = [at for at, edges in enumerate(bins.edges) if edges] if bins else [0, 1]
+        count = len(bins.edges) if bins else 2
+        if len(used) != 2 or any(name.count(",") != count - 1 for name in model.states):
+            return None
+        split = [name.split(",") for name in model.states]
+        parts = [[name[at] for name in split] for at in used]
+        if bins:
+            axes = [[*map(str, range(len(bins.edges[at]) + 1))] for at in used]
+            caption = "bins of number {} ↓ and {} →".format(*(at + 1 for at in used))
+        else:
+            axes, caption = [*map(_axis, parts)], "first part ↓ second →"
+        if max(map(len, axes)) > _LONGEST_SIDE or any(
+            set(it) - set(axis) for it, axis in zip(parts, axes, strict=True)
+        ):
+            return None
+        chart = cls(model, parts, axes, caption)
+        chart._scrolls = earlier._scrolls if earlier else chart._scrolls
+        return chart
+
+    def least_size(self) -> tuple[int, int]:
+        return self._margin + 3 * len(self._axes[1]), len(self._axes[0]) + 1
+
+    def fullest_size(self) -> tuple[int, int]:
+        return self._margin + _WIDEST_CELL * len(self._axes[1]) + 2, _TALLEST_CELL * len(self._axes[0]) + 2
+
+    def neighbour(self, state: int, direction: int) -> int:
+        row, column = self._cells[state].tolist()
+        found = next_filled(self._state_at, row, column, direction)
+        return state if found is None else found
+
+    def paint(self, page: Page, left: int, view: LabView, clicks: Clicks) -> None:
+        (height, width), colours = self._state_at.shape, page.colours
+        room = page.width - left - self._margin - 1
+        lines = page.height - 1
+        across = max(2, min(room // width, _WIDEST_CELL))
+        down = max(1, min(lines // height, _TALLEST_CELL, (across + 2) // 3))
+        focus = (None, None) if view.focus_state is None else self._cells[view.focus_state].tolist()
+        rows = self._scrolls[0].visible(max(1, lines // down), height, focus[0])
+        columns = self._scrolls[1].visible(max(1, room // across), width, focus[1])
+        x = left + self._margin + max(0, room - across * len(columns)) // 2
+        y = 1 + max(0, lines - down * len(rows)) // 2
+
+        longest = min(_LONGEST_LABEL, max(map(cell_len, self._axes[1])))
+        for at, column in list(enumerate(columns))[:: longest // across + 1]:
+            label = clip(self._axes[1][column], longest)
+            page.put(x + at * across, y - 1, centre(label, max(across, cell_len(label))), colours.muted)
+        for at, row in enumerate(rows):
+            label = clip(self._axes[0][row], _LONGEST_LABEL)
+            page.put(x - 1 - cell_len(label), y + at * down + (down - 1) // 2, label, colours.muted)
+
+        shown = self._state_at[rows.start : rows.stop, columns.start : columns.stop]
+        levels = np.where(shown < 0, SHADES, view.shade_levels(view.state_numbers[shown]))
+        trail = {int(self._model.pair_state[step.pair]) for step in view.trail}
+        tag = return_text(view, step) if (step := view.scene.updated) and step in view.returned else ""
+        for (row, column), state in np.ndenumerate(shown):
+            corner, texts = (x + column * across, y + row * down), [""] * down
+            paper = colours.shades[levels[row, column]][(row + column) % 2]
+            inks = [paper + colours.number] * down
+            if state >= 0:
+                top = (down - 1) // 2
+                texts[top : top + 2] = self._texts(view, int(state), across, down > 1)
+                inks[top] = paper + (colours.accent if state in trail else colours.arrow)
+                if style := emphasis(view, int(state), colours):
+                    inks = [style] * down
+                if tag and state == view.live_state and down > 1 and cell_len(tag) <= across:
+                    texts[top + 1], inks[top + 1] = tag, colours.tag
+                page.on_click(*corner, across, down, partial(clicks.clicked_state, int(state)))
+            for line, (text, ink) in enumerate(zip(texts, inks, strict=True), corner[1]):
+                page.put(corner[0], line, centre(text, across), ink)
+
+    def _texts(self, view: LabView, state: int, width: int, has_two_lines: bool) -> list[str]:
+        """The policy's action, and the shading's number where it fits."""
+        model, tables = self._model, view.tables
+        chosen = [model.action_name(pair) for pair in model.pairs_of(state) if tables.chosen[pair]]
+        action = _sign(chosen[0], width - 2) if len(chosen) == 1 else "="
+        mark = action * bool(tables.follows_q[state]) + state_mark(view, state) or "·"
+        number = float(view.state_numbers[state])
+        if has_two_lines:
+            return [mark, "" if np.isnan(number) else view.written(number, width - 1)]
+        fits = width - cell_len(mark) >= 6 and not np.isnan(number)
+        return [f"{mark} {view.written(number, width - 2 - cell_len(mark))}" if fits else mark]
+
+
+def _sign(action: str, width: int) -> str:
+    direction = direction_of(action)
+    return action[: max(1, width)] if direction is None else "↑→↓←"[direction]
+
+
+def _axis(labels: list[str]) -> list[str]:
+    """Whole numbers get their gaps too, so that the chart keeps its shape while it fills."""
+    distinct = list(dict.fromkeys(labels))
+    try:
+        distinct.sort(key=float)
+        low, high = int(distinct[0]), int(distinct[-1])
+    except ValueError:
+        return distinct
+    whole = [*map(str, range(low, high + 1))] if high - low < 2 * len(distinct) else []
+    return whole if set(distinct) <= set(whole) else distinct
