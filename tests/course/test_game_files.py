@@ -1,11 +1,13 @@
 """A teacher's own lessons and levels."""
 
+from pathlib import Path
+
 import pytest
 
-from mctui.course.files import open_course_file
+from mctui.course.files import LEVELS, open_course_file
 from mctui.course.game.level import deal
 from mctui.course.game.running_level import RunningLevel
-from tests.support.game_strategies import Seat
+from mctui.course.game.seat import Seat
 
 WORLD = """
 [world]
@@ -32,14 +34,34 @@ def test_a_teachers_level_is_described(cli, write):
         "1 star from 2",
         "3 stars at par, 3",
         "before any episode the policy is worth 2.5",
+        "a player who knows the world made par with 1 episode, at try 1",
     ]
+
+
+@pytest.mark.parametrize("name", LEVELS)
+def test_the_par_of_each_bundled_level_can_be_reached(cli, name):
+    assert "made par" in cli("play", name, "--check")[1]
+
+
+@pytest.mark.parametrize(
+    ("history", "keys", "can_be_reached"),
+    [
+        ('[["hall", "blue", 2]]', 'starts = [["hall", "blue"], "den"]', False),  # red is never tried
+        ('[["hall", "blue", 2]]', 'starts = [["hall", "red"]]', True),
+        ('[["hall", "blue", 2]] }, { episode = [["hall", "red", -2]]', "", False),  # (−2 + 3×3) / 4 < 2
+        ('[["hall", "blue", 2]] }, { episode = [["hall", "red", -0.5]]', "", True),
+    ],
+)
+def test_check_notices_a_par_that_cannot_be_reached(cli, write, history, keys, can_be_reached):
+    status, _, error = cli("play", write(f"history = [{{ episode = {history} }}]{GAME}{keys}"), "--check")
+    assert (status, "par, 3, seems out of reach" in error) == ((0, False) if can_be_reached else (2, True))
 
 
 def test_a_history_does_not_show_what_a_shuffled_action_does(write):
     path = write('history = [{ episode = [["hall", "blue", 2]] }]' + GAME + 'shuffle = ["hall"]')
     for seed in range(6):
         lab = RunningLevel(deal(open_course_file("level", str(path)), seed))
-        assert Seat(lab, seed).tables.q["hall"] == {"red": None, "blue": 2}
+        assert Seat(lab).tables.q["hall"] == {"red": None, "blue": 2}
         assert not lab.frame().scene.met.any()
 
 
@@ -104,3 +126,9 @@ def test_bad_arguments_exit_with_2(cli, arguments, message):
     status, _, error = cli(*arguments)
     assert status == 2
     assert message in error
+
+
+@pytest.mark.parametrize(("command", "name"), [("learn", "lesson-0.1.toml"), ("play", "level-0.1.toml")])
+def test_a_file_written_for_the_first_release_still_opens(cli, command, name):
+    status, _, error = cli(command, Path(__file__).parents[1] / "data" / name, "--check")
+    assert (status, error) == (0, "")

@@ -46,22 +46,25 @@ async def test_a_newcomer_finishes_the_first_lesson_from_the_home_screen():
 
 async def test_a_level_is_won_from_the_map_kept_and_retried_with_one_key():
     async with using(MctuiApp(MctuiApp.open_home)) as user:
-        await user.press("g", "7", "enter", "1", "2", "3", "h")
-        await user.see("Your policy is worth 8.2; par is 8.2.")
+        await user.press("g", "7", "enter")
+        await user.see("★ from 5 · ★★ from 5.5 · ★★★ the best")
+        await user.press(*"1234h", "enter", *"1234h")
+        await user.see("Your policy is worth 8.2, the best 8.2.")
+        await user.see("Well played")
         await user.press("r")
         await user.see("Episodes left: 4")
         await user.press("escape")
         await user.see("★ 3 of 96")
         assert "┏ Bad first date" in user.text
-    assert read_progress().levels == {"first-course": LevelScore(3, 0, 1)}
+    assert read_progress().levels == {"first-course": LevelScore(3, 0, 0)}
 
 
 async def test_the_worst_of_three_rounds_counts():
     file = open_course_file("level", "first-course")
     async with using(level_app(replace(file, game=structs.replace(file.game, rounds=3)))) as user:
-        await user.press("1", "2", "3", "h", "enter", "h", "enter")
+        await user.press(*"1234h", "enter", "h", "enter")
         assert read_progress().levels == {}
-        await user.press("1", "2", "3", "h")
+        await user.press(*"1234h")
         await user.see("round 1 ★★★  round 2 ☆☆☆  round 3 ★★★  →  ☆☆☆ counts")
     assert read_progress().levels["first-course"].stars == 0
 
@@ -69,10 +72,18 @@ async def test_the_worst_of_three_rounds_counts():
 async def test_play_goes_on_where_progress_cannot_be_written(write, monkeypatch):
     monkeypatch.setenv("MCTUI_HOME", str(write("a file") / "data"))
     async with using(level_app(open_course_file("level", "first-course"))) as user:
-        await user.press("1", "2", "3", "h")
+        await user.press(*"1234h", "enter", *"1234h")
         await user.see("Progress lasts only until you quit")
         await user.press("enter")
         await user.see("level 2 of 8")
+
+
+async def test_one_key_plays_on_and_the_debrief_says_that_the_plan_was_wrong():
+    async with using(level_app(open_course_file("level", "shaky-bridge"))) as user:
+        await user.press("p")
+        await user.see("Episodes left: 36")
+        await user.press("h")
+        await user.see("Not bad luck: your plan wins 0 of 20 replays. Skilled play wins.")
 
 
 async def test_the_wilds_go_deeper_and_open_by_code():

@@ -10,14 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from mctui import limits
-from mctui.course.game.lead import lead, pooled_errors
+from mctui.course.game.lead import lead_of
 from mctui.course.game.level import Level
 from mctui.course.progress import LevelScore
 from mctui.engine.estimates import Estimates
 from mctui.engine.learner import Learner
-from mctui.engine.method import Method
 from mctui.engine.model import END, Mask, Model
-from mctui.engine.solver.assessment import Truth
+from mctui.engine.solver.assessment import Assessment
 from mctui.engine.solver.solution import Solution
 from mctui.lab.exact_solver import ExactAnswer
 from mctui.notation import brief, counted
@@ -31,9 +30,11 @@ class Spending(NamedTuple):
 
     pair: int  # the pair that it started with
     g: float
+    steps: int
     updates: int
-    setting: str  # of the dial, if there is one
+    setting: int  # of the dial, if there is one
     page: int | None
+    news: str = ""  # what the move that it ended has shown
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,23 +48,27 @@ class Debrief:
     best_way: frozenset[int]  # the states that an optimal policy can come to
 
 
+def stars_for(level: Level, learner: Learner) -> int:
+    assessment = level.truth.assess(learner.estimates)
+    if not _is_optimal(assessment):
+        return sum(assessment.policy_value >= least - _SLACK for least in level.game.stars)
+    return 2 if level.game.lead and lead_of(learner) < level.game.lead else 3
+
+
+def _is_optimal(assessment: Assessment) -> bool:
+    return math.isclose(assessment.policy_value, assessment.optimal_value, abs_tol=_SLACK)
+
+
 def debrief(level: Level, learner: Learner, spent: Sequence[Spending], left: int) -> Debrief:
-    game, tables = level.game, learner.estimates
-    truth = Truth(level.scenario, Method(gamma=learner.method.gamma))
-    assessment = truth.assess(tables)
-    value, par = assessment.policy_value, assessment.optimal_value
-    is_optimal = math.isclose(value, par, abs_tol=_SLACK)
-    stars = 3 if is_optimal else sum(value >= least - _SLACK for least in game.stars)
+    game, tables, truth = level.game, learner.estimates, level.truth
+    assessment, stars = truth.assess(tables), stars_for(level, learner)
+    value, par, is_optimal = assessment.policy_value, assessment.optimal_value, _is_optimal(assessment)
     faults = [] if is_optimal else _faults(tables, assessment.values)
-    if (
-        game.lead
-        and (ahead := lead(learner.model, tables, pooled_errors(learner))) < game.lead
-        and is_optimal
-    ):
-        stars, shown = 2, math.floor(ahead * 10) / 10
-        faults = [f"Right, but unproven: a lead of {brief(shown)} standard errors, not {brief(game.lead)}."]
+    if is_optimal and stars < 3:
+        ahead = brief(math.floor(lead_of(learner) * 10) / 10)
+        faults = [f"Correct, but not proven: the lead is {ahead} standard errors, not {brief(game.lead)}."]
     if not spent:
-        stars, faults = 0, ["No stars are given for a guess: play at least one episode."]
+        stars, faults = 0, ["A guess wins no stars. Play at least one episode."]
     # JSON has no infinity, and a policy that never ends may be worth that.
     against_par = (
         0.0 if is_optimal else round(value - par, 9) if math.isfinite(value - par) else -limits.REWARD
@@ -71,12 +76,12 @@ def debrief(level: Level, learner: Learner, spent: Sequence[Spending], left: int
     exact_answer = ExactAnswer(tables, learner.episodes, truth.name, assessment)
     score, best_way = (
         LevelScore(stars, against_par, left),
-        frozenset(_reached(learner.model, assessment.values.best)),
+        frozenset(reached_states(learner.model, assessment.values.best)),
     )
     return Debrief(score, value, par, exact_answer, tuple(faults), _budget(level, spent), best_way)
 
 
-def _reached(model: Model, taken: Mask) -> list[int]:
+def reached_states(model: Model, taken: Mask) -> list[int]:
     """The states that the taken pairs can lead to from the start, the nearest first."""
     reached, seen = list[int](), {END}
 
@@ -95,7 +100,7 @@ def _reached(model: Model, taken: Mask) -> list[int]:
 
 def _faults(tables: Estimates, exact: Solution) -> list[str]:
     faults, stray = [], tables.chosen & ~exact.best
-    for state in _reached(exact.model, tables.chosen):
+    for state in reached_states(exact.model, tables.chosen):
         if wrong := [pair for pair in tables.model.pairs_of(state) if stray[pair]]:
             faults.append(_fault(tables, exact, state, wrong[0]))
     return faults[:_MOST_NAMED]
@@ -106,11 +111,12 @@ def _fault(tables: Estimates, exact: Solution, state: int, taken: int) -> str:
     best = next(pair for pair in model.pairs_of(state) if exact.best[pair])
     place, right, wrong = model.states[state], model.action_name(best), model.action_name(taken)
     if not tables.follows_q[state]:
-        return f"{place} has had no return, so the agent guesses; the best is {right}."
-    believed = "no return" if np.isnan(tables.q_array[best]) else f"Q {brief(tables.q_array[best], 3)}"
+        return f"In {place} the agent has had no return, so it guesses. The best action is {right}."
+    believed = "never tried" if np.isnan(tables.q_array[best]) else f"Q {brief(tables.q_array[best], 3)}"
     return (
-        f"{place}: the agent takes {wrong} (Q {brief(tables.q_array[taken], 3)}) over {right} ({believed}), "
-        f"but at best they are worth {brief(exact.q_array[taken], 3)} and {brief(exact.q_array[best], 3)}."
+        f"In {place} the agent prefers {wrong} (Q {brief(tables.q_array[taken], 3)}) to {right} "
+        f"({believed}). Their true values are {brief(exact.q_array[taken], 3)} and "
+        f"{brief(exact.q_array[best], 3)}."
     )
 
 
@@ -119,11 +125,13 @@ def _budget(level: Level, spent: Sequence[Spending]) -> str:
     if not spent:
         return ""
     if level.pages:
-        steps = sum(len(level.pages[it.page or 0].pairs) for it in spent)
-        carried = sum(it.updates for it in spent)
-        return f"You opened {counted(len(spent), 'page')}: {carried} of their {steps} steps carried weight."
+        steps, used = sum(it.steps for it in spent), sum(it.updates for it in spent)
+        return (
+            f"You opened {counted(len(spent), 'page')}. The agent learned from {used} of their {steps} steps."
+        )
     if level.dial:
-        tally = [(setting, len(list(spell))) for setting, spell in groupby(it.setting for it in spent)]
+        spells = groupby(level.dial.label(it.setting) for it in spent)
+        tally = [(setting, len(list(spell))) for setting, spell in spells]
         return f"Your {episodes}: {_listed(tally, ', then ')}."
     states = [model.states[int(model.pair_state[it.pair])] for it in spent]
     is_one_place = len(set(model.pair_state[list(level.starts)])) == 1

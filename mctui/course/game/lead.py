@@ -4,9 +4,8 @@ import math
 
 import numpy as np
 
-from mctui.engine.estimates import Estimates
 from mctui.engine.learner import Learner
-from mctui.engine.model import Floats, Model
+from mctui.engine.model import Floats
 
 
 def pooled_errors(learner: Learner) -> Floats:
@@ -18,9 +17,10 @@ def pooled_errors(learner: Learner) -> Floats:
     return errors
 
 
-def lead(model: Model, tables: Estimates, errors: Floats) -> float:
+def lead_of(learner: Learner) -> float:
     """The least gap between a start's best action and a rival, in standard errors. 0 if one is untried."""
-    q, leads = tables.q_array, [math.inf]
+    model, errors = learner.model, pooled_errors(learner)
+    q, leads = learner.estimates.q_array, [math.inf]
     for state in model.next_state[model.start_outcomes].tolist():
         pairs = model.pairs_of(state) if state >= 0 else ()
         if np.isnan(errors[list(pairs)]).any():

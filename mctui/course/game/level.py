@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,10 @@ from mctui import limits, schema
 from mctui.course.dice import Dice
 from mctui.course.files import MOST_CHOICES, CourseFile, Game
 from mctui.course.world import compile_world, learner_after, read_history, read_pair
-from mctui.engine.method import Method
+from mctui.engine.method import Method, spelled
 from mctui.engine.model import END, Mask, Model
 from mctui.engine.scenario import Scenario, Script
+from mctui.engine.solver.assessment import Truth
 from mctui.errors import InputError, unknown, within
 from mctui.worlds.grid import FLOOR, GridLayout
 from mctui.worlds.maps import read_map
@@ -40,6 +42,9 @@ class Dial:
     def values(self) -> list[object]:
         return [getattr(method, self.option) for method in self.methods]
 
+    def label(self, setting: int) -> str:
+        return f"{self.name} {spelled(self.values[setting])}"
+
 
 @dataclass(frozen=True, eq=False)
 class Level:
@@ -55,6 +60,24 @@ class Level:
     @property
     def control(self) -> Control:
         return Control.PAGES if self.pages else Control.DIAL if self.dial else Control.STARTS
+
+    @cached_property
+    def truth(self) -> Truth:
+        return Truth(self.scenario, Method(gamma=self.scenario.gamma))
+
+    @property
+    def best_pairs(self) -> Mask:
+        return self.truth.optimal.best
+
+    @cached_property
+    def repeats_moves(self) -> bool:
+        """Whether the same move is often worth making many times."""
+        model = self.scenario.model
+        has_chance = len(model.outcome_pair) > model.pair_count or bool(model.noise.any())
+        return self.control == Control.DIAL or (self.control == Control.STARTS and has_chance)
+
+    def method_at(self, setting: int) -> Method:
+        return self.dial.methods[setting] if self.dial else self.scenario.method
 
     def as_seen(self, met: Mask) -> Scenario:
         """The scenario with the hidden tiles that nobody has stepped on drawn as floor."""

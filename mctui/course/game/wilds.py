@@ -32,6 +32,14 @@ class Moor:
     walls: frozenset[Cell]
     bogs: frozenset[Cell]
 
+    @classmethod
+    def drawn_as(cls, rows: list[list[str]]) -> "Moor":
+        cells = {(y, x): mark for y, row in enumerate(rows) for x, mark in enumerate(row)}
+        (start,), (goal,), walls, bogs = (
+            frozenset(cell for cell in cells if cells[cell] == mark) for mark in f"SG#{BOG}"
+        )
+        return cls(len(rows), len(rows[0]), start, goal, walls, bogs)
+
     def drawing(self) -> str:
         marks = dict.fromkeys(self.walls, "#") | dict.fromkeys(self.bogs, BOG)
         marks |= {self.start: "S", self.goal: "G"}

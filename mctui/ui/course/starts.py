@@ -44,7 +44,12 @@ class StartPicker:
         state, action = model.pair_names(view.cursor.pair)
         if self.is_on_a_map and not view.cursor.on_actions:
             return [
-                Button("", f"Start in {state}? Arrows move, enter picks.", self._pane.press_enter, "accent")
+                Button(
+                    "",
+                    f"The cursor is on {state}. Arrows move, enter picks.",
+                    self._pane.press_enter,
+                    "accent",
+                )
             ]
         pairs = model.pairs_of(int(model.pair_state[view.cursor.pair]))
         buttons = [

@@ -12,8 +12,14 @@ from mctui.ui.course.coach import TextPanel
 from mctui.ui.widgets.canvas import Page, clip, wrapped
 
 _STAR = ("   ▄█▄   ", "▀▀█████▀▀", " ▄█▀ ▀█▄ ")
-_HEADLINES = ("Not this time.", "A start.", "So close.", "Perfect: no policy does better.")
+_HEADLINES = ("No stars this time.", "One star.", "Two stars.", "No policy is better.")
 _SECONDS_A_STAR = 0.35
+
+
+def star_targets(game: Game) -> str:
+    """What the policy must be worth. Par itself stays hidden, as it could give the world away."""
+    lower = [f"{'★' * count} from {brief(least)}" for count, least in enumerate(game.stars, 1)]
+    return " · ".join([*lower, "★★★ the best, proven" if game.lead else "★★★ the best"])
 
 
 class RoundResult(NamedTuple):
@@ -29,16 +35,22 @@ class DebriefPanel(TextPanel):
     def __init__(self) -> None:
         super().__init__()
         self.report: RoundResult | None = None
-        self._lit = 0
+        self._lit, self._verdict = 0, ""
 
     def show(self, report: RoundResult) -> None:
         self.report, self.display, rounds = report, True, report.rounds
         played = "  ".join(f"round {number} {stars(it.stars)}" for number, it in enumerate(rounds, 1))
         counts = f"  →  {stars(min(rounds).stars)} counts" * (len(rounds) == report.game.rounds)
-        title = "The truth" + " · exact Q in brackets" * (report.game.picture == "corridor")
+        title = "The truth" + " · true Q in brackets" * (report.game.picture == "corridor")
         self.entitle(title, (played + counts) * (report.game.rounds > 1))
         if report.debrief.score.stars:
             self.set_interval(_SECONDS_A_STAR, self._light, repeat=report.debrief.score.stars)
+
+    def add_verdict(self, verdict: str) -> None:
+        """On luck. It comes a moment after the rest, into a line that was kept free."""
+        self._verdict = verdict
+        self.refresh(layout=True)
+        self.redraw()
 
     def _light(self) -> None:
         assert self.report is not None
@@ -67,12 +79,10 @@ class DebriefPanel(TextPanel):
     def _result(self, report: RoundResult) -> list[tuple[str, str]]:
         debrief, game, score = report.debrief, report.game, report.debrief.score
         headline = (score.stars == 3 and game.triumph) or _HEADLINES[score.stars]
-        marks = [f"{'★' * count} from {brief(least)}" for count, least in enumerate(game.stars, 1)]
-        rest = "new best!" if report.is_record else f"{score.unspent:,} unspent"
         return [
             (f"{stars(self._lit)} {headline * (self._lit == score.stars)}", "accent"),
-            (f"Your policy is worth {brief(debrief.value)}; par is {brief(debrief.par)}.", "strong"),
-            (" · ".join([*(marks or ["par or nothing"]), rest]), "good" if report.is_record else "muted"),
+            (f"Your policy is worth {brief(debrief.value)}, the best {brief(debrief.par)}.", "strong"),
+            ("This is your best so far!", "good") if report.is_record else (star_targets(game), "muted"),
         ]
 
     def _remarks(self) -> list[tuple[str, str]]:
@@ -81,4 +91,5 @@ class DebriefPanel(TextPanel):
         debrief, game = self.report.debrief, self.report.game
         lesson = game.moral if debrief.score.stars == 3 or not game.tip else f"Tip: {game.tip}"
         faults = [(f"✗ {fault}", "bad") for fault in debrief.faults[: 1 + 3 * self.margin]]
-        return [*faults, (debrief.budget, "plain"), (lesson, "good")]
+        budget = debrief.budget if self.margin else ""
+        return [(self._verdict or " ", "strong"), *faults, (budget, "plain"), (lesson, "good")]

@@ -19,7 +19,7 @@ class LogPanel(Panel):
         first = max(0, len(frame.spent) - page.height + 1)
         for y, spending in enumerate(frame.spent[first:], 1):
             start = ", ".join(self.view.model.pair_names(spending.pair))
-            start += f" · {spending.setting}" * bool(spending.setting)
+            start += f" · {frame.dial.label(spending.setting)}" if frame.dial else ""
             x = page.put(0, y, f"{first + y:>{_NUMBER}}  ", colours.muted)
             x = page.put(x, y, pad(start if spending.page is None else f"page {spending.page + 1}", width))
             tone = colours.good if spending.g > 0 else colours.bad if spending.g < 0 else colours.muted

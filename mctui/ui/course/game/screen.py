@@ -12,13 +12,15 @@ from mctui.course.files import LEVELS, CourseFile, open_course_file
 from mctui.course.game import wilds
 from mctui.course.game.debrief import Debrief
 from mctui.course.game.level import Control, Level, deal
+from mctui.course.game.luck import Luck, luck_of
 from mctui.course.game.running_level import LevelFrame, RunningLevel
 from mctui.course.progress import CourseProgress, LevelScore, read_progress
 from mctui.engine.agent import fresh_seed
 from mctui.engine.method import spelled
 from mctui.notation import brief, stars
+from mctui.ui.background import in_background
 from mctui.ui.course.coach import Button, Coach, CoachText
-from mctui.ui.course.game.debrief_panel import DebriefPanel, RoundResult
+from mctui.ui.course.game.debrief_panel import DebriefPanel, RoundResult, star_targets
 from mctui.ui.course.game.diary import DiaryPicture
 from mctui.ui.course.game.log_panel import LogPanel
 from mctui.ui.course.game.pictures import own_picture
@@ -42,6 +44,7 @@ class LevelScreen(PaneScreen[RunningLevel, LevelFrame]):
         *COURSE_KEYS,
         Binding("enter", "go", "Play, or go on"),
         *(Binding(key, f"set_off({way})", "Start here, going that way") for key, _, way in _WAYS),
+        Binding("p", "play_on", "Play on with this setting"),
         Binding("space", "hurry", "Skip the playback"),
         Binding("0", "number(10)"),
         Binding("h", "hand_in", "Hand the policy in"),
@@ -127,6 +130,13 @@ class LevelScreen(PaneScreen[RunningLevel, LevelFrame]):
         self.coach.display = False
         self._choose_picture()
         self.pane.panels.hide_episode()
+        in_background(
+            self, "luck", partial(luck_of, self.level, self.frame.spent), self._tell_luck, self.app.warn
+        )
+
+    def _tell_luck(self, luck: Luck | None) -> None:
+        if luck:
+            self.debrief_panel.add_verdict(luck.verdict(has_won=self._rounds[-1].stars == 3))
 
     def _headings(self) -> tuple[str, str, str]:
         file, game, method = self.level.file, self.level.game, self.frame.method
@@ -146,12 +156,13 @@ class LevelScreen(PaneScreen[RunningLevel, LevelFrame]):
             Control.STARTS: self._start_keys(),
             Control.DIAL: [("←→", "set"), ("enter", "play")],
             Control.PAGES: [("←↑↓→", "page"), ("enter", "open")],
-        }[self.level.control] * bool(self.frame.left)
+        }[self.level.control]
+        keys = [*keys, *[("p", "play on")] * self.level.repeats_moves] * bool(self.frame.left)
         return [*keys, ("h", "hand in"), ("t", "tip"), *(it for it in last if it[0] not in dict(keys))]
 
     def _start_keys(self) -> Keys:
         if self._picker.is_on_a_map and not self.view.cursor.on_actions:
-            return [("←↑↓→", "move"), ("wasd", "set off")]
+            return [("←↑↓→", "move"), ("wasd", "start")]
         if self.level.game.picture == "corridor":
             return [("←↑↓→", "select"), ("enter", "start")]
         return self._picker.footer_keys()
@@ -160,7 +171,7 @@ class LevelScreen(PaneScreen[RunningLevel, LevelFrame]):
         if self._round < self.level.game.rounds:
             return "next round"
         if self._depth:
-            return "deeper" if self._has_won else "another world"
+            return "a larger world" if self._has_won else "another world"
         return "next level" if self.level.file.key in LEVELS else "map"
 
     def _coach_text(self) -> CoachText:
@@ -168,23 +179,28 @@ class LevelScreen(PaneScreen[RunningLevel, LevelFrame]):
         budget = frame.left + frame.used
         lit = math.ceil(frame.left * min(1, _MOST_PIPS / budget))
         pips = "●" * lit + "○" * (min(budget, _MOST_PIPS) - lit)
-        title = f"{'Pages' if game.pages else 'Episodes'} left: {frame.left:,}  {pips}"
-        subtitle = "  ".join(f"round {n} {stars(it.stars)}" for n, it in enumerate(self._rounds, 1))
+        count = f"{'Pages' if game.pages else 'Episodes'} left: {frame.left:,}"
+        title = f"{count}  {pips}"
+        title += "".join(f"  round {n} {stars(it.stars)}" for n, it in enumerate(self._rounds, 1))
         if frame.lead is not None:
             shown = brief(math.floor(frame.lead * 10) / 10 if math.isfinite(frame.lead) else frame.lead)
             proof = "✓ proven" if frame.lead >= game.lead else f"{brief(game.lead)} needed"
             meter = bar(min(1, frame.lead / game.lead), _METER).ljust(_METER, "┄")
-            subtitle = f"lead {meter} {shown} standard errors, {proof}"
+            title = f"{count}  Lead {meter} {shown} standard errors, {proof}"
         text = (f"Tip: {game.tip}", "good") if self._shows_tip and game.tip else (game.goal, "strong")
-        return CoachText(title, subtitle, [text], self._buttons())
+        if frame.stop_reason and not self._shows_tip:
+            text = f"Stopped, because {frame.stop_reason}. Play on, change your move, or hand in.", "good"
+        return CoachText(title, f"Policy's value: {star_targets(game)}", [text], self._buttons())
 
     def _buttons(self) -> list[Button]:
         frame, dial = self.frame, self.level.dial
         if not frame.left:
             return [
-                Button("", "Nothing is left.", tone="accent"),
+                Button("", f"No {'pages' if self._diary else 'episodes'} are left.", tone="accent"),
                 Button("h", "hand in", self.action_hand_in),
             ]
+        if frame.is_playing_on:
+            return [Button("", "Playing on.", tone="accent"), Button("space", "stop", self.action_hurry)]
         if dial:
             values = [
                 Button(
@@ -199,13 +215,14 @@ class LevelScreen(PaneScreen[RunningLevel, LevelFrame]):
                 Button("", f"{dial.name}:", tone="accent"),
                 *values,
                 Button("  enter", "play", self.action_go),
+                Button(" p", "play on", self.action_play_on),
             ]
         if self._diary:
             return [Button("", f"Open page {self._diary.picked + 1}?", self.action_go, "accent")]
         if self._picker.is_on_a_map and not self.view.cursor.on_actions:
             state, _ = self.view.model.pair_names(self.pane.cursor_pair)
             return [
-                Button("", f"Arrows move. Set off from {state}:", tone="accent"),
+                Button("", f"Arrows move. Start in {state}:", tone="accent"),
                 *(Button(key, name, partial(self.action_set_off, way)) for key, name, way in _WAYS),
             ]
         return self._picker.buttons()
@@ -215,6 +232,8 @@ class LevelScreen(PaneScreen[RunningLevel, LevelFrame]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "set_off":
             return self._picker.is_on_a_map and self.view.is_manual
+        if action == "play_on":
+            return self.level.repeats_moves and self.frame.debrief is None
         if action in ("hand_in", "tip", "hurry"):
             return self.frame.debrief is None
         return True
@@ -266,12 +285,17 @@ class LevelScreen(PaneScreen[RunningLevel, LevelFrame]):
         else:
             self.pane.press_enter()
 
+    def action_play_on(self) -> None:
+        pair = self.pane.cursor_pair
+        if self.frame.left:
+            self.send(lambda level: level.play_on(pair))
+
     def _open_page(self, page: int) -> None:
         if not self.frame.debrief:
             self.send(lambda level: level.open_page(page))
 
     def action_hurry(self) -> None:
-        self.send(lambda level: level.lab.hurry())
+        self.send(lambda level: level.hurry())
 
     def action_hand_in(self) -> None:
         self.send(lambda level: level.hand_in())

@@ -104,7 +104,7 @@ class StripPicture(WorldPicture):
         spans += [("│ to beat  ", colours.plain)]
         if view.scene.standard_errors is not None:
             spans.append((f"━ ±{self._errors_wide} standard errors  ", colours.accent))
-        return [*spans[:2], *spans[3:], ("┃ truth  ", colours.exact)] if view.reveal else spans
+        return [*spans[:2], *spans[3:], ("┃ true Q  ", colours.exact)] if view.reveal else spans
 
     def _entry(self, page: Page, view: LabView, index: int) -> list[Span]:
         colours, pair, tables = page.colours, self._pairs[index], view.tables
