@@ -98,10 +98,10 @@ def test_the_first_two_lessons_are_the_worked_examples():
         ("three-ways-out", 3, r"keeps a chance of (\S+),", 0.3 / 3),
         ("three-ways-out", 5, r"about (\d+) times", round(math.exp(16 / 4))),
         ("improve", 3, r" (\S+) beats", 0.9 * 10),
-        ("improve", 5, r"stands at (\S+),", (-9 + 8.1) / 2),
+        ("improve", 5, r"Q is now (\S+),", (-9 + 8.1) / 2),
         ("improve", 5, r"average would be at (\S+)\. ", (-9 + 8.1 + 8.1) / 3),
         ("improve", 6, r"the truth is (\S+)\. ", 0.9**2 * 10),
-        ("off-policy", 4, r"drag it to (\S+)\.$", 20 / 3),
+        ("off-policy", 4, r"pull it down to (\S+)\.$", 20 / 3),
     ],
 )
 def test_a_number_in_the_text_is_right(name, step, words, value):
@@ -180,6 +180,32 @@ def test_going_back_repeats_a_step_but_not_its_mark():
     assert (lesson.index, lesson.task, lesson.learner.episodes) == (1, Task.NUMBER, 2)
     lesson.answer("6.2")
     assert (lesson.frame().right_at_once, lesson.frame().asked) == (1, 2)
+
+
+@pytest.mark.parametrize(
+    ("name", "step", "reply", "shown"),
+    [
+        ("returns", 2, "It is 4.", 1),
+        ("three-ways-out", 3, "The answer is: 80%.", 1),
+        ("averages", 5, "", 0),  # a prediction, which has no answer yet
+    ],
+)
+def test_show_me_does_not_claim_that_you_answered(name, step, reply, shown):
+    lesson = lesson_at(name, step)
+    before = lesson.frame()
+    lesson.show_me()
+    after = lesson.frame()
+    assert (after.task, after.reply, after.is_right) == (Task.NOTHING, reply, None)
+    assert (after.asked, after.right_at_once, after.shown) == (before.asked, before.right_at_once, shown)
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_a_clicker_needs_two_clicks_a_step_at_most(name):
+    lesson = lesson_at(name, 1)
+    for _ in range(2 * len(ANSWERS[name])):
+        lesson.click()
+        lesson.finish_run()
+    assert (lesson.is_finished, lesson.frame().asked) == (True, 0)
 
 
 @pytest.mark.parametrize("name", LESSONS)

@@ -6,7 +6,7 @@ import pytest
 from msgspec import structs
 
 import mctui
-from mctui.course.files import LEVELS, open_course_file
+from mctui.course.files import LESSONS, LEVELS, open_course_file
 from mctui.course.game import wilds
 from mctui.course.game.level import deal
 from mctui.course.progress import CourseProgress, LevelScore, read_progress, record
@@ -42,6 +42,41 @@ async def test_a_newcomer_finishes_the_first_lesson_from_the_home_screen():
         await user.press("escape")
         await user.see("1 of 10 done")
     assert read_progress().lessons == ["returns"]
+
+
+def lesson_app(name):
+    return MctuiApp(lambda app: app.push_screen(LessonScreen.of(open_course_file("lesson", name))))
+
+
+async def test_a_lesson_keeps_its_place_until_a_clicker_has_finished_it():
+    async with using(lesson_app("returns")) as user:
+        await user.press(*["pagedown"] * 4, "pageup")
+        await user.see("What is the return of the last step")
+        await user.press("pagedown", "pagedown")
+    async with using(lesson_app("returns")) as user:
+        await user.see("you stopped here last time")
+        assert (user.view.frame.index, user.view.frame.scene.finished) == (2, 0)
+        await user.press(*["pagedown"] * 6)
+        await user.see("Lesson complete · 2 answers shown")
+    assert (read_progress().lessons, read_progress().places) == (["returns"], {"returns": 0})
+
+
+async def test_a_prompt_offers_only_the_start_that_the_line_above_asks_for():
+    async with using(lesson_app("improve")) as user:
+        await user.press("s", "enter")
+        await user.see("Start in 0,2?")
+        await user.press("left")
+        await user.see("The cursor is on 0,1. Move it to 0,2")
+        await user.press("right", "enter", "right")
+        await user.see("Evaluate: the return, 10,")
+
+
+@pytest.mark.parametrize(("size", "cards"), [((80, 24), 4), ((120, 36), 4), ((200, 50), 11)])
+async def test_the_map_names_every_lesson_in_full(size, cards):
+    async with using(MctuiApp(MctuiApp.open_home), size) as user:
+        await user.press("l")
+        assert all(f"○ {open_course_file('lesson', name).title}" in user.text for name in LESSONS)
+        assert user.text.count("╭ ") + user.text.count("┏ ") == cards
 
 
 async def test_a_level_is_won_from_the_map_kept_and_retried_with_one_key():

@@ -49,8 +49,9 @@ class LessonFrame(Frame):
     choices: tuple[str, ...]
     exact_answer: ExactAnswer | None  # where the step reveals the truth
     is_finished: bool
-    asked: int
+    asked: int  # questions that the user has answered
     right_at_once: int
+    shown: int  # questions whose answer was shown instead
 
 
 class RunningLesson:
@@ -60,7 +61,7 @@ class RunningLesson:
         self.task = Task.NOTHING
         self._is_right: bool | None = None
         self._record: list[list[NamedStep]] | None = None  # all episodes so far, if known
-        self._first_tries: dict[int, bool] = {}  # by step: was the first answer right?
+        self._first_tries: dict[int, bool | None] = {}  # by step: was the first answer right? None: shown
         self._truth = cache(partial(load_truth, lesson.scenario))
         self._enter(0)
 
@@ -78,6 +79,7 @@ class RunningLesson:
 
     def frame(self) -> LessonFrame:
         frame, step, exact_answer = self.lab.frame(), self.part.step, None
+        tries = list(self._first_tries.values())
         if step.reveal and self.task != Task.RUN:
             truth, tables = self._truth(self.learner.method), frame.scene.tables
             exact_answer = ExactAnswer(tables, frame.scene.finished, truth.name, truth.assess(tables))
@@ -91,8 +93,9 @@ class RunningLesson:
             choices=tuple(choice.text for choice in step.choices),
             exact_answer=exact_answer,
             is_finished=self.is_finished,
-            asked=len(self._first_tries),
-            right_at_once=sum(self._first_tries.values()),
+            asked=len(tries) - tries.count(None),
+            right_at_once=tries.count(True),
+            shown=tries.count(None),
         )
 
     # Time
@@ -141,13 +144,25 @@ class RunningLesson:
             self._enter(self.index + 1)
 
     def back(self) -> None:
-        """To the step before, by doing the lesson again up to there."""
-        wanted, marks = max(0, self.index - 1), dict(self._first_tries)
+        self.go_to(self.index - 1)
+
+    def go_to(self, index: int) -> None:
+        """By doing the lesson again up to there."""
+        wanted, marks = max(0, min(index, len(self.lesson.parts) - 1)), dict(self._first_tries)
         self._enter(0)
         while self.index < wanted:
             self.solve()
             self.go_on()
         self._first_tries = marks
+
+    def click(self) -> None:
+        """A clicker's one button: show the answer where one is wanted, and otherwise go on."""
+        if self.task == Task.START:
+            self.solve()
+        elif self.task in (Task.NUMBER, Task.CHOICE):
+            self.show_me()
+        else:
+            self.go_on()
 
     def answer(self, typed: str) -> None:
         asked, episode = self.part.ask, self._episode
@@ -191,12 +206,16 @@ class RunningLesson:
 
     def show_me(self) -> None:
         """Do the task for a user who is stuck."""
-        part, self._missed = self.part, True
+        part = self.part
         if self.task == Task.NUMBER and part.ask:
             self.lab.hurry()
+            self._first_tries.setdefault(self.index, None)
             self._finish_task(f"It is {brief(self._quantities.value(part.ask))}.", is_right=None)
         elif self.task == Task.CHOICE:
-            self.choose(next((index for index, it in enumerate(part.step.choices) if it.right), 0))
+            # A choice's own reply speaks to someone who has picked it.
+            if right := next((it.text for it in part.step.choices if it.right), ""):
+                self._first_tries.setdefault(self.index, None)
+            self._finish_task(right and f"The answer is: {right.rstrip('.')}.", is_right=None)
         elif self.task == Task.START:
             self.take(self._suggested_start() if part.start is None else part.start)
 
@@ -266,8 +285,8 @@ class RunningLesson:
         self._first_tries.setdefault(self.index, False)
 
     def _finish_task(self, reply: str, is_right: bool | None) -> None:
-        if is_right or self.task == Task.NUMBER:
-            self._first_tries.setdefault(self.index, not self._missed)
+        if is_right:
+            self._first_tries.setdefault(self.index, True)
         self.task, self.lab.mode, self._is_right = Task.NOTHING, Mode.WATCH, is_right
         self._reply, self._text = reply, self._quantities.filled(self.part.step.then)
         self._text = self._text or ("" if reply else self._quantities.filled(self.part.step.say))

@@ -14,6 +14,8 @@ def transcript(lesson: Lesson) -> Iterator[str]:
         posed = running.frame()
         yield f"\n{number}. {posed.text}"
         yield from (f"   {index}) {choice}" for index, choice in enumerate(posed.choices, 1))
+        if choices := running.part.step.choices:
+            running.choose(next((index for index, it in enumerate(choices) if it.right), 0))
         running.solve()
         done = running.frame()
         if words := [it for it in (done.reply, done.text) if it and it != posed.text]:

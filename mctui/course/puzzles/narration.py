@@ -11,7 +11,7 @@ def number(value: float, decimals: int = 2) -> str:
 
 def rules(board: PuzzleBoard) -> list[str]:
     return [
-        f"each step {signed(board.step_reward)}",
+        f"step to a room {signed(board.step_reward)}",
         *[f"γ {brief(board.gamma)}"] * (board.gamma < 1),
         *["every visit"] * (board.visits == "every"),
         *([f"step size {brief(board.step_size)}"] if board.step_size else []),

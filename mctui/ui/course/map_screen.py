@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.geometry import Region
+from textual.geometry import Region, Size
 from textual.screen import Screen
 
 from mctui.errors import InputError
@@ -18,7 +18,8 @@ from mctui.ui.widgets.bars import HELP_AND_QUIT, KeyBar, Keys, TitleBar
 from mctui.ui.widgets.canvas import Canvas, Page, Span, centre, clip, pad, wrapped
 from mctui.ui.widgets.scroll import Scroll
 
-_ACROSS = 2
+_STOPS_A_CHAPTER, _CHAPTERS_AT_ONCE = 4, 3
+_LARGE = Size(170, 42)  # from here on, several chapters show at once
 _LEAST_WIDTH, _LEAST_HEIGHT = 64, 16  # for cards
 _PICTURE_LINES, _IDEA_WIDTH, _MARKS_WIDTH = 3, 32, 16
 
@@ -44,16 +45,21 @@ class _Map(Canvas):
 
     def __init__(self, screen: "MapScreen") -> None:
         super().__init__()
-        self._screen, self.is_a_list = screen, False
+        self._screen, self.across = screen, 1  # stops in a row
 
     def paint(self, page: Page) -> None:
-        self.is_a_list = page.width < _LEAST_WIDTH or page.height < _LEAST_HEIGHT
-        if self.is_a_list:
+        if page.width < _LEAST_WIDTH or page.height < _LEAST_HEIGHT:
+            self.across = 1
             self._paint_list(page)
             return
-        contents, cards = Region(0, 0, page.width, page.height).split_vertical(min(46, page.width * 3 // 10))
+        contents, cards = Region(0, 0, page.width, page.height).split_vertical(min(44, page.width * 3 // 10))
         self._paint_contents(page, contents)
-        self._paint_chapter(page, cards)
+        if page.width >= _LARGE.width and page.height >= _LARGE.height:
+            self.across = _STOPS_A_CHAPTER
+            self._paint_chapters(page, cards)
+        else:
+            self.across = _STOPS_A_CHAPTER // 2
+            self._paint_chapter(page, cards)
 
     def turn_wheel(self, notches: int) -> None:
         self._screen.action_chapter(notches)
@@ -62,7 +68,7 @@ class _Map(Canvas):
         """Each chapter gets its marks and, as room allows, its idea and the names of its stops."""
         screen, colours, width = self._screen, page.colours, area.width - 5
         lines_each = max(1, area.height // len(screen.chapters))
-        y = (area.height - lines_each * len(screen.chapters) + 1) // 2
+        y = max(int(lines_each > 8), (area.height - lines_each * len(screen.chapters) + 1) // 2)
         for number, chapter in enumerate(screen.chapters):
             marks = [(f"{it.mark} ", colours.accent if it.is_done else colours.muted) for it in chapter.stops]
             idea: list[list[Span]] = [[(line, colours.muted)] for line in wrapped(chapter.idea, width)]
@@ -87,13 +93,24 @@ class _Map(Canvas):
         chapter = screen.chapters[screen.chapter]
         for y, line in enumerate(wrapped(chapter.idea, area.width - 2)[:2], margin):
             page.put(area.x + 1, y, line, page.colours.strong)
-        top = 2 + margin
-        width, height = area.width // _ACROSS, (area.height - top) // 2
+        self._paint_cards(page, area.split_horizontal(2 + margin)[1], chapter)
+
+    def _paint_chapters(self, page: Page, area: Region) -> None:
+        """A row for the chosen chapter, and for each of its neighbours."""
+        screen, height = self._screen, area.height // _CHAPTERS_AT_ONCE
+        first = screen.chapter - screen.chapter % _CHAPTERS_AT_ONCE
+        for row, chapter in enumerate(screen.chapters[first : first + _CHAPTERS_AT_ONCE]):
+            y = row * height + 1
+            page.put(area.x + 1, y, f"{first + row + 1} {chapter.title}", page.colours.strong)
+            self._paint_cards(page, Region(area.x, y + 1, area.width, height - 2), chapter)
+
+    def _paint_cards(self, page: Page, area: Region, chapter: MapChapter) -> None:
+        width, height = area.width // self.across, area.height * self.across // _STOPS_A_CHAPTER
         for place, stop in enumerate(chapter.stops):
-            row, column = divmod(place, _ACROSS)
-            card = Region(area.x + column * width, top + row * height, width - 1, height)
-            _paint_card(page, card, stop, is_chosen=stop is screen.stop)
-            page.on_click(*card, partial(screen.clicked, stop))
+            row, column = divmod(place, self.across)
+            card = Region(area.x + column * width, area.y + row * height, width - 1, height)
+            _paint_card(page, card, stop, is_chosen=stop is self._screen.stop)
+            page.on_click(*card, partial(self._screen.clicked, stop))
 
     def _paint_list(self, page: Page) -> None:
         stops, chosen = self._screen.stops, self._screen.chosen
@@ -205,7 +222,7 @@ class MapScreen(BaseScreen):
         self.action_open_chapter((self.chapter + by) % len(self.chapters))
 
     def action_move(self, down: int, across: int) -> None:
-        self._choose(self.chosen + across + down * (1 if self._map.is_a_list else _ACROSS))
+        self._choose(self.chosen + across + down * self._map.across)
 
     def action_begin(self) -> None:
         if self.is_active:

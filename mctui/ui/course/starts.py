@@ -39,17 +39,25 @@ class StartPicker:
     def footer_keys(self) -> Keys:
         return [("↑↓", "select"), ("enter", "start")] if self._is_in_list else self._pane.footer_keys()
 
+    def way_to(self, wanted: int | None = None) -> list[Button]:
+        """A prompt to move on, if the cursor's state has no allowed start or is not the `wanted` pair's."""
+        view, model = self._pane.view, self._pane.view.model
+        state, name = int(model.pair_state[view.cursor.pair]), model.pair_names(view.cursor.pair)[0]
+        if wanted is not None and wanted not in model.pairs_of(state):
+            back = "Press esc, and move" if self.is_on_a_map and view.cursor.on_actions else "Move"
+            text = f"The cursor is on {name}. {back} it to {model.pair_names(wanted)[0]} with the arrow keys."
+        elif not any(pair in self._starts for pair in model.pairs_of(state)):
+            text = f"No episode may start in {name}. Move the cursor with the arrow keys."
+        else:
+            return []
+        return [Button("", text, tone="accent")]
+
     def buttons(self) -> list[Button]:
         view, model = self._pane.view, self._pane.view.model
         state, action = model.pair_names(view.cursor.pair)
         if self.is_on_a_map and not view.cursor.on_actions:
             return [
-                Button(
-                    "",
-                    f"The cursor is on {state}. Arrows move, enter picks.",
-                    self._pane.press_enter,
-                    "accent",
-                )
+                Button("", f"Start in {state}? Arrows move, enter picks.", self._pane.press_enter, "accent")
             ]
         pairs = model.pairs_of(int(model.pair_state[view.cursor.pair]))
         buttons = [

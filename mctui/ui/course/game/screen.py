@@ -188,7 +188,7 @@ class LevelScreen(PaneScreen[RunningLevel, LevelFrame]):
             meter = bar(min(1, frame.lead / game.lead), _METER).ljust(_METER, "┄")
             title = f"{count}  Lead {meter} {shown} standard errors, {proof}"
         text = (f"Tip: {game.tip}", "good") if self._shows_tip and game.tip else (game.goal, "strong")
-        if frame.stop_reason and not self._shows_tip:
+        if frame.stop_reason and frame.left and not self._shows_tip:
             text = f"Stopped, because {frame.stop_reason}. Play on, change your move, or hand in.", "good"
         return CoachText(title, f"Policy's value: {star_targets(game)}", [text], self._buttons())
 
@@ -219,6 +219,8 @@ class LevelScreen(PaneScreen[RunningLevel, LevelFrame]):
             ]
         if self._diary:
             return [Button("", f"Open page {self._diary.picked + 1}?", self.action_go, "accent")]
+        if prompt := self._picker.way_to():
+            return prompt
         if self._picker.is_on_a_map and not self.view.cursor.on_actions:
             state, _ = self.view.model.pair_names(self.pane.cursor_pair)
             return [

@@ -8,7 +8,7 @@ from mctui.ui.course.map_screen import MapChapter, MapScreen, MapStop
 _CHAPTERS = (
     ("Values", "How an agent learns what an action is worth, from whole episodes.", LESSONS[:4]),
     ("Control", "How it finds the best actions, and why it must explore.", LESSONS[4:8]),
-    ("Beyond", "Methods that do not wait for the end of an episode. Then play!", LESSONS[8:]),
+    ("Beyond Monte Carlo", "Methods that do not wait for the end of an episode.", LESSONS[8:]),
 )
 _GAME = MapStop("game", "The game", emblem("game"), " ", False, "Puzzles, and levels of chance")
 
@@ -43,6 +43,6 @@ def _stop(name: str, progress: CourseProgress) -> MapStop:
         progress.places.get(name),
     )
     steps = len(file.steps)
-    state = f"you are at step {place + 1} of {steps}" if place else "done" if is_done else f"{steps} steps"
+    state = f"step {place + 1} of {steps}" if place else "done" if is_done else f"{steps} steps"
     mark, caption = "✓" if is_done else "◐" if place else "○", f"Lesson {LESSONS.index(name) + 1} · {state}"
     return MapStop(name, file.title, emblem(name), mark, is_done, caption, file.about)

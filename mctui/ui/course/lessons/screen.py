@@ -11,7 +11,8 @@ from textual.binding import Binding
 from mctui.course.files import LESSONS, CourseFile, open_course_file
 from mctui.course.lessons.lesson import Lesson, prepare
 from mctui.course.lessons.running_lesson import LessonFrame, RunningLesson, Task
-from mctui.course.progress import CourseProgress
+from mctui.course.progress import CourseProgress, read_progress
+from mctui.notation import counted
 from mctui.ui.course.coach import Button, Coach, CoachText
 from mctui.ui.course.panels import CoursePanels
 from mctui.ui.course.shared import COURSE_KEYS, COURSE_LEGEND, import_solver_ahead, save_progress
@@ -31,23 +32,29 @@ _DULL_OPTIONS = ("predicting", "starts", "first visit")
 class LessonScreen(PaneScreen[RunningLesson, LessonFrame]):
     BINDINGS = [
         *COURSE_KEYS,
-        Binding("enter,space,pagedown", "go", "Answer, or go on"),
+        Binding("enter,space", "go", "Answer, or go on"),
+        Binding("pagedown", "click", "Clicker: show the answer, or go on"),
         Binding("b,pageup", "step_back", "Back a step"),
         Binding("s", "show_me", "Show me"),
         Binding("r", "restart", "Begin the lesson again"),
     ]
     LEGEND = COURSE_LEGEND
 
-    def __init__(self, lesson: Lesson) -> None:
-        super().__init__(RunningLesson(lesson))
-        self.lesson, self._typed, self._is_kept = lesson, "", False
+    def __init__(self, lesson: Lesson, place: int = 0) -> None:
+        """`place` is the step to begin at, from 0."""
+        running = RunningLesson(lesson)
+        if 0 < place < len(lesson.parts):
+            running.go_to(place)
+        super().__init__(running)
+        self.lesson, self._typed, self._resumed_at = lesson, "", running.index
+        self._kept: CourseProgress | None = None
         self.pane, self.coach = Pane(self.frame, CoursePanels, PaneHooks(self.redraw, self._start)), Coach(5)
         self._picker = StartPicker(self.pane, range(self.view.model.pair_count))
         self._aimed_at: int | None = None  # the step whose start the cursor has been put near
 
     @classmethod
     def of(cls, file: CourseFile) -> "LessonScreen":
-        return cls(prepare(file))
+        return cls(prepare(file), read_progress().places.get(file.key, 0))
 
     def compose(self) -> ComposeResult:
         yield from (self.title_bar, self.pane.panels, self.coach, self.key_bar)
@@ -74,14 +81,22 @@ class LessonScreen(PaneScreen[RunningLesson, LessonFrame]):
         frame, answer = self.frame, self.frame.exact_answer
         view = replace(self.view, exact_answer=answer, reveal=answer is not None)
         start = self.lesson.parts[frame.index].start if frame.task == Task.START else None
-        if start is not None and frame.index != self._aimed_at and not self._picker.is_on_a_map:
+        if start is not None and frame.index != self._aimed_at:
             state = int(view.model.pair_state[start])  # else the coach would offer another state's actions
-            view = replace(view, cursor=Cursor(view.model.pairs_of(state)[0]))
+            view = replace(view, cursor=Cursor(view.model.pairs_of(state)[0], visible=True))
         self.pane.view, self._aimed_at = view, None if start is None else frame.index
         self._picker.keep_cursor_in_list()
-        if frame.is_finished and not self._is_kept:
-            self._is_kept = True
-            save_progress(self, CourseProgress(lessons=[self.lesson.file.key]))
+        self._keep_place()
+
+    def _keep_place(self) -> None:
+        """A finished lesson opens at its first step again."""
+        key, is_finished = self.lesson.file.key, self.frame.is_finished
+        progress = CourseProgress(
+            lessons=[key] * is_finished, places={key: 0 if is_finished else self.frame.index}
+        )
+        if progress != self._kept:
+            self._kept = progress
+            save_progress(self, progress)
 
     def draw(self) -> None:
         self.title_bar.show(*self._headings())
@@ -103,7 +118,7 @@ class LessonScreen(PaneScreen[RunningLesson, LessonFrame]):
         keys = {
             Task.RUN: [("enter", "skip ahead")],
             Task.NUMBER: [("0-9", "type"), ("enter", "answer"), show_me],
-            Task.CHOICE: [(f"1-{len(self.frame.choices)}", "choose")],
+            Task.CHOICE: [(f"1-{len(self.frame.choices)}", "choose"), show_me],
             Task.START: [*self._picker.footer_keys(), show_me],
             Task.NOTHING: [("enter", "go on")],
         }[self.frame.task]
@@ -118,6 +133,10 @@ class LessonScreen(PaneScreen[RunningLesson, LessonFrame]):
         title = "Lesson complete" if frame.is_finished else "Coach"
         if frame.is_finished and frame.asked:
             title += f" · {frame.right_at_once} of {frame.asked} right at the first try"
+        if frame.is_finished and frame.shown:
+            title += f" · {counted(frame.shown, 'answer')} shown"
+        if not frame.is_finished and 0 < frame.index == self._resumed_at:
+            title += " · you stopped here last time; r begins again"
         return CoachText(
             title,
             dots if steps <= _MOST_DOTS else f"{frame.index + 1} of {steps}",
@@ -141,7 +160,8 @@ class LessonScreen(PaneScreen[RunningLesson, LessonFrame]):
                 for number, text in enumerate(frame.choices, 1)
             ]
         if frame.task == Task.START:
-            return self._picker.buttons()
+            start = self.lesson.parts[frame.index].start
+            return self._picker.way_to(start) or self._picker.buttons()
         onward = "the next lesson" if self._next_name else "back to the lessons"
         label = "skip ahead" if frame.task == Task.RUN else onward if frame.is_finished else "go on"
         return [Button("enter", label, self.action_go, "muted")]
@@ -179,6 +199,12 @@ class LessonScreen(PaneScreen[RunningLesson, LessonFrame]):
             self.replace_with(lambda: LessonScreen.of(open_course_file("lesson", name)))
         elif self.is_active:
             self.app.go_back()
+
+    def action_click(self) -> None:
+        if self._typed or self.frame.is_finished:
+            self.action_go()
+        else:
+            self.send(lambda lesson: lesson.click())
 
     def action_arrow(self, direction: int) -> None:
         self._picker.press_arrow(direction)

@@ -93,6 +93,7 @@ class NotesPanel(Canvas):
             (record[0], colours.strong, record[1]),
         ):
             yield [(sign, style), (f" {meaning}", colours.plain)]
+        yield [("Tie: arrow stays", colours.plain)]
 
     def _moves(self, colours: Palette) -> Iterator[Line]:
         yield [("Your moves", colours.accent)]
