@@ -60,6 +60,8 @@ def require_terminal(instead: str) -> None:
 @contextmanager
 def progress(total: int, unit: str) -> Iterator[Callable[[int], None]]:
     """Gives a function to call with the count done. A bar appears on a terminal once the work proves long."""
+    from mctui.engine.runtime.compiled import BUILDING, announcing
+
     began = time.monotonic()
     show: Callable[[int], None] | None = None
 
@@ -71,6 +73,8 @@ def progress(total: int, unit: str) -> Iterator[Callable[[int], None]]:
             show(done)
 
     with ExitStack() as stack:
+        if sys.stderr.isatty():
+            stack.enter_context(announcing(lambda: say(BUILDING)))
         yield report
 
 

@@ -49,7 +49,7 @@ def readable(agent: Agent, findings: Findings) -> str:
     tables, exact, exact_name = agent.estimates, findings.exact, values_name(agent.method)
     columns = {
         "chance": tables.mixed_policy,
-        "Q": tables.q_array,
+        "Q": tables.shown_q,
         "± s.e.": agent.learner.standard_errors(),
         "N": tables.n_array,
         f"exact ({exact_name})": exact.values.q_array if exact else None,
@@ -57,14 +57,14 @@ def readable(agent: Agent, findings: Findings) -> str:
     heading = f"{agent.scenario.title}: {_counts(agent)}, seed {agent.seed}\n{agent.method.summary()}"
     if isinstance(agent.learner, LiveLearner):
         table = pair_table(
-            agent.model, tables.chosen, columns, tables.v_array, live_report.table_order(tables)
+            agent.model, tables.chosen, columns, tables.shown_v, live_report.table_order(tables)
         )
         assumed, verdict = live_report.assumed(agent.learner), live_report.verdict(agent, findings.estimate)
         return "\n\n".join(filter(None, [heading, table, "\n".join(assumed), stop_lines(agent), verdict]))
     parts = [
         heading,
-        pair_table(agent.model, tables.chosen, columns, tables.v_array),
-        *pictures(agent.scenario, tables.chosen, tables.v_array, tables.mixed_policy),
+        pair_table(agent.model, tables.chosen, columns, tables.shown_v),
+        *pictures(agent.scenario, tables.chosen, tables.shown_v, tables.mixed_policy),
         stop_lines(agent),
         _verdict(agent, exact, exact_name) if exact else "",
         _what_to_try(agent, exact),

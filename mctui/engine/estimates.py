@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from mctui.engine.greedy import greedy_pairs
+from mctui.engine.greedy import TIE, greedy_pairs
 from mctui.engine.method import Method
+from mctui.engine.rounding import without_noise
 from mctui.engine.space import Floats, Ints, Mask, Space
 from mctui.engine.views import PairView, PolicyView, StateView
 
@@ -85,6 +86,16 @@ class Estimates:
         else:
             v = model.by_state(np.add, np.where(self.valued_policy > 0, self.valued_policy * q, 0))
         return np.where(model.by_state(np.logical_and, np.isnan(self.q_array)), np.nan, v)
+
+    @cached_property
+    def shown_q(self) -> Floats:
+        """Q for people to read, with 0 for rounding noise."""
+        return without_noise(self.q_array, np.maximum(self.model.noise_floor, TIE * self.term_sizes))
+
+    @cached_property
+    def shown_v(self) -> Floats:
+        floors = np.maximum(self.model.noise_floor, TIE * self.term_sizes)
+        return without_noise(self.v_array, self.model.by_state(np.maximum, floors) if floors.ndim else floors)
 
     def resized(self, model: Space) -> "Estimates":
         """For more or fewer of a live environment's states. The added ones are untried."""

@@ -22,6 +22,7 @@ from mctui.engine.method import Method
 from mctui.engine.method.cap import Cap, cap_for
 from mctui.engine.method.focused_starts import FocusedStarts
 from mctui.engine.model import Floats, Mask, Model
+from mctui.engine.rounding import NOISE, without_noise
 from mctui.engine.rounds.schedule import Budget, Rounds, table_budget
 from mctui.engine.runtime import setup
 from mctui.engine.runtime.compiled import PLAIN_STEPS, Caller, Entry, compiled, plain
@@ -119,8 +120,9 @@ class Learner:
         if method.is_control or method.bootstraps or changed or drifting or not plain_mean:
             return None
         n = np.where(pairs["n"] > 1, pairs["n"], np.nan)
+        floors = np.maximum(self.model.noise_floor, NOISE * np.abs(pairs["q"]))
         errors: Floats = np.sqrt(pairs["m2"] / (n * (n - 1)))
-        return errors
+        return without_noise(errors, floors)
 
     # Learning
 

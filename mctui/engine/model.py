@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from mctui.engine.rounding import noise_floor
 from mctui.engine.space import Floats, Ints, Mask, Space
 
 __all__ = ["END", "Floats", "Ints", "Mask", "Model"]
@@ -31,6 +32,10 @@ class Model(Space):
     def outcome_pair(self) -> Ints:
         """The pair of each outcome, without the start's outcomes."""
         return np.repeat(np.arange(self.pair_count, dtype=np.int32), np.diff(self.first_outcome[:-1]))
+
+    @cached_property
+    def noise_floor(self) -> float:
+        return noise_floor(self.reward)
 
     @property
     def start_outcomes(self) -> slice:

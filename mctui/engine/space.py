@@ -86,6 +86,11 @@ class Space:
     def pair_names(self, pair: int) -> tuple[str, str]:
         return self.states[int(self.pair_state[pair])], self.action_name(pair)
 
+    @cached_property
+    def noise_floor(self) -> float:
+        """A value that is smaller is rounding noise. Only the rewards can tell."""
+        return 0.0
+
     def state_words(self, state: int) -> str:
         return self.wording.state(self.states[state])
 

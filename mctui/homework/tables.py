@@ -9,6 +9,7 @@ import numpy as np
 from mctui.engine.given_episodes import given_episodes, learn_given
 from mctui.engine.greedy import greedy_pairs
 from mctui.engine.kernel.layout import END, NONE, Records
+from mctui.engine.rounding import noise_floor, without_noise
 from mctui.engine.space import Floats, Ints, Mask, Space
 from mctui.formats.columns import coded
 from mctui.homework.keys import Key
@@ -107,7 +108,7 @@ def learn_table(problem: Problem, by_state: bool, with_untried: bool = False) ->
     q, sizes = learned.q_array[kept], np.broadcast_to(learned.term_sizes, len(kept))[kept]
     greedy = greedy_pairs(space, q, sizes)
     chosen = greedy | space.by_pair(~space.by_state(np.logical_or, greedy))
-    return ValueTable(space, q, learned.n_array[kept], chosen)
+    return ValueTable(space, without_noise(q, noise_floor(recorded.reward)), learned.n_array[kept], chosen)
 
 
 def _chain_records(problem: Problem, states: Ints, pairs: Ints) -> Records:

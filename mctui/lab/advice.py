@@ -32,7 +32,7 @@ def advice(tables: Estimates, episodes: int, cut: int, exact: "Assessment | None
 
 
 def by_rounds(problem: str) -> Advice:
-    return Advice(problem, "rounds", {"improve": "round"})
+    return Advice(problem, "learning in rounds", {"improve": "round"})
 
 
 def _starved(tables: Estimates) -> Advice | None:
@@ -43,7 +43,7 @@ def _starved(tables: Estimates) -> Advice | None:
     busy = tables.model.by_pair(tables.visits >= _ENOUGH_RETURNS)
     if not (starved := int(np.count_nonzero(busy & (tables.n_array == 0)))):
         return None
-    problem = f"{counted(starved, 'action')} never tried, as the agent does not explore"
+    problem = f"The agent does not explore, so it has never tried {counted(starved, 'action')}"
     return Advice(problem, "ε 0.1", {"epsilon": 0.1})
 
 
@@ -53,14 +53,16 @@ def _often_cut(tables: Estimates, share: float, exact: "Assessment | None") -> A
         return None
     problem = f"{share:.0%} of episodes were cut"
     if method.max_steps is not None and method.gamma**method.max_steps > 0.001:
-        return Advice(f"{problem} at {method.max_steps:,} steps", "the default cap", {"max_steps": None})
+        return Advice(
+            f"{problem} at {method.max_steps:,} steps", "the default step limit", {"max_steps": None}
+        )
     # Under a discount a cut does no harm, and in a world with no end every episode is cut.
     if method.gamma < 1 and not (exact and method.is_control and exact.falls_short):
         return None
     if exact and not math.isfinite(exact.values.start_value):
-        return Advice(f"{problem}, and their returns have no bound", "γ 0.99", {"gamma": 0.99})
+        return Advice(f"{problem}, and their returns grow without limit", "γ 0.99", {"gamma": 0.99})
     if method.is_control and not method.by_rounds:
-        return by_rounds(f"{problem}, as the policy walks in circles") if method.gamma == 1 else None
+        return by_rounds(f"{problem}, because the policy goes in circles") if method.gamma == 1 else None
     return None if method.gamma < 1 else Advice(f"{problem} before they ended", "a larger max_steps", {})
 
 
@@ -68,8 +70,8 @@ def _held_down(tables: Estimates, exact: "Assessment") -> Advice | None:
     method, soft, best = tables.method, exact.values.start_value, exact.optimal_value
     if not method.learns_exploration or not math.isfinite(best - soft) or best - soft <= 0.02 * abs(best):
         return None
-    problem = f"Exploring holds the start's value at {brief(soft, 3)}, not {brief(best, 3)}"
-    return Advice(problem, "a decay", {"decay": 1000, "min_epsilon": 0})
+    problem = f"Exploring lowers the value of the start from {brief(best, 3)} to {brief(soft, 3)}"
+    return Advice(problem, "exploring less over time", {"decay": 1000, "min_epsilon": 0})
 
 
 def _stale(tables: Estimates, exact: "Assessment") -> Advice | None:
@@ -82,4 +84,4 @@ def _stale(tables: Estimates, exact: "Assessment") -> Advice | None:
         errors = errors[(tables.n_array >= _ENOUGH_RETURNS) & (np.abs(errors) > 1e-9 * np.abs(exact_q))]
     if len(errors) < 10 or np.mean(errors < 0) < 0.9:
         return None
-    return by_rounds("Stale returns from old policies hold Q down")
+    return by_rounds("Old returns from worse policies keep Q too low")

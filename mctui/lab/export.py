@@ -11,4 +11,8 @@ def tables_as(suffix: str, learner: Learner, with_exact: bool) -> str:
     if suffix == ".json":
         return exports.to_json(exports.run_report(learner, exact))
     columns = exports.table_columns(learner.estimates, learner.standard_errors(), exact)
-    return exports.to_csv(columns) if suffix == ".csv" else exports.to_markdown(columns)
+    if suffix == ".csv":
+        return exports.to_csv(columns)
+    tables = learner.estimates
+    readable = {"q": tables.shown_q.tolist(), "v": tables.model.by_pair(tables.shown_v).tolist()}
+    return exports.to_markdown({**columns, **readable})

@@ -63,7 +63,7 @@ class Frame:
 
 def frame_of(player: Player, mode: Mode, playing: bool, speed: Speed) -> Frame:
     learner, scene = player.learner, player.scene()
-    _ = scene.tables.chosen, scene.tables.v_array  # cached here, so that the screen's thread need not wait
+    _ = scene.tables.chosen, scene.tables.shown_q, scene.tables.shown_v  # cached, so the screen need not wait
     return Frame(
         scenario=learner.scenario,
         scene=scene,

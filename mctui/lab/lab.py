@@ -78,8 +78,12 @@ class Lab:
         """Seconds from one tick to the next, or None while nothing moves."""
         if self._job:
             return 0.0
+        if not self.playing:
+            return None
         playback = self.player.playback
-        return self.pace.delay(playback.row_count if playback else 0) if self.playing else None
+        delay = self.pace.delay(playback.row_count if playback else 0)
+        ended_round = playback.ended_round if playback and self.player.at_rest else 0
+        return max(delay, self.pace.pause_after_round(ended_round))
 
     def tick(self) -> None:
         if self._job:
@@ -94,7 +98,7 @@ class Lab:
             return
         last, steps = self.timeline.episodes, self.learner.steps
         if player.at_rest:
-            last = min(self.pace.tick_end(last), self.last_episode)
+            last = min(self.pace.tick_end(last), self.last_episode, self._round_end_to_show())
             deadline = slice_deadline(self.learner.scenario)
             while self.timeline.episodes < last - 1 and self.learner.steps < steps + SLICE_STEPS:
                 player.skip(last - 1, SLICE_STEPS)
@@ -318,6 +322,13 @@ class Lab:
         return self.timeline.saved_run()
 
     # Inside
+
+    def _round_end_to_show(self) -> int:
+        """A tick stops at the end of a round. Only a time-lapse, which keeps to its time, passes it."""
+        rounds = self.learner.rounds
+        if rounds is None or self.pace.time_lapse:
+            return self.last_episode
+        return max(rounds.last_episode, self.timeline.episodes + 1)
 
     def _come_to_rest(self) -> None:
         self.pause()

@@ -27,6 +27,7 @@ FRAMES_A_SECOND = 10
 _FIRST_LEVEL = 1
 _SLOW_EPISODES = 3
 _SECONDS_A_LEVEL = 3
+_SECONDS_AFTER_A_ROUND = 1.2
 _UNHURRIED_ROWS = 5
 _MOST_STEPS = 16
 
@@ -87,6 +88,12 @@ class Pace:
             return self.episodes_a_tick / self.speed.rate
         hurry = 1 if self.is_set else max(1, rows / (_UNHURRIED_ROWS + 2))
         return max(1 / 30, 1 / (self.speed.rate * hurry))
+
+    def pause_after_round(self, episodes: int) -> float:
+        """Seconds to read what a round of so many episodes changed. Never more than the round itself took."""
+        if self.time_lapse:
+            return 0.0
+        return min(_SECONDS_AFTER_A_ROUND, episodes / self.speed.rate)
 
     def spend(self, seconds: float, episodes_finished: int) -> None:
         if self.is_set or self.time_lapse or episodes_finished < _SLOW_EPISODES or self.level >= self._top:

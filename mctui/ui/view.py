@@ -147,17 +147,17 @@ class LabView:
     def pair_numbers(self) -> Floats:
         """For each pair, the number that the shading shows."""
         if self.shading == Shading.VALUE:
-            return self.tables.q_array
+            return self.tables.shown_q
         if self.shading == Shading.VISITS:
             return self.tables.n_array.astype(float)
         exact = self.exact_answer.assessment.values.q_array if self.exact_answer else np.nan
-        return np.abs(self.tables.q_array - exact)
+        return np.abs(self.tables.shown_q - exact)
 
     @cached_property
     def state_numbers(self) -> Floats:
         """A state's value, the N of its least tried action, or its largest error."""
         if self.shading == Shading.VALUE:
-            return self.tables.v_array
+            return self.tables.shown_v
         return self.model.by_state(
             np.minimum if self.shading == Shading.VISITS else np.fmax, self.pair_numbers
         )
@@ -180,7 +180,8 @@ class LabView:
         if self.shading == Shading.VISITS:
             return text if len(text := compact(number)) <= width else fitted(number, width, decimals=0)
         largest = max(abs(self.scale.low), abs(self.scale.high)) if self.scale else 0
-        return fitted(number, width, decimals=2 if largest < 10 or abs(number) < 0.1 else 1)
+        text = fitted(number, width, decimals=2 if largest < 10 or 0 < abs(number) < 0.1 else 1)
+        return "" if text.endswith("…") else text
 
     def shade_levels(self, numbers: Floats) -> Ints:
         """For each of the shading's numbers, its level among the palette's shades."""

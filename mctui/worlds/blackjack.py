@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -10,6 +11,7 @@ import msgspec
 import numpy as np
 
 from mctui import schema
+from mctui.engine.space import Wording
 from mctui.errors import InputError, unknown, within
 from mctui.worlds import cards
 from mctui.worlds.base import CompiledWorld, ScenarioSpec
@@ -159,11 +161,18 @@ def _build(deck: _Deck, names: _Names, lowest: int, naturals: list[Outcome]) -> 
     charts = [cards.chart_of(hands, "hard", usual), cards.chart_of(hands, "soft", usual, soft=True)]
     low = [cards.chart_of(hands, "low", range(lowest, FIRST_CHOICE))] if lowest < FIRST_CHOICE else []
     stick_on_20 = [(hand.total >= 20) == (move == STICK) for hand in hands for move in names.actions]
+    hand_of, move_of = dict(zip(states, hands, strict=True)), {name: it for it, name in names.actions.items()}
+    wording = Wording(partial(_in_words, hand_of), move_of.__getitem__)
     return CompiledWorld(
-        build_model(states, naturals + deals),
+        replace(build_model(states, naturals + deals), wording=wording),
         CardsLayout(charts, hands, names.actions[HIT], low),
         policies={"stick-on-20": np.array(stick_on_20, float)},
     )
+
+
+def _in_words(hand_of: Mapping[str, Hand], name: str) -> str:
+    total, dealer, soft = hand_of[name]
+    return f"{'soft' if soft else 'hard'} {total} vs {dealer}"
 
 
 def _first_hands(deck: _Deck, lowest: int, with_naturals: bool) -> dict[Holding, float]:

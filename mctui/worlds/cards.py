@@ -35,6 +35,12 @@ class CardsLayout:
     hit: str = HIT  # the name of that action
     low_charts: Sequence[StrategyChart] = ()  # any hands below those of `charts`, which all have one shape
 
+    def whole_charts(self) -> list[StrategyChart]:
+        """The charts, with the low hands under those of the first."""
+        parts = [self.charts[0], *self.low_charts]
+        rows, states = [total for it in parts for total in it.rows], np.vstack([it.state_at for it in parts])
+        return [StrategyChart(parts[0].title, rows, parts[0].columns, states), *self.charts[1:]]
+
 
 def chart_of(hands: list[Hand], title: str, totals: range, soft: bool = False) -> StrategyChart:
     """A chart of these totals of the player's against the dealer's cards."""

@@ -16,6 +16,7 @@ from mctui.lab.frame import Mode
 from mctui.lab.history import checkpoints
 from mctui.lab.history.tracing import RETURN, TracedReturns, Tracer
 from mctui.lab.lab import Lab
+from mctui.lab.pace import read_speed
 from mctui.lab.repeat import command_for
 from mctui.storage.saved_runs import write_saved
 from tests.support.worlds import fingerprint, methods, scenarios
@@ -70,10 +71,10 @@ def test_the_worked_example_beat_by_beat():
     assert [row.working for row in first.rows] == ["G = 1 + 0.9 × 4 = 4.6", "G = 4"]
     assert first.lines == (
         "First visit to (s0, safe):  N = 1,  Q = 0 + 1/1 × (4.6 − 0) = 4.6",
-        "risky has never been tried, so safe stays the best known.",
+        "“safe” is the best action so far, but “risky” has never been tried.",
     )
     flip = play(lab, "end_episode")
-    assert (flip.flipped, flip.lines[1]) == (True, "Improve: the policy flips in s0, from safe to risky.")
+    assert (flip.flipped, flip.lines[1]) == (True, "The policy flips in s0, from “safe” to “risky”.")
 
 
 def test_safe_or_risky_pauses_once_after_the_flip():
@@ -91,8 +92,8 @@ def test_a_circle_plays_two_laps_and_folds_the_rest(world):
     scene = play(lab, *["step"] * 5)
     assert [(row.t, row.steps) for row in scene.rows] == [(0, 1), (1, 1), (2, 1), (3, 1), (4, 996)]
     assert "circle" in scene.lines[0]
-    assert "cut, after 1,000 steps" in scene.lines[1]
-    assert "none counts" in play(lab, "step").lines[1]
+    assert "cut at its limit of 1,000 steps" in scene.lines[1]
+    assert "do not update Q" in play(lab, "step").lines[1]
     assert play(lab, "step").lines[0] == "Skipped (B, x): only its first visit, at t = 1, counts."
     assert play(lab, "step", "step", "step").tables.q["A"]["x"] == 500
     assert lab.player.at_rest
@@ -306,9 +307,9 @@ def test_a_long_run_gives_its_latest_returns_first():
 @pytest.mark.parametrize(
     ("name", "options", "words"),
     [
-        ("safe-risky", {"starts": "scenario"}, "1 action never tried"),
+        ("safe-risky", {"starts": "scenario"}, "never tried 1 action"),
         ("cliff", {"max_steps": 5}, "cut at 5 steps"),
-        ("cliff", {"epsilon": 0.1}, "at −20.7, not −13"),
+        ("cliff", {"epsilon": 0.1}, "from −13 to −20.7"),
         ("cliff", {"step_size": "mean"}, "'improve': 'round'"),
         ("restaurant", {}, ""),
         ("blackjack", {}, ""),
@@ -349,3 +350,16 @@ def test_the_inspectors_mean_and_spread_are_of_what_q_averages():
     returns = TracedReturns(rows, 3, 0, False)
     assert returns.moments(ordinary=True) == pytest.approx((10 / 3, (4 / 3) ** 0.5))  # of 2, 4 and 4
     assert returns.moments(ordinary=False) == pytest.approx((2.5, (2.25 / (1 - 6 / 16)) ** 0.5))
+
+
+@pytest.mark.parametrize("name", ["gridworld", "cliff"])
+def test_play_by_whole_episodes_shows_the_end_of_every_round_and_rests_there(name):
+    lab = Lab(mctui.Agent(mctui.load(name), 1, improve="round").learner, playing=True)
+    lab.pace.set_level(read_speed("100 episodes"))
+    shown = []
+    while lab.learner.rounds.progress.number <= 5:
+        lab.tick()
+        if (scene := lab.frame().scene).phase == "improving":
+            shown.append(scene.lines[0].partition(" is over")[0])
+            assert lab.delay > 0.1 or len(shown) == 1  # the first round is shorter than a tick
+    assert shown == [f"Round {number}" for number in range(1, 6)]

@@ -53,6 +53,11 @@ class User:
         await self.pilot.press(*text)
         await self.press("enter")
 
+    async def go_to(self, episode):
+        await self.press("g")
+        await self.enter(str(episode))
+        await self.until(lambda: self.view.scene.finished == episode and not self.view.frame.work)
+
     async def until(self, holds):
         async with asyncio.timeout(60):
             while not holds():

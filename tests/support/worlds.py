@@ -93,3 +93,12 @@ def fingerprint(agent):
     snapshot = getattr(agent, "learner", agent).snapshot()
     arrays = {name: array.tobytes() for name, array in snapshot.arrays.items()}
     return snapshot.method, snapshot.seed, snapshot.counters, arrays
+
+
+# As floats, 0.1 + (0.2 − 0.3) is 3e-17.
+CANCELLING = """
+gamma = 1
+states.A.go = { to = "B", reward = 0.1 }
+states.B.go = { to = "C", reward = 0.2 }
+states.C.go = { reward = -0.3 }
+"""

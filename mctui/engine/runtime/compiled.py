@@ -25,6 +25,10 @@ PLAIN_STEPS = 12_000
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 _lock = threading.Lock()
 _compiled: dict[Entry, Entry] = {}
+_building = threading.Event()
+_announcers: list[Callable[[], object]] = []
+
+BUILDING = "Compiling, once on this machine. This takes a few seconds…"
 
 
 def is_loaded(entry: Entry) -> bool:
@@ -33,6 +37,32 @@ def is_loaded(entry: Entry) -> bool:
 
 def is_compiling() -> bool:
     return _lock.locked()
+
+
+def is_building() -> bool:
+    """Whether Numba is making machine code just now, which takes far longer than loading it."""
+    return _building.is_set()
+
+
+@contextmanager
+def announcing(announce: Callable[[], object]) -> Iterator[None]:
+    """Has `announce` called whenever building begins."""
+    _announcers.append(announce)
+    try:
+        yield
+    finally:
+        _announcers.remove(announce)
+
+
+@contextmanager
+def _while_building() -> Iterator[None]:
+    _building.set()
+    try:
+        for announce in _announcers:
+            announce()
+        yield
+    finally:
+        _building.clear()
 
 
 def plain(function: Callable[..., Any], *arguments: Any) -> Any:
@@ -96,7 +126,8 @@ def _compile(entry: Entry, arguments: tuple[Any, ...]) -> Entry:
         dispatcher = numba.njit(nogil=nogil, cache=True, **_OPTIONS)(entry)
         _compile_through_cache(dispatcher, signature)
     except (RuntimeError, OSError):  # there is no folder to cache in, or no room in it
-        dispatcher = numba.njit(signature, nogil=nogil, **_OPTIONS)(entry)
+        with _while_building():
+            dispatcher = numba.njit(signature, nogil=nogil, **_OPTIONS)(entry)
     dispatcher.disable_compile()
     return cast(Entry, dispatcher)
 
@@ -138,8 +169,9 @@ def _compile_through_cache(dispatcher: Any, signature: tuple[Any, ...]) -> None:
     if is_sound and (cached := dispatcher._cache._load_overload(signature, dispatcher.targetctx)):
         dispatcher.add_overload(cached)
         return
-    if not is_sound:
-        dispatcher.recompile()  # empties the cache
-    dispatcher.compile(signature)
+    with _while_building():
+        if not is_sound:
+            dispatcher.recompile()  # empties the cache
+        dispatcher.compile(signature)
     with suppress(OSError):
         record.write_bytes(checksum())

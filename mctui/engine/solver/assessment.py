@@ -10,9 +10,10 @@ import numpy as np
 from mctui.engine.estimates import Estimates
 from mctui.engine.method import Method
 from mctui.engine.model import Floats, Mask
+from mctui.engine.rounding import NOISE
 from mctui.engine.scenario import Scenario
 from mctui.engine.solver import graph, solution
-from mctui.engine.solver.process import ROUNDING, process_of
+from mctui.engine.solver.process import process_of
 from mctui.engine.solver.solution import Solution
 from mctui.engine.solver.start_value import start_value
 
@@ -84,7 +85,7 @@ class Truth:
             values=values,
             policy_value=self.policy_value(estimates),
             optimal_value=self.optimal.start_value,
-            rms_error=float(rms_error(estimates.q_array, values.q_array)),
+            rms_error=float(rms_error(estimates.shown_q, values.q_array)),
             right=self._right(estimates, goal),
             judged=np.isfinite(goal.v_array),
         )
@@ -120,7 +121,7 @@ def rms_error(estimated: Floats, exact: Floats) -> Floats:
     """Along the last axis, over the pairs where both values are finite. NaN if there are none."""
     errors = estimated - exact
     is_known = np.isfinite(errors)
-    errors[~is_known | (np.abs(errors) < ROUNDING * np.abs(exact))] = 0
+    errors[~is_known | (np.abs(errors) < NOISE * np.abs(exact))] = 0
     with np.errstate(invalid="ignore"):
         rms: Floats = np.sqrt(np.square(errors).sum(axis=-1) / is_known.sum(axis=-1))
     return rms

@@ -24,9 +24,9 @@ def draw(subject: Subject, layout: CardsLayout) -> Picture:
     hits = np.array(model.actions)[model.pair_action] == layout.hit
     hit_chance = np.where(subject.choice_counts > 0, model.by_state(np.add, subject.policy * hits), np.nan)
     scale = Scale.of(np.append(subject.v, [-1, 1]))
-    first, *others = layout.charts
+    first, *others = layout.whole_charts()
     rows = []
-    for chart in [*others, _joined(first, *layout.low_charts)]:
+    for chart in [*others, first]:
         policy, values = _policy(subject, chart, hit_chance), _values(subject, chart, scale)
         rows.append([policy, values, *parts.value_bar(subject, scale, 170)])
 
@@ -36,13 +36,6 @@ def draw(subject: Subject, layout: CardsLayout) -> Picture:
     entries += [(NO_VALUE, "not played yet")] * bool(np.isnan(hit_chance).any())
     notes = [parts.missing_note(subject, "Gaps in the values"), parts.wrong_note(subject)]
     return Picture([*rows, [parts.key(entries)]], notes)
-
-
-def _joined(*charts: StrategyChart) -> StrategyChart:
-    totals = [total for chart in charts for total in chart.rows]
-    return StrategyChart(
-        charts[0].title, totals, charts[0].columns, np.vstack([it.state_at for it in charts])
-    )
 
 
 def _policy(subject: Subject, chart: StrategyChart, hit_chance: Floats) -> Subplot:

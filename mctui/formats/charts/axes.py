@@ -38,7 +38,7 @@ def _axes_that_fit(low: float, high: float, rows: int) -> Iterator[ValueAxis]:
     power = math.floor(math.log10((high - low) / rows))
     for step in (digit * 10.0**exponent for exponent in range(power, power + 3) for digit in (1, 2, 5)):
         digits = math.ceil(math.log10(max(abs(low), abs(high), step) / step)) + 1
-        for apart in range(1 if rows < 6 else 2, _MOST_ROWS_A_TICK + 1):
+        for apart in range(1 if rows < 6 else 2 if rows < 16 else 3, _MOST_ROWS_A_TICK + 1):
             unit = step / apart
             top, bottom = math.ceil(high / unit - _OVERHANG), math.floor(low / unit + _OVERHANG)
             if top - bottom >= rows:

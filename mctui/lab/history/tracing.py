@@ -13,6 +13,7 @@ from mctui.engine.kernel.layout import Records
 from mctui.engine.live.faults import Forgotten
 from mctui.engine.live.learner import LiveLearner
 from mctui.engine.model import Floats, Ints
+from mctui.engine.rounding import NOISE, without_noise
 from mctui.lab.history.timeline import History
 
 RETURN = np.dtype([("episode", "i8"), ("t", "i8"), ("g", "f8"), ("weight", "f8"), ("q", "f8"), ("n", "i8")])
@@ -45,7 +46,9 @@ class TracedReturns:
             return math.nan, math.nan
         shares = weights / weights.sum()
         mean, freedom = float(shares @ g), 1 - shares @ shares
-        return mean, math.sqrt(shares @ np.square(g - mean) / freedom) if freedom > 1e-12 else math.nan
+        spread = math.sqrt(shares @ np.square(g - mean) / freedom) if freedom > 1e-12 else math.nan
+        floor = NOISE * float(shares @ np.abs(g))
+        return without_noise(mean, floor), without_noise(spread, floor)
 
 
 class Tracer:

@@ -50,6 +50,11 @@ class Playback:
         self.beats = len(self._events) + (round_end is not None)
         self._tables_after = lru_cache(2)(_TablesAfter(episode, before))
 
+    @property
+    def ended_round(self) -> int:
+        """The length in episodes of the round that this episode ends, or 0."""
+        return self._round_end.begun.episodes - self._round_end.ended.episodes if self._round_end else 0
+
     def beat_of_action(self, t: int) -> int:
         row = self._row_of(t % len(self.episode))
         return self._events.index(Beat(row + 1, 0, row)) + 1
@@ -101,7 +106,7 @@ class Playback:
         if episode.method.bootstraps and row.counted:
             lines.append(narration.bootstrapping(episode, row.t, len(scene.traces) - 1))
         elif self.chosen_steps > row.t + 1:
-            lines.append("You drove on from here, so this return measures your play, not the policy's.")
+            lines.append("You also picked later actions, so this return measures your play, not the policy.")
         headline = narration.flip_headline(row.pair, before, scene.tables) if flipped else ""
         return replace(scene, phase=phase, lines=tuple(lines), flipped=flipped, headline=headline)
 

@@ -3,12 +3,14 @@
 import math
 import time
 
+from rich.style import Style
+
 from mctui.lab.history.curve import solved
 from mctui.notation import brief
 from mctui.ui.pane.panel import Panel
 from mctui.ui.view import LabView
-from mctui.ui.widgets.canvas import Page
-from mctui.ui.widgets.palette import BLUE, RED, VIOLET
+from mctui.ui.widgets.canvas import Page, Span, centre, joined
+from mctui.ui.widgets.palette import BLUE, RED
 from mctui.ui.widgets.plot import Plot, PlotLine
 
 _SECONDS_BETWEEN_DRAWINGS = 0.7
@@ -20,7 +22,7 @@ class CurvePanel(Panel):
 
     def __init__(self, view: LabView) -> None:
         super().__init__(view)
-        self._plots: tuple[Plot, Plot] | None = None
+        self._plots: tuple[Plot | None, Plot | None] = None, None
         self._drawn_at, self._is_due = 0.0, False
 
     def titles(self) -> tuple[str, str]:
@@ -35,27 +37,36 @@ class CurvePanel(Panel):
             self.set_timer(max(wait, 0.03), self._update_plots)
 
     def paint(self, page: Page) -> None:
-        answer, colours, has_two = self.view.exact_answer, page.colours, page.height >= _LINES_FOR_TWO_PLOTS
-        middle = page.height // 2 if has_two else page.height - 1
-        if self._plots:
-            self._plots[0].paint(page, 1, middle - 1)
-            self._plots[1].paint(page, middle + 1, page.height - middle - 1)
+        answer, colours = self.view.exact_answer, page.colours
         if answer is None:
             page.put(1, 0, "solving…", colours.muted)
             return
-        exact = answer.assessment
-        spans = [
-            ("━ policy ", colours.bar),
-            (brief(exact.policy_value, 3), colours.strong),
-            (" ━ optimum " if page.width > 36 else " ━ best ", colours.exact),
-            (brief(exact.optimal_value, 3), colours.strong),
+        exact, (values, errors) = answer.assessment, self._plots
+        if errors is None or page.height < _LINES_FOR_TWO_PLOTS:
+            middle = page.height - 1
+        else:
+            middle = page.height * 11 // 20
+        if errors and not self.view.frame.method.is_control:
+            middle = 1  # a fixed policy's value never changes
+        has_values = values is not None and values.paint(page, 1, middle - 1)
+        has_errors = errors is not None and errors.paint(page, middle + 1, page.height - middle - 1)
+        is_endless = exact.policy_value == -math.inf
+        if not has_values and middle > 1:
+            text = "No policy has a finite value yet." if is_endless else "The curve needs more episodes."
+            page.put(0, middle // 2, centre(text, page.width), colours.muted)
+
+        def entry(line: str, name: str, value: float, ink: Style) -> list[Span]:
+            return [(f"{line} {name} ".lstrip(), ink), (brief(value, 3), colours.strong)]
+
+        has_best = has_values and math.isfinite(exact.optimal_value)
+        legend = [
+            entry("━" * has_values, "policy", exact.policy_value, colours.bar),
+            entry("⋯" * has_best, "best", exact.optimal_value, colours.exact),
+            [("may never end", colours.muted)] * is_endless,
         ]
-        page.write(1, 0, spans)
-        spans = [
-            (f"{'━ ' * has_two}RMS error of Q ", colours.bad),
-            (brief(exact.rms_error, 3), colours.strong),
-        ]
-        page.write(1, middle, spans)
+        page.write(1, 0, joined(legend, page.width - 1))
+        if math.isfinite(exact.rms_error):
+            page.write(1, middle, entry("━" * has_errors, "RMS error of Q", exact.rms_error, colours.bad))
 
     def _update_plots(self) -> None:
         self._is_due, self._drawn_at = False, time.monotonic()
@@ -67,12 +78,13 @@ class CurvePanel(Panel):
         if answer.episodes == episodes > 0 and frame.at_rest:
             points.append((episodes, exact.policy_value, exact.rms_error))
         counts, values, errors = zip(*points, strict=True) if points else ((), (), ())
-        optimum = PlotLine([1, max(10, episodes)], [exact.optimal_value] * 2, VIOLET)
-        same_axis = optimum._replace(values=[math.nan] * 2)
+        # An empty line gives both plots the same axis, from the first episode on.
+        axis = PlotLine([1, max(10, episodes)], [math.nan] * 2, BLUE)
         floor = floor_for(values, exact.optimal_value)
+        has_errors = any(math.isfinite(error) and error > 0 for error in errors)
         self._plots = (
-            Plot([optimum, PlotLine(counts, values, BLUE)], frame.changes, floor),
-            Plot([same_axis, PlotLine(counts, errors, RED)], frame.changes, floor=0),
+            Plot([axis, PlotLine(counts, values, BLUE)], frame.changes, floor, exact.optimal_value),
+            Plot([axis, PlotLine(counts, errors, RED)], frame.changes, floor=0) if has_errors else None,
         )
         self.redraw()
 

@@ -13,6 +13,7 @@ from textual.containers import Horizontal, Vertical
 from textual.worker import get_current_worker
 
 from mctui.engine.estimates import Estimates
+from mctui.engine.rounding import NOISE, Numbers, without_noise
 from mctui.engine.solver.assessment import Truth
 from mctui.lab.history.timeline import History
 from mctui.lab.history.tracing import AT_ONCE_STEPS, RETURN, TracedReturns, Tracer
@@ -20,7 +21,7 @@ from mctui.notation import brief, compact, counted, fitted
 from mctui.ui.screen import BaseScreen
 from mctui.ui.widgets.bars import KeyBar, TitleBar
 from mctui.ui.widgets.canvas import FRAME_CSS, Canvas, Page
-from mctui.ui.widgets.palette import BLUE, VIOLET
+from mctui.ui.widgets.palette import BLUE
 from mctui.ui.widgets.plot import Plot, PlotLine
 from mctui.ui.widgets.scroll import Scroll
 
@@ -74,10 +75,11 @@ class InspectorScreen(BaseScreen):
         self._exact: tuple[str, np.ndarray] | None = None
         self._title_bar, self._key_bar = TitleBar(), KeyBar()
         self._list = _Part(self._paint_list, f"{self._noun.capitalize()}s, latest first", id="returns")
+        self._course = _Part(self._paint_course, "How Q changed", "by N")
         self._parts = [
             _Part(self._paint_facts, id="facts"),
-            _Part(self._paint_histogram, "Histogram"),
-            _Part(self._paint_course, "Q as it went", "by N"),
+            _Part(self._paint_histogram, f"Histogram of the {self._noun}s"),
+            self._course,
             self._list,
         ]
         self._turn_to(pair)
@@ -179,9 +181,14 @@ class InspectorScreen(BaseScreen):
 
     def _paint_course(self, page: Page) -> None:
         n, q = self._tracer.course(self.returns.rows)
-        span = [n[0], max(10, n[-1])] if len(n) else [1, 10]
-        exact = PlotLine(span, [self._exact[1][self._pair] if self._exact else math.nan] * 2, VIOLET)
-        Plot([exact, PlotLine(n, q, BLUE)]).paint(page, 0, page.height)
+        axis = PlotLine([n[0], max(10, n[-1])] if len(n) else [1, 10], [math.nan] * 2, BLUE)
+        exact = self._exact[1][self._pair] if self._exact else math.nan
+        plot = Plot([axis, PlotLine(n, self._shown(q), BLUE)], goal=exact)
+        has_exact = plot.paint(page, 0, page.height) and math.isfinite(exact)
+        self._course.entitle("How Q changed", "⋯ exact · " * has_exact + "by N")
+
+    def _shown(self, values: Numbers) -> Numbers:
+        return without_noise(values, self._run.tables.model.noise_floor)
 
     def _paint_facts(self, page: Page) -> None:
         returns, colours = self.returns, page.colours
@@ -190,17 +197,17 @@ class InspectorScreen(BaseScreen):
         of_what = {"ordinary": "mean W×G", "weighted": "weighted mean", None: "mean"}[
             tables.method.off_policy
         ]
-        facts = [("Q", tables.q_array[self._pair]), (of_what, mean), ("spread", spread)]
+        facts = [("Q", tables.shown_q[self._pair]), (of_what, mean), ("spread", spread)]
         x = page.write(1, 0, [("N ", colours.muted), (f"{returns.n:,}", colours.strong)])
         for name, value in facts:
-            x = page.write(x, 0, [(f"  {name} ", colours.muted), (brief(value), colours.strong)])
+            x = page.write(x, 0, [(f"  {name} ", colours.muted), (brief(self._shown(value)), colours.strong)])
         if self._exact:
             name, values = self._exact
             page.write(x, 0, [(f"  exact {brief(values[self._pair])} ({name})", colours.exact)])
         if self._reached is not None:
-            scope = f"Replaying… back to episode {self._reached:,}."
+            scope = f"Finding older {self._noun}s… now at episode {self._reached:,}."
         elif returns.forgets and len(returns.rows):
-            scope = f"{len(returns.rows):,} returns after episode {returns.since:,}. Old rounds weigh less."
+            scope = f"{len(returns.rows):,} returns after episode {returns.since:,}. Old rounds count less."
         elif returns.is_whole:
             scope = (
                 f"All {counted(returns.n, self._noun)}."
@@ -209,7 +216,7 @@ class InspectorScreen(BaseScreen):
             )
         else:
             scope = (
-                f"Mean, spread, histogram: the latest {len(returns.rows):,}, after episode {returns.since:,}."
+                f"Only the latest {counted(len(returns.rows), self._noun)} are shown. Press o for older ones."
             )
         page.write(1, 1, [(scope, colours.muted if returns.is_whole else colours.accent)])
 
@@ -220,7 +227,8 @@ class InspectorScreen(BaseScreen):
         for y, index in enumerate(self._scroll.visible(page.height - 1, len(rows), self._row), 1):
             row = rows[index]
             detail = fitted(row["weight"], 5) if third == "W" else compact(row["t"])
-            text = f"{row['episode']:>13,}{detail:>6}{fitted(row['g'], 8, 3):>9}{fitted(row['q'], 8, 3):>9}"
+            g, q = (fitted(self._shown(row[field]), 8, 3) for field in ("g", "q"))
+            text = f"{row['episode']:>13,}{detail:>6}{g:>9}{q:>9}"
             if index == self._row:
                 page.bands[y] = colours.cursor
             page.put(0, y, "›" * (index == self._row))
@@ -228,10 +236,12 @@ class InspectorScreen(BaseScreen):
             page.on_click(0, y, page.width, 1, partial(self.action_show, index))
 
     def _paint_histogram(self, page: Page) -> None:
-        returns = self.returns.rows["g"]
-        if not len(returns):
+        if not len(self.returns.rows):
             return
-        values, counts = np.unique(returns, return_counts=True)
+        values, counts = np.unique(self._shown(self.returns.rows["g"]), return_counts=True)
+        # Sums of the same rewards in another order differ by rounding alone.
+        firsts = np.flatnonzero(np.diff(values, prepend=-np.inf) > NOISE * np.abs(values))
+        values, counts = values[firsts], np.add.reduceat(counts, firsts)
         labels = [fitted(value, 7) for value in values[: page.height + 1]]
         if len(values) > page.height:
             edges = np.linspace(values[0], values[-1], page.height + 1)[:-1]

@@ -15,7 +15,9 @@ class AdviceNote:
     @property
     def text(self) -> str:
         found = self.advice
-        return f"{found.problem}. {'Press a for' if found.options else 'Try'} {found.cure}." if found else ""
+        return (
+            f"{found.problem}. {'Press a to try' if found.options else 'Try'} {found.cure}." if found else ""
+        )
 
     def update(self, view: LabView) -> None:
         before, self._view, answer = self._view, view, view.exact_answer

@@ -44,18 +44,22 @@ class StatusLine(Canvas):
         if view.cursor.on_actions and not frame.is_waiting:
             return [(f"{'Drive on from' if view.is_driving else 'First action in'} {state}:", colours.accent)]
         if frame.paused_on_flip:
-            question = [(" m", colours.accent), (" pick starts yourself, or", colours.plain)]
+            question = [
+                ("Press ", colours.plain),
+                ("m", colours.accent),
+                (" to pick starts yourself, or", colours.plain),
+            ]
             return [
                 ("The policy flipped. ", colours.good),
                 *question,
                 (" N", colours.accent),
-                (" the next scenario", colours.plain),
+                (" for the next world.", colours.plain),
             ]
         if frame.message:
             return [(frame.message, colours.good)]
         if frame.asks:
             verb = "Drive from" if frame.mode == Mode.DRIVE else "Start in"
-            return [(f"{verb} {state}?", colours.accent), (" Arrows move, enter picks.", colours.plain)]
+            return [(f"{verb} {state}?", colours.accent), (" Arrow keys move, enter picks.", colours.plain)]
         if frame.work:
             return [(f"▶▶ {frame.work.description}", colours.good)]
         doing = ("▶ playing", colours.good) if frame.playing else ("‖ paused", colours.accent)
@@ -93,7 +97,7 @@ class StatusLine(Canvas):
         exact = view.exact_answer.assessment
         right = exact.right[exact.judged]
         if not len(right):
-            return [("no value is finite: lower γ", colours.bad)]
+            return [("all values are infinite: use a γ below 1", colours.bad)]
         kind = "best soft" if view.frame.method.learns_exploration else "best"
         text = f"{kind} action in {np.count_nonzero(right):,} of {counted(len(right), 'state')}"
         return [(text, colours.good if right.all() else colours.plain)]

@@ -51,7 +51,7 @@ class VersusScreen(RunScreen[VersusLab, VersusFrame]):
     ]
     LEGEND = (
         "@ the agent   • its trail   ● • · fading traces   ✗ not a best action\n"
-        "The grey band on a grid is the policy's likeliest route from the start.\n"
+        "The blue line on a grid is the policy's most likely route from the start.\n"
         "policy worth: the exact return of that policy, on average, from the start."
     )
 

@@ -4,6 +4,7 @@ import re
 
 from rich.cells import cell_len
 
+from mctui.engine.runtime.compiled import is_building
 from mctui.lab.jobs import JobStatus
 from mctui.lab.playback.scene import Row
 from mctui.notation import brief, compact, counted, signed
@@ -31,21 +32,36 @@ class EpisodePanel(Panel):
         return "recorded" if self.view.frame.scenario.recorded else "scripted"
 
     def titles(self) -> tuple[str, str]:
+        return self._title(), self._note()[1]
+
+    def _note(self) -> tuple[str, str]:
+        """The part for the last lines, and the part for the border, which is all of it if that fits."""
+        note = self.view.note
+        problem, stop, cure = note.rpartition(". ")
+        return ("", note) if cell_len(note) <= self.size.width - 4 else (problem + stop.strip(), cure)
+
+    def _title(self) -> str:
         scene, work = self.view.scene, self.view.frame.work
         if work:
-            title = work.description[0].upper() + work.description[1:]
-            return " · ".join(filter(None, [title, scene.round.partition(":")[0]])), self.view.note
+            title = "Compiling" if is_building() else work.description[0].upper() + work.description[1:]
+            return " · ".join(filter(None, [title, scene.round.partition(":")[0]]))
         if not scene.rows:
-            return "Episode", self.view.note
+            return "Episode"
         remarks = [self._given] * (scene.rows[0].why == "scripted") + ["cut"] * scene.cut
         remarks += [scene.round] * bool(scene.round)
-        return " · ".join([f"Episode {scene.number:,}", *remarks]), self.view.note
+        return " · ".join([f"Episode {scene.number:,}", *remarks])
 
     def turn_wheel(self, notches: int) -> None:
         self._scroll.by(notches)
         self.redraw()
 
     def paint(self, page: Page) -> None:
+        lines = wrapped(self._note()[0], page.width - 2)[: page.height // 2]
+        for y, line in enumerate(lines, page.height - len(lines)):
+            page.put(1, y, line, page.colours.warning)
+        self._paint_episode(page.top_part(page.height - len(lines)))
+
+    def _paint_episode(self, page: Page) -> None:
         view, colours = self.view, page.colours
         if view.frame.work:
             self._paint_work(page, view.frame.work)
@@ -68,7 +84,7 @@ class EpisodePanel(Panel):
     def _story(self, page: Page, most: int) -> list[Span]:
         """The scene's sentences, line by line."""
         scene, colours, width = self.view.scene, page.colours, page.width - 2
-        styles = (colours.strong, colours.accent if scene.flipped else colours.muted, colours.bar)
+        styles = (colours.strong, colours.flip if scene.flipped else colours.muted, colours.bar)
         sentences = [
             [
                 (line, style)
@@ -85,11 +101,13 @@ class EpisodePanel(Panel):
     def _paint_rows(self, page: Page, header: int, shown: range) -> None:
         scene, colours, model = self.view.scene, page.colours, self.view.model
         names = [model.pair_words(row.pair) for row in scene.rows]
-        longest = max(6, (page.width - 46) // 2)
         state_width, action_width = (
-            min(longest, max(len(head), *map(cell_len, column)))
+            max(len(head), *map(cell_len, column))
             for head, column in zip(("state", "action"), zip(*names, strict=True), strict=True)
         )
+        room = max(12, page.width - 44)
+        state_width = min(state_width, max(room // 2, room - action_width))
+        action_width = min(action_width, room - state_width)
         t_width, why_width = len(str(scene.rows[-1].t)) + 1, max(9, *(len(row.why) for row in scene.rows))
         if page.width < state_width + action_width + why_width + 42 and scene.rows[-1].working:
             why_width = 0
@@ -130,14 +148,12 @@ class EpisodePanel(Panel):
             (f"{frame.scene.finished:,}", "episodes"),
             (compact(work.episodes_a_second), "episodes a second"),
             (compact(work.steps_a_second), "steps a second"),
-            (f"{frame.cut:,}", "cut at the cap"),
-            (brief(frame.steps / max(1, frame.scene.finished), 3), "steps in the average episode"),
-            (f"{frame.scene.tables.n_array.min():,}", f"{updates} for the pair that has the fewest"),
+            (f"{frame.cut:,}", "episodes cut at the step limit"),
+            (brief(frame.steps / max(1, frame.scene.finished), 3), "steps in an episode, on average"),
+            (f"{frame.scene.tables.n_array.min():,}", f"{updates} for the least tried action"),
         ][: max(2, page.height)]
         if not (work.steps_a_second or frame.scenario.is_live):
-            figures[1:] = [
-                ("", "Warming up. The very first time, the kernel takes a few seconds to compile.")
-            ]
+            figures[1:] = []
         width = max(len(figure) for figure, _ in figures)
         for y, (figure, meaning) in enumerate(figures, max(0, (page.height - len(figures)) // 2)):
             x = page.put(2, y, f"{figure:>{width}}", colours.accent)

@@ -15,6 +15,12 @@ class Panel(Canvas):
     def titles(self) -> tuple[Title, Title]:
         raise NotImplementedError
 
+    def on_mount(self) -> None:
+        self.app.theme_changed_signal.subscribe(self, lambda _: self.entitle(*self.titles()))
+
+    def on_resize(self) -> None:
+        self.entitle(*self.titles())
+
     def show(self, view: LabView) -> None:
         self.view = view
         self.entitle(*self.titles())

@@ -1,5 +1,6 @@
 """A screen that runs a lab, a lesson or a level in a thread, and shows its frames in panes."""
 
+import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
@@ -9,6 +10,7 @@ from textual.binding import Binding
 from textual.message import Message
 from textual.timer import Timer
 
+from mctui.engine.runtime.compiled import BUILDING, is_building
 from mctui.errors import InputError
 from mctui.lab.runner import L, Runner
 from mctui.ui.pane.group import PanelGroup
@@ -38,8 +40,7 @@ PANEL_KEYS = [
     Binding("z", "zoom", "Enlarge the panel"),
 ]
 
-_SECONDS_FOR_A_COMMAND, _SECONDS_FOR_A_BEAT = 0.4, 1.5
-_COMPILING = "Working… The first time, compiling takes a few seconds."
+_SECONDS_FOR_A_COMMAND, _SECONDS_FOR_A_BEAT, _SECONDS_BETWEEN_LOOKS = 0.4, 1.5, 0.25
 
 
 class PaneScreen(BaseScreen, Generic[L, F]):
@@ -105,10 +106,18 @@ class PaneScreen(BaseScreen, Generic[L, F]):
         if self._commands_under_way:
             seconds, text = _SECONDS_FOR_A_COMMAND, "Stopping…" if frame.work else "Working…"
         elif frame.playing or frame.work:
-            seconds, text = _SECONDS_FOR_A_BEAT, _COMPILING if frame.work else "Working…"
+            seconds, text = _SECONDS_FOR_A_BEAT, "Working…"
         else:
             return
-        self._late_timer = self.set_timer(seconds, partial(self.pane.change, busy=text))
+        late = partial(self._say_why_late, text, time.monotonic() + seconds)
+        self._late_timer = self.set_interval(_SECONDS_BETWEEN_LOOKS, late)
+
+    def _say_why_late(self, text: str, due: float) -> None:
+        # While it plays step by step, the kernel is built in the background and holds nothing up.
+        is_late = time.monotonic() >= due
+        busy = BUILDING if is_building() and (is_late or self.view.frame.work) else text * is_late
+        if busy and busy != self.view.busy:
+            self.pane.change(busy=busy)
 
     def _finished(self, then: Callable[[Any], object] | None, future: Future[Any]) -> None:
         self._commands_under_way -= 1

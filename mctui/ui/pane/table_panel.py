@@ -12,11 +12,11 @@ from mctui.notation import compact, fitted
 from mctui.ui.pane.panel import Panel
 from mctui.ui.pictures.base import Clicks, action_mark
 from mctui.ui.view import LabView
-from mctui.ui.widgets.canvas import Page, Span, bar, clip, pad
+from mctui.ui.widgets.canvas import Page, Span, clip, pad, signed_bar
 from mctui.ui.widgets.palette import Palette
 from mctui.ui.widgets.scroll import Scroll
 
-_NUMBER, _COUNT, _MARKS = 7, 6, 4
+_NUMBER, _COUNT, _MARKS, _NARROWEST_BAR = 7, 6, 4, 5
 _LONGEST_NAME, _LONGEST_BESIDE = 24, 13
 
 
@@ -26,7 +26,8 @@ class _Columns(NamedTuple):
     has_errors: bool
     bar_x: int
     bar: int
-    longest: float  # the size of Q that fills the bar
+    low: float = 0  # the Q at each end of the bars
+    high: float = 0
 
 
 class TablePanel(Panel):
@@ -77,9 +78,14 @@ class TablePanel(Panel):
         ]
         x = page.put(1, 0, "".join(heads), colours.muted)
         page.put(x, 0, "exact".rjust(_NUMBER) * view.reveal, colours.exact)
-        for y, line in enumerate(shown, 1):
-            state = bisect_right(range(model.state_count), line, key=partial(self._first_line, stacked)) - 1
-            pair = line - stacked * (state + 1)
+        first_line = partial(self._first_line, stacked)
+        states = [bisect_right(range(model.state_count), line, key=first_line) - 1 for line in shown]
+        pairs = [line - stacked * (state + 1) for line, state in zip(shown, states, strict=True)]
+        # A disastrous Q that is out of sight must not flatten the bars that are in sight.
+        q = view.tables.shown_q[[max(0, pair) for pair in pairs]]
+        q = q[np.isfinite(q)]
+        columns = columns._replace(low=float(q.min(initial=0)), high=float(q.max(initial=0)))
+        for y, (state, pair) in enumerate(zip(states, pairs, strict=True), 1):
             if pair < model.first_pair[state]:
                 page.put(1, y, clip(model.state_words(state), page.width - 1), colours.strong)
             else:
@@ -96,9 +102,7 @@ class TablePanel(Panel):
         if state + action > room:
             state, action = 0, max(1, min(action, room))
         bar_x = width - room + state + action + 2
-        sample = np.abs(view.tables.q_array[:: max(1, view.model.pair_count // 1999)])
-        longest = float(np.fmax.reduce(sample, initial=0.0))
-        return _Columns(state, action, has_errors, bar_x, min(24, width - bar_x - 1), longest)
+        return _Columns(state, action, has_errors, bar_x, min(40, width - bar_x - 1))
 
     def _first_line(self, stacked: int, state: int) -> int:
         return int(self.view.model.first_pair[state]) + stacked * state
@@ -114,7 +118,7 @@ class TablePanel(Panel):
 
     def _paint_pair(self, page: Page, y: int, pair: int, state: int, columns: _Columns) -> None:
         view, colours, model, scene = self.view, page.colours, self.view.model, self.view.scene
-        q, n = view.tables.q_array[pair], int(view.tables.n_array[pair])
+        q, n = view.tables.shown_q[pair], int(view.tables.n_array[pair])
         is_live = pair == scene.pair and view.live_state is not None
         is_updated = is_live and scene.updated is not None and scene.updated.counted
         is_picked, is_new = view.cursor.visible and pair == view.cursor.pair, view.is_manual and not n
@@ -136,9 +140,11 @@ class TablePanel(Panel):
         if view.exact:
             spans.append((_number(view.exact.q_array[pair]), colours.exact))
         page.write(0, y, spans)
-        if columns.bar >= 3 and columns.longest > 0 and math.isfinite(q):
-            share = min(1.0, abs(q) / columns.longest)
-            page.put(columns.bar_x, y, bar(share, columns.bar), colours.bar if q >= 0 else colours.bad)
+        if columns.bar >= _NARROWEST_BAR and columns.low < columns.high:
+            value = q if math.isfinite(q) else 0
+            zero, left, right = signed_bar(value, columns.low, columns.high, columns.bar)
+            spans = [(left, colours.bad), ("│", colours.faint), (right, colours.bar)]
+            page.write(columns.bar_x + zero - len(left), y, spans)
         page.on_click(0, y, page.width, 1, partial(self._clicks.clicked_pair, pair))
 
     def _mark(self, colours: Palette, pair: int, state: int) -> Span:

@@ -1,7 +1,7 @@
 """The picture of the world."""
 
 from mctui.engine.model import END
-from mctui.notation import brief, signed
+from mctui.notation import percent, signed
 from mctui.ui.pane.panel import Panel
 from mctui.ui.pictures import picture_in
 from mctui.ui.pictures.base import Clicks, WorldPicture
@@ -42,9 +42,8 @@ class WorldPanel(Panel):
 
 def paint_with_key(page: Page, picture: WorldPicture, view: LabView, clicks: Clicks) -> None:
     """With no border to write on, the key or a flip's headline gets the last line, if it can be spared."""
-    part = Page(page.width, page.height - picture.can_spare_a_line(page.width, page.height), page.colours)
+    part = page.top_part(page.height - picture.can_spare_a_line(page.width, page.height))
     picture.paint(part, view, clicks)
-    page.lines[: part.height], page.spots = part.lines, part.spots
     headline = [(f" {view.scene.headline} ", page.colours.flipped)]
     spans = headline if view.flipped_states else joined(picture.key(view, page.colours), page.width)
     page.write(max(0, (page.width - spans_width(spans)) // 2), part.height, spans)
@@ -57,6 +56,8 @@ def _outcomes(view: LabView, pair: int) -> str:
     for outcome in sorted(range(span.start, span.stop)[:30], key=lambda it: -model.chance[it])[:6]:
         state = model.next_state[outcome]
         place = model.labels[model.label[outcome]] or ("end" if state == END else model.state_words(state))
-        reward = f" ({signed(model.reward[outcome])})" if model.reward[outcome] else ""
-        parts.append(f"{brief(100 * model.chance[outcome], 2)}% {place}{reward}")
-    return f"{model.action_words(pair)}: {', '.join(parts)}{', …' * (span.stop - span.start > len(parts))}"
+        chance, reward = float(model.chance[outcome]), float(model.reward[outcome])
+        facts = ", ".join([percent(chance)] * (chance < 1) + [signed(reward)] * bool(reward))
+        parts.append(f"{place} ({facts})" if facts else place)
+    parts += ["…"] * (span.stop - span.start > len(parts))
+    return f"“{model.action_words(pair)}” leads to {' or '.join(parts)}"

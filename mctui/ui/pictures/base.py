@@ -5,6 +5,7 @@ from typing import Protocol
 from rich.style import Style
 
 from mctui.engine.model import Model
+from mctui.engine.rounding import without_noise
 from mctui.lab.playback.scene import Row
 from mctui.notation import brief
 from mctui.ui.view import LabView, Shading
@@ -28,6 +29,7 @@ class WorldPicture:
     name = "World"
     has_shading = True
     shows_q = False  # every pair's Q and N, so that a table may be left out
+    is_wide = False  # it is best shown across the whole screen, with the other panels under it
     actions_are_arrows = False
     usual_steps = 6  # how many steps of an episode are worth listing beside the picture
 
@@ -110,4 +112,5 @@ def holds_agent(view: LabView, state: int) -> bool:
 def return_text(view: LabView, row: Row) -> str:
     """What has come back to a step: its return or, under temporal differences, its target."""
     assert row.target is not None
-    return f"{'target' if view.frame.method.bootstraps else 'G ='} {brief(row.target, 3)}"
+    number = brief(without_noise(row.target, view.model.noise_floor), 3)
+    return f"target {number}" if view.frame.method.bootstraps else f"G = {number}"

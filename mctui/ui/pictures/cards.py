@@ -1,6 +1,7 @@
 """A card game: the hand being played, and the strategy chart filling in."""
 
 import math
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -16,7 +17,9 @@ from mctui.ui.widgets.palette import Palette
 from mctui.ui.widgets.scroll import Scroll
 from mctui.worlds.cards import CardsLayout, StrategyChart
 
-_MARGIN, _HEADINGS, _CARD_LINES, _WIDTH_FOR_NUMBERS = 7, 2, 4, 5
+_MARGIN, _NARROW_MARGIN, _HEADINGS, _CARD_LINES, _WIDTH_FOR_NUMBERS = 7, 5, 2, 4, 5
+_YOURS, _DEALERS, _NO_HAND = "your sum", "dealer's card", -1
+_SHORT_AXES = {_YOURS: "you", _DEALERS: "dealer"}
 _TITLES = {"hard": ("hard hands: no ace counts 11", "hard"), "soft": ("soft hands: an ace counts 11", "soft")}
 
 
@@ -35,9 +38,9 @@ class CardsPicture(WorldPicture):
     def __init__(self, model: Model, layout: CardsLayout) -> None:
         super().__init__(model)
         self.layout = layout
-        self._cells = np.hstack(
-            [chart.state_at for chart in layout.charts]
-        )  # as last drawn, for the arrow keys
+        self._charts = _with_low_hands(layout)
+        # As last drawn, for the arrow keys.
+        self._cells = np.hstack([chart.state_at for chart in self._charts])
         self._scroll = Scroll()
 
     def wanted_size(self) -> tuple[int, int]:
@@ -63,49 +66,38 @@ class CardsPicture(WorldPicture):
         return [letters, *super().key(view, colours), [("=", colours.plain), (" tie", colours.muted)]]
 
     def neighbour(self, state: int, direction: int) -> int:
-        if state not in self._cells:  # a low hand, which the charts leave out
-            return int(self._cells[-1, 0])
         row, column = np.argwhere(self._cells == state)[0].tolist()
         found = next_filled(self._cells, row, column, direction)
         return state if found is None else found
 
     def paint(self, page: Page, view: LabView, clicks: Clicks) -> None:
-        charts, colours = self.layout.charts, page.colours
-        axes = "dealer", "you"
-        if len(charts) == 1 and len(charts[0].rows) + _HEADINGS > page.height:  # it must lie on its side
-            chart = charts[0]
-            charts, axes = (
-                [StrategyChart("", chart.columns, chart.rows[::-1], chart.state_at[::-1].T)],
-                axes[::-1],
-            )
+        charts = self._charts
+        is_turned = len(charts) == 1 and len(charts[0].rows) + _HEADINGS > page.height
+        if is_turned:
+            totals, cards, states = charts[0].rows, charts[0].columns, charts[0].state_at
+            charts = [StrategyChart(_YOURS, cards, totals[::-1], states[::-1].T)]
+        elif len(charts) == 1:
+            charts = [replace(charts[0], title=_DEALERS)]
         self._cells = np.hstack([chart.state_at for chart in charts])
         rows, columns = charts[0].state_at.shape
-        width = max(1, min(7, (page.width + 1 - _MARGIN - len(charts)) // (len(charts) * columns)))
+        margin = _MARGIN if len(charts) > 1 else _NARROW_MARGIN
+        width = max(1, min(7, (page.width + 1 - margin - len(charts)) // (len(charts) * columns)))
         spare = page.height - rows - _HEADINGS
         height = max(1, min(1 + (spare - 1) // rows, 3)) if width >= _WIDTH_FOR_NUMBERS else 1
         spare -= (height - 1) * rows
         hand_lines = _CARD_LINES + 1 if spare > _CARD_LINES else int(spare > 0)
         top, gap = max(0, (spare - hand_lines) // 2), 1 + (width > 2)
-        left = max(_MARGIN, (page.width + _MARGIN + gap - len(charts) * (columns * width + gap)) // 2)
+        left = max(margin, (page.width + margin + gap - len(charts) * (columns * width + gap)) // 2)
         if hand_lines:
             self._paint_hand(page, view, top, roomy=hand_lines > 1)
 
         places = np.argwhere(self._cells == view.focus_state)
-        shown = self._scroll.visible(
-            rows + min(0, spare), rows, int(places[0, 0]) if len(places) else rows - 1
-        )
+        shown = self._scroll.visible(rows + min(0, spare), rows, int(places[0, 0]) if len(places) else None)
         y = top + hand_lines + _HEADINGS
-        page.put(left - _MARGIN, y - 1, axes[0], colours.bar)
-        page.put(
-            left - _MARGIN,
-            y + (len(shown) - 1) * height // 2,
-            axes[1][:3] + "." * (axes[1] == "dealer"),
-            colours.bar,
-        )
-        for line, row in enumerate(shown):
-            page.put(
-                left - 3, y + line * height + (height - 1) // 2, f"{charts[0].rows[row]:>2}", colours.muted
-            )
+        if len(charts) > 1:
+            page.put(left - margin, y - 1, "dealer", page.colours.bar)
+        totals = charts[0].rows[shown.start : shown.stop]
+        _paint_row_names(page, _DEALERS if is_turned else _YOURS, totals, _Place(left, y, width, height))
         for index, chart in enumerate(charts):
             place = _Place(left + index * (columns * width + gap), y, width, height)
             _paint_headings(page, chart, place)
@@ -124,6 +116,8 @@ class CardsPicture(WorldPicture):
             zip(states.tolist(), numbers.tolist(), strict=True)
         ):
             for column, (state, number) in enumerate(zip(line_states, line_numbers, strict=True)):
+                if state == _NO_HAND:
+                    continue
                 sign, shade = signs[state], colours.shades[levels[row][column]][0]
                 style, number_style = (
                     shade + (colours.accent if sign == "H" else colours.number),
@@ -194,6 +188,27 @@ class CardsPicture(WorldPicture):
         page.write(x - 4, y + 2, result)
 
 
+def _with_low_hands(layout: CardsLayout) -> list[StrategyChart]:
+    """The low hands go under the first chart. The other charts are empty there."""
+    first, *others = layout.whole_charts()
+    missing = ((0, len(first.rows) - len(layout.charts[0].rows)), (0, 0))
+    return [
+        first,
+        *(replace(it, state_at=np.pad(it.state_at, missing, constant_values=_NO_HAND)) for it in others),
+    ]
+
+
+def _paint_row_names(page: Page, axis: str, names: list[str], place: _Place) -> None:
+    """The axis is named in upright letters, as there is no room beside it."""
+    lines = len(names) * place.height
+    axis = axis if len(axis) <= lines else _SHORT_AXES[axis]
+    for y, letter in enumerate(axis, place.y + max(0, (lines - len(axis)) // 2)):
+        page.put(place.x - _NARROW_MARGIN, y, letter, page.colours.bar)
+    for row, name in enumerate(names):
+        y = place.y + row * place.height + (place.height - 1) // 2
+        page.put(place.x - 3, y, f"{name:>2}", page.colours.muted)
+
+
 def _card(label: str) -> str:
     return label.removeprefix("draws ").removesuffix(", bust").replace("red ", "−").replace("black ", "")
 
@@ -215,7 +230,7 @@ def _paint_headings(page: Page, chart: StrategyChart, place: _Place) -> None:
     room = width * len(chart.columns)
     titles = _TITLES.get(chart.title, (chart.title, chart.title))
     title = next((it for it in (titles[0], titles[0].partition(":")[0]) if len(it) <= room), titles[1])
-    page.put(x, y - 2, centre(title, room), colours.strong)
+    page.put(x, y - 2, centre(title, room), colours.bar if title in _SHORT_AXES else colours.strong)
     is_crowded = width < 3 and sum(len(label) > 1 for label in chart.columns) > 1
     for column, label in enumerate(chart.columns):
         if not (is_crowded and column % (4 // width)):
@@ -224,4 +239,5 @@ def _paint_headings(page: Page, chart: StrategyChart, place: _Place) -> None:
 
 
 def _click(clicks: Clicks, states: Ints, place: _Place, x: int, y: int) -> None:
-    clicks.clicked_state(int(states[y // place.height, x // place.width]))
+    if (state := int(states[y // place.height, x // place.width])) != _NO_HAND:
+        clicks.clicked_state(state)

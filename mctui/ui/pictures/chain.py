@@ -34,7 +34,7 @@ def is_chain(model: Model) -> bool:
 
 
 class ChainPicture(WorldPicture):
-    has_shading, shows_q = False, True
+    has_shading, shows_q, is_wide = False, True, True
 
     def __init__(self, model: Model) -> None:
         super().__init__(model)
@@ -64,7 +64,7 @@ class ChainPicture(WorldPicture):
         raster.text(left - 3, y + 1, "N", colours.muted)
         for place, state in enumerate(states):
             x, n = left + place * pitch, view.tables.n_array[state]
-            value = fitted(view.tables.v_array[state], pitch - 1) if n else ""
+            value = fitted(view.tables.shown_v[state], pitch - 1) if n else ""
             raster.text(x, y - 2, centre(value, pitch), colours.strong)
             raster.text(x, y + 1, centre(clip(compact(n), pitch - 1), pitch), colours.muted)
             x += (pitch - width) // 2
@@ -125,7 +125,7 @@ class ChainPicture(WorldPicture):
             label = f"{fitted(low, 3, 1):>3} ┘" if line == lines - 1 else "    │"
             raster.text(max(0, left - _END_WIDTH - 1), top + line, label, colours.faint)
         for place, state in enumerate(states):
-            x, value = left + place * pitch, view.tables.v_array[state]
+            x, value = left + place * pitch, view.tables.shown_v[state]
             eighths = round(8 * lines * (value - low) / (high - low)) if math.isfinite(value) else 0
             for line in range(lines):
                 sign = _EIGHTHS[max(0, min(8, eighths - 8 * line))]

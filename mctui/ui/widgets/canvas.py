@@ -4,6 +4,7 @@ Text put here is never markup, so users' names are safe.
 """
 
 from collections.abc import Callable
+from copy import copy
 from operator import itemgetter
 from typing import Any
 
@@ -59,6 +60,16 @@ def bar(share: float, width: int) -> str:
     return "━" * whole + "╸" * half
 
 
+def signed_bar(value: float, low: float, high: float, width: int) -> tuple[int, str, str]:
+    """For bars that share a zero line: its column, and the bar to its left and to its right."""
+    low, high = min(low, 0), max(high, 0)
+    zero = min(round((width - 1) * -low / (high - low)), width - 2 if high else width)
+    zero = max(zero, int(low < 0))
+    if value < 0:
+        return zero, (bar(min(1, value / low), zero) or "╸").replace("╸", "╺")[::-1], ""
+    return zero, "", bar(min(1, value / high), width - 1 - zero) or "╸" if value > 0 else ""
+
+
 def spans_width(spans: list[Span]) -> int:
     return sum(cell_len(text) for text, _ in spans)
 
@@ -84,6 +95,12 @@ class Page:
         self.lines: list[list[_Put]] = [[] for _ in range(height)]
         self.bands: dict[int, Style] = {}  # a background for a whole line
         self.spots: list[tuple[Region, Callable[[int, int], Any]]] = []
+
+    def top_part(self, height: int) -> "Page":
+        """A lower page, which writes on this one."""
+        part = copy(self)
+        part.height = height
+        return part
 
     def put(self, x: int, y: int, text: str, style: Style | None = None) -> int:
         """Returns the column after the text."""

@@ -21,6 +21,7 @@ class Palette:
         self.muted = Style(color=pick("#98a2b3", "#555e6b"))
         self.faint = Style(color=pick("#5f6878", "#8a919c"))
         self.accent = Style(color=pick("#ffc857", "#9a5200"), bold=True)
+        self.warning = Style(color=self.accent.color)
         self.good = Style(color=pick("#6fdc9c", "#0b6b38"))
         self.bad = Style(color=pick("#ff8a8a", "#b3172b"))
         self.exact = Style(color=pick("#c9b0ff", "#5f35b5"))
@@ -68,7 +69,6 @@ class Palette:
             for tone in tones
         ]
         self._levels = {id(styles[0]): level for level, styles in enumerate(self.shades)}
-        self.far_below = Style(bgcolor=pick("#6b1f30", "#f6b9bd"))  # for a number that is off the scale
         # An eligibility trace, from weak to strong.
         glow = ((58, 50, 40), (128, 92, 30), (186, 132, 36)) if dark else (
             (252, 238, 190), (252, 218, 130), (250, 198, 80))  # fmt: skip

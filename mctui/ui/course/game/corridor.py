@@ -111,7 +111,7 @@ class _Room:
         is_updated = scene.pair == pair and scene.updated is not None and pair in self._taken
         style = colours.lit if is_updated else colours.bar if view.tables.n_array[pair] else colours.faint
         name = "" if view.exact and self._width < _WANTED else "Q "
-        spans = [(f"{name}{brief(view.tables.q_array[pair], 3)}", style)]
+        spans = [(f"{name}{brief(view.tables.shown_q[pair], 3)}", style)]
         return [*spans, (f" ({brief(view.exact.q_array[pair], 3)})", colours.exact)] if view.exact else spans
 
     def _reward(self, pair: int) -> str:

@@ -16,16 +16,17 @@ from mctui.worlds.grid import EXIT, STEPS
 
 HEADS = "▲▶▼◀■↗↘↙↖"  # by direction
 _SLANTED = {5: "◥╱", 6: "◢╲", 7: "◣╱", 8: "◤╲"}  # a head and a tail, for where there are two lines
+_WIDE = {UP: "◢◣", DOWN: "◥◤"}  # for where there is only one line
 _LARGE = (  # by direction, in three lines
-    ("  ▄█▄  ", "▄█████▄", "  ███  "),
-    ("    █▄ ", "███████", "    █▀ "),
-    ("  ███  ", "▀█████▀", "  ▀█▀  "),
-    (" ▄█    ", "███████", " ▀█    "),
+    (" ▄█▄ ", "▀▀█▀▀", "  █  "),
+    ("    █▄ ", "▀▀▀▀██▀", "    ▀  "),
+    ("  █  ", "▄▄█▄▄", " ▀█▀ "),
+    (" ▄█    ", "▀██▀▀▀▀", "  ▀    "),
     ("", "■ exit", ""),
-    ("  ▀███", " ▄██▀█", "▀█▀   "),
-    ("▄█▄   ", " ▀██▄█", "  ▄███"),
-    ("   ▄█▄", "█▄██▀ ", "███▄  "),
-    ("███▀  ", "█▀██▄ ", "   ▀█▀"),
+    (" ▀██ ", " ▄▀▀ ", "▀    "),
+    ("▄    ", " ▀▄▄ ", " ▄██ "),
+    ("    ▄", " ▄▄▀ ", " ██▄ "),
+    (" ██▀ ", " ▀▀▄ ", "    ▀"),
 )
 Spot = tuple[int, int]  # the side (-1 left, 0 middle, 1 right), and the line
 
@@ -60,7 +61,7 @@ class Box:
 
     @property
     def corners(self) -> list[Spot]:
-        return [(-1, 0), (1, 0), (-1, self.last_line), (1, self.last_line)]
+        return [(1, 0), (-1, 0), (1, self.last_line), (-1, self.last_line)]
 
 
 class StateCell(NamedTuple):
@@ -79,7 +80,7 @@ def write_state(box: Box, cell: StateCell, view: LabView, colours: Palette) -> N
     if has_q:
         _write_q(box, cell, view, colours)
     number = view.state_numbers[cell.state]
-    value = "" if math.isnan(number) else view.written(number, box.width)
+    value = "" if math.isnan(number) else view.written(number, box.width - (box.width > 4))
     value = f"V {value}" if value and has_q else value
     is_row = box.height == 1 and box.width >= _WIDTH_FOR_A_ROW
     lines_of_numbers = 2 * has_q + (not has_q or not view.frame.method.is_control) + (exact is not None)
@@ -105,15 +106,14 @@ def write_state(box: Box, cell: StateCell, view: LabView, colours: Palette) -> N
 def _write_q(box: Box, cell: StateCell, view: LabView, colours: Palette) -> None:
     """Each action's number at its own edge, on its own shade."""
     pairs, width = view.model.pairs_of(cell.state), 6 if box.width >= 19 else 4
-    numbers, scale = view.pair_numbers[pairs.start : pairs.stop], view.scale
+    numbers = view.pair_numbers[pairs.start : pairs.stop]
     levels = view.shade_levels(numbers).tolist()
     for pair, direction, number, level in zip(pairs, cell.directions, numbers.tolist(), levels, strict=True):
         if view.tables.n_array[pair] and not math.isnan(number):
             down, side = STEPS[direction]
-            is_far_below = scale is not None and scale.low - number > (scale.high - scale.low) / 2 > 0
-            paper = colours.far_below if is_far_below else colours.shades[level][0]
+            paper = colours.shades[level][0]
             text = view.written(number, width)
-            text = f" {text} " if len(text) + 2 <= (box.width - 3) // 2 else text
+            text = f" {text} " if len(text) + 2 <= (box.width - 5) // 2 else text
             is_best = direction in cell.arrows and view.frame.method.is_control
             spot = side, (0, box.middle_line, box.last_line)[down + 1]
             box.put(text, paper + (colours.arrow if is_best else colours.number), spot)
@@ -162,4 +162,4 @@ def _write_arrows(box: Box, cell: StateCell, has_q: bool, is_row: bool, tallest:
         box.put(_SLANTED[direction][1], cell.ink, (0, first + (down < 0)))
         return box.put(_SLANTED[direction][0], cell.ink, (0, first + (down > 0)), shift=across)
     is_wide = box.width >= 9 and not is_row  # one small head would be lost in it
-    return (is_wide and box.put(head * 3, cell.ink, spot)) or box.put(head, cell.ink, spot)
+    return (is_wide and box.put(_WIDE.get(direction, head), cell.ink, spot)) or box.put(head, cell.ink, spot)

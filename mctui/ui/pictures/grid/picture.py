@@ -30,6 +30,7 @@ class GridPicture(WorldPicture):
         super().__init__(model)
         self.layout = layout
         self._board = Board(layout.marks.shape, tallest=7)
+        self.is_wide = layout.marks.shape[1] >= 2.5 * layout.marks.shape[0]
         self._directions = np.array(layout.directions)
         self.actions_are_arrows = not layout.has_diagonals  # the arrow keys reach only four directions
         self._sign_of_bits = _signs_of_bits(layout.has_diagonals)

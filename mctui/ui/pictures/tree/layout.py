@@ -30,7 +30,8 @@ class Look(NamedTuple):
 
 
 _ONE_LINE, _TWO_LINES = Look(False, 0, 0), Look(False, 1, 0)
-_WITH_BOXES = [Look(True, 3, 3), Look(True, 3, 1), Look(True, 1, 1, 2), Look(True, 1, 1), Look(True, 1, 0)]
+_WITH_LARGE_DIGITS = [Look(True, 3, gap) for gap in (7, 3, 1)]
+_WITH_BOXES = [Look(True, 1, 1, 2), Look(True, 1, 1), Look(True, 1, 0)]
 _IN_COLUMNS = [Look(False, 0, 1, 1), Look(False, 0, 0, 1), _ONE_LINE, Look(False, 1, 0, 1), _TWO_LINES]
 _NO_LIMIT = 10_000
 _RETURN_WIDTH = 8  # for a return that stands in its reward's place
@@ -177,7 +178,7 @@ def largest_that_fits(labels: Labels, width: int, height: int, first: Sequence[i
     def fits(tree: Tree) -> bool:
         return tree.width <= width and tree.height <= height
 
-    looks = [*_WITH_BOXES, _TWO_LINES, _ONE_LINE]
+    looks = [*_WITH_LARGE_DIGITS, *_WITH_BOXES, _TWO_LINES, _ONE_LINE]
     trees = [tree for look in looks if fits(tree := Planner(labels, look, width).plan(first, _NO_LIMIT))]
     whole = [tree for tree in trees if len(tree.nodes) - len(tree.nested) == 1]
     for tree in whole or [
@@ -187,7 +188,7 @@ def largest_that_fits(labels: Labels, width: int, height: int, first: Sequence[i
         return Planner(
             labels, tree.look, max(width, _NO_LIMIT * bool(tree.nested)), tree.nested, stretch
         ).plan(first, _NO_LIMIT)
-    lists = (_in_columns(labels, look, width, first, _NO_LIMIT) for look in (*_WITH_BOXES[2:], *_IN_COLUMNS))
+    lists = (_in_columns(labels, look, width, first, _NO_LIMIT) for look in (*_WITH_BOXES, *_IN_COLUMNS))
     return next(filter(fits, lists), None) or next(iter(trees), None) or to_be_scrolled(labels, width, first)
 
 

@@ -26,6 +26,7 @@ class TreePicture(WorldPicture):
     def __init__(self, model: Model) -> None:
         super().__init__(model)
         self.shows_q = model.pair_count <= SMALL_PAIRS
+        self.is_wide = model.pair_count <= 4
         self.usual_steps = min(self.usual_steps, model.state_count + 1)
         self._scroll = Scroll(margin=2)
         starts = model.next_state[model.start_outcomes][:SMALL_PAIRS].tolist()
@@ -38,9 +39,6 @@ class TreePicture(WorldPicture):
         name, action = (min(19, max(map(cell_len, names))) for names in (model.states, model.actions))
         lines = len(set(zip(model.outcome_pair.tolist(), model.next_state.tolist(), strict=False)))
         return max(2 * name + action + 37, 32 * min(2, model.state_count)), lines * (4 if lines <= 3 else 1)
-
-    def used_height(self, width: int, height: int) -> int:
-        return height if self.model.pair_count > 3 else min(height, 18)
 
     def key(self, view: LabView, colours: Palette) -> Key:
         policy = [
@@ -161,7 +159,7 @@ class _Drawing:
 
     def _write_estimate(self, edge: Edge) -> None:
         view, colours, look, raster = self._view, self._colours, self._look, self._raster
-        q, n, row = view.tables.q_array[edge.pair], view.tables.n_array[edge.pair], view.scene.updated
+        q, n, row = view.tables.shown_q[edge.pair], view.tables.n_array[edge.pair], view.scene.updated
         is_updated = row is not None and row.pair == edge.pair and row.counted and not view.is_skimming
         ink = colours.lit if is_updated else colours.strong
         exact = f" ({fitted(view.exact.q_array[edge.pair], 5)})" if view.exact else ""
@@ -178,7 +176,10 @@ class _Drawing:
             raster.write(ends[0], y + 2, count)
             raster.text(ends[0], y + 1, exact, colours.exact)
             return
-        estimate = [("Q ", colours.muted), (fitted(q, 5).rjust(0 if look.below else 5), ink)]
+        estimate = [
+            ("Q ", colours.muted),
+            (fitted(q, 6 if abs(q) >= 1000 else 5).rjust(0 if look.below else 5), ink),
+        ]
         spans: list[Span] = [*estimate, (exact, colours.exact), *count]
         if not n:
             spans = [("not tried", colours.muted), (exact, colours.exact)]
@@ -228,7 +229,7 @@ class _Drawing:
             return
         raster.text(x, y - 1, "▄" * width, ink_of(paper))
         raster.text(x, y + 1, "▀" * width, ink_of(paper))
-        value = view.tables.v_array[state]
+        value = view.tables.shown_v[state]
         if not view.frame.method.is_control and view.model.action_counts[state] > 1 and math.isfinite(value):
             raster.text(x, y + 2, centre(f"V {brief(value, 2)}", width).rstrip(), colours.plain)
 

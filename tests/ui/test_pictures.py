@@ -1,0 +1,85 @@
+"""What the lab's pictures, bars and charts must show, whatever their exact look."""
+
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mctui.engine.runtime import compiled
+from mctui.ui.widgets.canvas import signed_bar
+from tests.support.piloting import lab_app, using
+from tests.support.worlds import CANCELLING
+
+TOUCHING_NUMBERS = re.compile(r"\d[−+]\d|\.\d+\.|[−+]…")
+
+
+@pytest.mark.parametrize("size", [(80, 24), (100, 30), (200, 50)])
+async def test_card_games_name_their_charts_and_axes(size):
+    def read_downward(user):
+        return " ".join("".join(column) for column in zip(*user.lines(), strict=True))
+
+    async with using(lab_app("blackjack"), size) as user:
+        assert all(name in user.text for name in ("hard hands", "soft hands", "dealer"))
+        assert "your sum" in read_downward(user)
+    async with using(lab_app("easy21"), size) as user:
+        assert all(axis in user.text + read_downward(user) for axis in ("your sum", "dealer"))
+
+
+async def test_low_hands_stand_under_the_hard_ones_and_the_cursor_reaches_them():
+    async with using(lab_app("gym:Blackjack-v1", manual=True)) as user:
+        await user.press(*["down"] * 17)
+        assert "Start in hard 4 vs A?" in user.text
+        assert re.search(r"│ +4 ", user.text)
+
+
+@pytest.mark.parametrize("size", [(80, 24), (100, 30), (140, 45)])
+async def test_numbers_on_the_cliff_never_touch(size):
+    async with using(lab_app("cliff"), size) as user:
+        await user.go_to(40)
+        assert not TOUCHING_NUMBERS.search(user.text)
+
+
+async def test_a_mixed_policy_is_shown_by_its_chances(write):
+    text = "policies.mine.A = { x = 0.75, y = 0.25 }\nstates.A = { x = { reward = 1 }, y = { reward = 2 } }"
+    async with using(lab_app(write(text), policy="mine", starts="scenario")) as user:
+        await user.press("n")
+        assert all(chance in user.text for chance in ("x 75%", "y 25%", "(chance "))
+
+
+async def test_rounding_noise_is_shown_as_0(write):
+    async with using(lab_app(write(CANCELLING), starts="scenario"), (140, 45)) as user:
+        await user.press("e", "e", "t")
+        await user.see("RMS error of Q 0 ")
+        assert user.view.tables.q["A"]["go"] != 0
+        assert "G = 0.1 + (−0.1) = 0 " in user.text
+        assert "e-1" not in user.text
+        await user.press("i")
+        await user.see("Q 0  mean 0  spread 0 ")
+        assert "e-1" not in user.text
+
+
+async def test_a_legend_names_only_lines_that_are_drawn():
+    async with using(lab_app("safe-risky"), (120, 36)) as user:
+        await user.see("The curve needs more episodes.")
+        assert "━ policy" not in user.text
+        await user.press("e", "e")
+        await user.see("━ policy 8  ⋯ best 8")
+        assert "━ RMS" not in user.text  # every Q is exact at once
+
+
+async def test_full_speed_says_when_it_waits_for_the_compiler():
+    async with using(lab_app("safe-risky")) as user:
+        await user.press("f")
+        with compiled._while_building():
+            await user.see("Compiling, once on this machine")
+        await user.see("▶▶ full speed")
+
+
+@given(st.lists(st.floats(-1e6, 1e6), min_size=2, max_size=6).filter(any), st.integers(5, 40))
+def test_bars_share_a_zero_line_and_a_better_action_reaches_farther_right(values, width):
+    bars = [signed_bar(value, min(values), max(values), width) for value in sorted(values)]
+    [zero] = {zero for zero, _, _ in bars}
+    tips = [len(right) - len(left) for _, left, right in bars]
+    assert tips == sorted(tips)
+    assert 0 <= zero + tips[0] <= zero + tips[-1] < width
