@@ -87,9 +87,10 @@ class Learner:
 
     @cached_property
     def rules(self) -> Rules:
-        if self.rounds:
-            return setup.make_rules(self.model, self.method, self.base, self.rounds.cap, self.rounds.kind)
-        return setup.make_rules(self.model, self.method, self.base, self._cap(), layout.NO_ROUNDS)
+        cap, kind = (self.rounds.cap, self.rounds.kind) if self.rounds else (self._cap(), layout.NO_ROUNDS)
+        rules = setup.make_rules(self.model, self.method, self.base, cap, kind)
+        # A live environment may yet show a state with very many actions.
+        return rules._replace(has_tournaments=True) if self.scenario.is_live else rules
 
     @property
     def budget(self) -> Budget:
@@ -361,6 +362,8 @@ class Learner:
             steps = int(self._clock["end"])
             for array, copy in copies:
                 array[:] = copy
+            if tables:
+                setup.forget_rivals(memory)
             self._clock["offset"] += steps  # so that these steps are no pair's first visit
 
     def _recording(self, first_episode: int) -> Recording:

@@ -13,6 +13,7 @@ _LENGTHS = (5, 8, 12, 20)  # tried in turn, until the episodes serve
 _TRIES = 150
 _PLAIN_TRIES = 20
 _REPEAT_ODDS = 3
+_MOST_OUTCOMES = 500  # of one state that are looked at
 
 
 class QuizEpisode(NamedTuple):
@@ -71,7 +72,8 @@ class EpisodeSampler:
         while state != END and len(steps) < longest:
             visited.add(state)
             pairs = model.pairs_of(state)
-            outcomes = np.arange(model.first_outcome[pairs.start], model.first_outcome[pairs.stop])
+            first, end = int(model.first_outcome[pairs.start]), int(model.first_outcome[pairs.stop])
+            outcomes = np.linspace(first, end - 1, min(end - first, _MOST_OUTCOMES)).round().astype(np.int64)
             in_time = outcomes[self._distance[model.next_state[outcomes]] < longest - len(steps)]
             outcomes = in_time if len(in_time) else outcomes
             moves = zip(

@@ -11,7 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from mctui.engine.kernel.improvement import competes, is_greedy, target_chance
+from mctui.engine.kernel.improvement import (
+    competes,
+    final_match,
+    greedy_pair_number,
+    has_tournament,
+    is_greedy,
+    target_chance,
+)
 from mctui.engine.kernel.layout import (
     END,
     EXPLORING,
@@ -117,6 +124,9 @@ def draw_from_policy(rules: Rules, memory: Memory, state: Record) -> Index:
     if state["ties"] == 0:
         return first + draw_weighted(memory.rng, memory.base, first, state["pairs"])
     wanted, passed, seen = below(memory.rng, state["ties"]), U(0), U(0)
+    if has_tournament(rules, state):
+        final_match(rules, memory, state)
+        return greedy_pair_number(rules, memory, state, np.int64(wanted))
     for action in range(state["pairs"]):
         seen += U(is_greedy(rules, state, memory.pairs[first + U(action)]))
         passed += U(seen <= wanted)

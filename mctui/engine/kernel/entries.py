@@ -40,7 +40,7 @@ def run_temporal_difference(
 def is_usual(rules: Rules, tape: Tape) -> Any:
     explores_plainly = rules.temperature == 0 and rules.decay == 0 and not rules.off_policy
     updates_plainly = not rules.forward and rules.n_steps == 1 and rules.lambda_ == 0
-    return explores_plainly and updates_plainly and not tape.keep
+    return explores_plainly and updates_plainly and not rules.has_tournaments and not tape.keep
 
 
 def as_usual(rules: Rules, round_kind: int) -> Rules:
@@ -66,6 +66,7 @@ def as_usual(rules: Rules, round_kind: int) -> Rules:
         follows_q=round_kind == NO_ROUNDS,
         untried_compete=rules.untried_compete,
         base_is_even=rules.base_is_even,
+        has_tournaments=False,
         max_steps=rules.max_steps,
         patience=rules.patience,
         play_on=rules.play_on,

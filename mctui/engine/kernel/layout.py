@@ -48,6 +48,8 @@ STATE = np.dtype(
         ("first_outcome", "u4"),
     ]
 )
+# A match in the tournament among a state's many actions, about all the pairs that have played into it.
+MATCH = np.dtype([("best", "f8"), ("ties", "i8"), ("total", "f8")])
 TRACE = np.dtype([("pair", "i8"), ("eligibility", "f8")])
 CLOCK = np.dtype(
     [
@@ -165,6 +167,7 @@ class Rules(NamedTuple):
     follows_q: bool  # the policy is improved after every update
     untried_compete: bool
     base_is_even: bool
+    has_tournaments: bool  # some state may have very many actions
     max_steps: int  # the most steps of an episode that count
     patience: int  # counting also stops after so many steps without a new pair
     play_on: int  # steps played after that, for their rewards only
@@ -227,6 +230,7 @@ class Memory(NamedTuple):
     focus: Records  # alias slots over the pairs, for focused starts
     term_sizes: Any  # by pair: the size of the rewards behind a return in which they nearly cancelled
     traces: Records
+    matches: Records  # MATCH: as many places as a state has pairs, used only if those are many
     round: Round
 
 

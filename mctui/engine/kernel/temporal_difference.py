@@ -18,7 +18,7 @@ import math
 from typing import Any
 
 from mctui.engine.kernel.acting import current_epsilon, inverse_temperature, softmax_odds
-from mctui.engine.kernel.improvement import improve
+from mctui.engine.kernel.improvement import final_match, has_tournament, improve
 from mctui.engine.kernel.layout import CONSTANT, Q_LEARNING, Index, Memory, Record, Rules, Tape, U
 from mctui.engine.kernel.recording import has_spare_updates, record_turn, record_update
 from mctui.engine.kernel.step_sizes import count_visit, step_size, update
@@ -35,16 +35,18 @@ def state_value(rules: Rules, memory: Memory, index: Index) -> Any:
         return state["best"] if rules.follows_q else highest_q(memory, state)
     if rules.temperature > 0 and state["ties"] > 0:
         return softmax_average(rules, memory, state)
-    first, total, under_base = U(state["first_pair"]), 0.0, 0.0
-    for action in range(state["pairs"]):
-        total += memory.pairs[first + U(action)]["q"]
-    if state["ties"] == 0:
+    first, total, without_exploring = U(state["first_pair"]), 0.0, state["best"]
+    if has_tournament(rules, state) and state["ties"] > 0:
+        total = final_match(rules, memory, state)["total"]
+    else:
         for action in range(state["pairs"]):
-            under_base += memory.base[first + U(action)] * memory.pairs[first + U(action)]["q"]
+            total += memory.pairs[first + U(action)]["q"]
+    if state["ties"] == 0:
+        without_exploring = 0.0
+        for action in range(state["pairs"]):
+            without_exploring += memory.base[first + U(action)] * memory.pairs[first + U(action)]["q"]
     epsilon = current_epsilon(rules, memory, state)
-    return (1 - epsilon) * (state["best"] if state["ties"] > 0 else under_base) + epsilon * total / state[
-        "pairs"
-    ]
+    return (1 - epsilon) * without_exploring + epsilon * total / state["pairs"]
 
 
 def highest_q(memory: Memory, state: Record) -> Any:

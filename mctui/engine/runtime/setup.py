@@ -6,7 +6,7 @@ import numpy as np
 
 from mctui.engine.estimates import Estimates
 from mctui.engine.greedy import greedy_pairs
-from mctui.engine.kernel import layout
+from mctui.engine.kernel import improvement, layout
 from mctui.engine.kernel.layout import Memory, Round, Rules
 from mctui.engine.kernel.random_numbers import random_bits
 from mctui.engine.method import Method
@@ -71,6 +71,7 @@ def make_rules(space: Space, method: Method, base: Floats, cap: Cap, round_kind:
         follows_q=_follows_q(method),
         untried_compete=_untried_compete(method),
         base_is_even=bool((base == space.by_pair(base[space.first_pair[:-1]])).all()),
+        has_tournaments=bool(space.action_counts.max(initial=0) > improvement.MANY_ACTIONS),
         max_steps=cap.max_steps,
         patience=cap.patience,
         play_on=cap.play_on,
@@ -98,6 +99,7 @@ def empty_memory(states: int, pairs: int, outcomes: int = 0) -> Memory:
         focus=np.zeros(pairs, SLOT),
         term_sizes=np.zeros(pairs),
         traces=np.zeros(pairs, layout.TRACE),
+        matches=np.zeros(pairs, layout.MATCH),
         round=Round(
             start_ends=np.zeros(pairs + 1, np.int64),
             policy=np.zeros(pairs, SLOT),
@@ -118,9 +120,8 @@ def lay_out(memory: Memory, space: Space) -> None:
 def known_part(room: Memory, space: Space) -> Memory:
     """Views of the front of a larger memory, as far as the space reaches."""
     states, pairs, plan = space.state_count, space.pair_count, room.round
-    by_pair = {
-        name: getattr(room, name)[:pairs] for name in ("pairs", "base", "focus", "term_sizes", "traces")
-    }
+    names = "pairs", "base", "focus", "term_sizes", "traces", "matches"
+    by_pair = {name: getattr(room, name)[:pairs] for name in names}
     plan = Round(
         plan.start_ends[: pairs + 1], plan.policy[:pairs], plan.reasons[:pairs], plan.tallies[:states]
     )
@@ -167,7 +168,12 @@ def fit(memory: Memory, space: Space, method: Method, base: Floats, initial: Flo
     memory.choices[:] = space.only_pair(taken)
     states["ties"] = space.by_state(np.add, taken) * follows_q
     states["best"] = np.nan_to_num(space.by_state(np.fmax, q))
-    states["rival"] = np.inf  # the state's next update finds the true one
+    forget_rivals(memory)
+
+
+def forget_rivals(memory: Memory) -> None:
+    """Q has changed outside the kernel, so each state must search all its actions when it is next updated."""
+    memory.states["rival"] = np.inf
 
 
 def estimates_in(

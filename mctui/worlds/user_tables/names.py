@@ -93,6 +93,10 @@ class WorldNames:
         """
         if by_name and "0" in self.model.aliases:
             return [self._actions[str(number)] for number in range(len(self.model.actions))]
+        return self._columns_by_place
+
+    @cached_property
+    def _columns_by_place(self) -> list[int]:
         places = array_places(self.model.actions)
         columns = np.full(places.max() + 1, -1)
         columns[places] = np.arange(len(places))
