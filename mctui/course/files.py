@@ -150,7 +150,8 @@ def read_course_file(kind: Kind, document: dict[str, Any], name: str, key: str) 
     if "puzzle" in schema.keyed(document):
         raise InputError("this is a puzzle. Open it with `mctui play`.")
     if "world" not in schema.keyed(document):
-        raise InputError(f"a {kind} needs a world. Put the scenario's keys under [world].")
+        otherwise = " A puzzle needs a [puzzle] table instead." * (kind == "level")
+        raise InputError(f"a {kind} needs a world. Put the scenario's keys under [world].{otherwise}")
     file = schema.read(_Document, document)
     if bool(file.steps) == (file.game is not None):
         raise InputError("give either [[steps]], for a lesson, or [game], for a level.")

@@ -1,5 +1,6 @@
 """Finds the puzzle or the level that the user has named."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from mctui import schema
@@ -26,5 +27,5 @@ def open_game(name: str) -> Puzzle | CourseFile:
         document = read_toml(path)
         if not is_puzzle(document):
             return read_course_file("level", document, name, str(path))
-        title = {"title": schema.name(Path(name).stem, "the file's name")}
-        return read_puzzle(title | schema.keyed(document), name, str(path))
+        puzzle = read_puzzle(document, name, str(path))
+        return replace(puzzle, title=puzzle.title or schema.name(Path(name).stem, "the file's name"))

@@ -146,7 +146,7 @@ def test_playing_on_stops_when_there_is_news():
         (Luck(20, 20, True, was_a_guess=True), True, "You were lucky"),
         (Luck(18, 20, False), False, "You were unlucky"),
         (Luck(3, 20, False), False, "A hard game"),
-        (Luck(3, 20, True), False, "Not bad luck"),
+        (Luck(3, 20, True), False, "The plan was wrong"),
     ],
 )
 def test_the_verdict_tells_wrong_from_unlucky(luck, has_won, verdict):

@@ -1,9 +1,17 @@
 """A teacher's own puzzles."""
 
+import tomllib
+from contextlib import suppress
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from mctui.course.games import open_game
 from mctui.course.puzzles import search
+from mctui.course.puzzles.puzzle import read_puzzle
+from mctui.course.puzzles.report import report
+from mctui.errors import InputError
 
 PUZZLE = """
 [puzzle]
@@ -39,6 +47,7 @@ def test_check_finds_par_and_shows_a_solution(cli, write):
         ("A = { down", "a = { Down"),
         ("[puzzle", "[Puzzle"),
         ("\n", "\r\n"),
+        ("[puzzle]", 'title = ""\n[puzzle]'),
     ],
 )
 def test_other_ways_of_typing_give_the_same_puzzle(write, old, new):
@@ -99,3 +108,39 @@ def test_bad_arguments_exit_with_2(cli, write, arguments, message):
     status, _, error = cli(*arguments)
     assert status == 2
     assert message in error
+
+
+_WORDS = st.sampled_from(["S", "A", "up", "right", "down", "→", "q", "n", "every", "mean", "1/0", "", "[/]"])
+_JUNK = st.recursive(
+    st.one_of(_WORDS, st.integers(-2, 3), st.floats(), st.booleans()),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(_WORDS, inner, max_size=3),
+    max_leaves=6,
+)
+_CELLS = st.sampled_from(["S", "A", "#", "+10", "2", "-3", "0", "1/3", "1e999", "nan", "é", "\n"])
+_KEYS = ["map", "records", "step_reward", "gamma", "visits", "step_size", "max_steps", "par", "hint"]
+
+
+@given(
+    st.dictionaries(st.sampled_from(_KEYS), _JUNK, max_size=1)
+    | st.fixed_dictionaries({"map": st.lists(_CELLS, max_size=4).map(lambda it: f"S A +10\n{' '.join(it)}")}),
+    st.dictionaries(_WORDS, _JUNK, max_size=1),
+)
+def test_any_puzzle_is_solved_or_refused(keys, records):
+    table = tomllib.loads(PUZZLE)["puzzle"]
+    table["records"]["A"] |= records
+    try:
+        puzzle = read_puzzle({"puzzle": table | keys}, "a", "a")
+    except InputError:
+        return
+    assert list(report(puzzle))[-1].startswith(f"{puzzle.par}. ")
+
+
+@given(
+    st.text(max_size=12)
+    | st.from_regex(r"[PpWw]?\d{1,4}-\w{3,5}", fullmatch=True)
+    | st.from_regex(r"[PW][1-4]-[2-9A-H]{4}", fullmatch=True)
+    | st.from_regex(r"\d{4}-\d{1,2}-\d{1,2}|\d{1,2}\.?\d?", fullmatch=True)
+)
+def test_any_name_day_or_code_opens_or_is_refused(text):
+    with suppress(InputError):
+        assert open_game(text).title

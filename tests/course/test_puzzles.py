@@ -1,6 +1,7 @@
 """The puzzles without a screen. Their rules are written out again here, in fractions, to check them by."""
 
 import hashlib
+from collections import Counter
 from datetime import date, timedelta
 from fractions import Fraction
 from functools import reduce
@@ -94,9 +95,46 @@ def assert_has_a_trick(puzzle):
     assert 50 * search.count(position, par) < len(puzzle.board.actions) ** par
 
 
-@pytest.mark.parametrize("name", NAMES[4:])
+def best_routes(board, best, route=()):
+    """Every walk from S that ends with the best return and enters no room twice."""
+    room = board.actions[route[-1]].to if route else board.start
+    if room == END:
+        value = sum(board.gamma**t * board.actions[action].reward for t, action in enumerate(route))
+        return [route] * (value == pytest.approx(best))
+    if any(board.actions[action].room == room for action in route):
+        return []
+    return [it for action in board.actions_in[room] for it in best_routes(board, best, (*route, action))]
+
+
+def makes_par_working_back(puzzle, best):
+    """By any start in the last wrong room of any best route."""
+    board, positions = puzzle.board, {exactly(puzzle.position)}
+    for _ in range(puzzle.par):
+        positions = {
+            exact_move(board, position, first)
+            for position in positions
+            for route in best_routes(board, best)
+            for wrong in [action for action in route if action not in position[2]][-1:]
+            for first in board.actions_in[board.actions[wrong].room]
+        }
+    return any(is_optimal(board, arrows, best) for _, _, arrows in positions)
+
+
+@pytest.mark.parametrize("name", NAMES)
 def test_after_the_first_chapter_working_back_misses_par_and_luck_makes_it_less_than_once_in_fifty(name):
-    assert_has_a_trick(campaign.bundled_puzzle(name))
+    puzzle = campaign.bundled_puzzle(name)
+    board, best = puzzle.board, mctui.solve(scenario_of(puzzle.board)).v["S"]
+    if name in NAMES[:4]:
+        assert makes_par_working_back(puzzle, best)
+        return
+    assert not makes_par_working_back(puzzle, best)
+    ways, starts = Counter([exactly(puzzle.position)]), range(len(board.actions))
+    for _ in range(puzzle.par):
+        before, ways = ways, Counter()
+        for position, first in product(before, starts):
+            ways[exact_move(board, position, first)] += before[position]
+    winners = sum(count for (_, _, arrows), count in ways.items() if is_optimal(board, arrows, best))
+    assert 0 < Fraction(winners, ways.total()) < Fraction(1, 50)
 
 
 @pytest.mark.parametrize("name", ["from-the-end", "too-good", "sabotage", "every-visit", "short-memory"])
@@ -198,6 +236,32 @@ def test_days_and_codes_give_the_same_puzzles_in_every_release():
         assert_has_a_trick(puzzle)
     drawn = [(it.board.cells, [(float(q), n) for q, n in it.position.records]) for it in puzzles]
     assert hashlib.sha256(repr(drawn).encode()).hexdigest()[:16] == "3fef0d88ad423fe5"
+
+
+@pytest.mark.parametrize(
+    ("name", "par", "cells", "records"),
+    [
+        ("2027-01-04", 2, "A B C D 10 -5 4 S", "A→8×1 A↓7×3 B→0×4 C→0×1 C↓9×1 D←2×3 S↑8×3 S←5×2"),
+        (
+            "2031-07-19",
+            4,
+            "10 A # B C 2 # D S",
+            "A↓9×3 A←2×1 B↑4×4 B→8×2 C→9×1 C↓7×1 D↑8×2 D→6×1 S↑9×3 S←8×1",
+        ),
+        (
+            "P2-K7QF",
+            2,
+            "10 0 A # B C D S",
+            "A←9×1 B↑9×1 B→10×1 C↑10×1 C→9×3 C←7×1 D↑8×1 D→6×2 D←10×1 S←5×4",
+        ),
+    ],
+)
+def test_a_shared_day_or_code_stays_as_it_was_first_released(name, par, cells, records):
+    puzzle = campaign.named_puzzle(name)
+    board, tried = puzzle.board, [it for it in enumerate(puzzle.position.records) if it[1].n]
+    drawn = ["#" if it is None else str(it).removesuffix(".0") for row in board.cells for it in row]
+    assert (puzzle.par, " ".join(drawn)) == (par, cells)
+    assert " ".join(f"{board.label(action)}{q:g}×{n}" for action, (q, n) in tried) == records
 
 
 def test_a_pattern_that_comes_round_again_gives_another_puzzle():

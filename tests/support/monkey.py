@@ -14,10 +14,15 @@ from textual import events
 from textual.geometry import Size
 from textual.keys import key_to_character
 
+from mctui.course.files import LEVELS, open_course_file
+from mctui.course.games import open_game
 from mctui.formats.toml_files import BUNDLED
 from mctui.lab.versus.matchup import matchup
 from mctui.storage.loading import load
 from mctui.ui.app import MctuiApp
+from mctui.ui.course.game.screen import LevelScreen
+from mctui.ui.course.lessons.screen import LessonScreen
+from mctui.ui.course.puzzles.screen import PuzzleScreen
 from tests.support.environments import Drawn, Field, Ladder, Wild, failing
 from tests.support.piloting import app_of
 
@@ -67,6 +72,18 @@ def _open_versus(name, app):
     app.open_versus(matchup(scenario, scenario.method, {"algorithm": "sarsa", "lambda": 0.8}), seed=1)
 
 
+def _open_puzzle(name, app):
+    app.push_screen(PuzzleScreen(open_game(name)))
+
+
+def _open_level(name, app):
+    app.push_screen(LevelScreen.of(open_game(name)))
+
+
+def _open_lesson(name, app):
+    app.push_screen(LessonScreen.of(open_course_file("lesson", name)))
+
+
 OPENINGS = [
     *(lambda app, name=name: app.open_source(name) for name in (*BUNDLED, "awkward.toml", "awkward.toml")),
     *[lambda app: None] * 2,
@@ -83,7 +100,12 @@ LIVE_OPENINGS = [
     *(lambda app, env=env: app.open_lab(load(env), options={"max_steps": 200}) for env in _ENVIRONMENTS),
     *(partial(_open_versus, env) for env in _ENVIRONMENTS),
 ]
-OPENINGS += LIVE_OPENINGS
+COURSE_OPENINGS = [
+    *(partial(_open_puzzle, name) for name in ("1.1", "5.3", "6.4", "P3-K7QF")),
+    *(partial(_open_level, name) for name in (*LEVELS, "W3-K7QF")),
+    *(partial(_open_lesson, name) for name in ("improve", "q-not-v")),
+]
+OPENINGS += LIVE_OPENINGS + COURSE_OPENINGS
 
 
 def _mouse(app, chance):

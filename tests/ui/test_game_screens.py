@@ -84,7 +84,7 @@ async def test_a_level_is_won_from_the_map_kept_and_retried_with_one_key():
         await user.press("g", "7", "enter")
         await user.see("★ from 5 · ★★ from 5.5 · ★★★ the best")
         await user.press(*"1234h", "enter", *"1234h")
-        await user.see("Your policy is worth 8.2, the best 8.2.")
+        await user.see("Your policy is worth 8.2. The best: 8.2.")
         await user.see("Well played")
         await user.press("r")
         await user.see("Episodes left: 4")
@@ -118,7 +118,7 @@ async def test_one_key_plays_on_and_the_debrief_says_that_the_plan_was_wrong():
         await user.press("p")
         await user.see("Episodes left: 36")
         await user.press("h")
-        await user.see("Not bad luck: your plan wins 0 of 20 replays. Skilled play wins.")
+        await user.see("The plan was wrong: it wins 0 of 20 replays. Skilled play wins this game.")
 
 
 async def test_the_wilds_go_deeper_and_open_by_code():

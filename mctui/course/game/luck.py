@@ -33,7 +33,8 @@ class Luck(NamedTuple):
             return f"You were unlucky: your plan wins {tally}."
         if self.skill_wins is False:
             return f"A hard game: skilled play loses it too. Your plan wins {tally}."
-        return f"Not bad luck: your plan wins {tally}." + " Skilled play wins." * bool(self.skill_wins)
+        skill = " Skilled play wins this game." if self.skill_wins else ""
+        return f"The plan was wrong: it wins {tally}.{skill}"
 
 
 def luck_of(level: Level, spent: Sequence[Spending]) -> Luck | None:

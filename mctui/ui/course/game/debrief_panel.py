@@ -81,7 +81,7 @@ class DebriefPanel(TextPanel):
         headline = (score.stars == 3 and game.triumph) or _HEADLINES[score.stars]
         return [
             (f"{stars(self._lit)} {headline * (self._lit == score.stars)}", "accent"),
-            (f"Your policy is worth {brief(debrief.value)}, the best {brief(debrief.par)}.", "strong"),
+            (f"Your policy is worth {brief(debrief.value)}. The best: {brief(debrief.par)}.", "strong"),
             ("This is your best so far!", "good") if report.is_record else (star_targets(game), "muted"),
         ]
 

@@ -145,7 +145,7 @@ class LevelScreen(PaneScreen[RunningLevel, LevelFrame]):
             parts.append(f"round {self._round} of {game.rounds}, the worst counts")
         parts += ["practice"] * self._is_practice
         step = method.step_size
-        rules = [f"step {spelled(step)}"] * (step != "mean") + [f"γ {brief(method.gamma)}"]
+        rules = [f"step size {spelled(step)}"] * (step != "mean") + [f"γ {brief(method.gamma)}"]
         return file.title, " · ".join(parts), " · ".join(rules)
 
     def _footer_keys(self) -> Keys:
@@ -217,6 +217,8 @@ class LevelScreen(PaneScreen[RunningLevel, LevelFrame]):
                 Button("  enter", "play", self.action_go),
                 Button(" p", "play on", self.action_play_on),
             ]
+        if self._diary and any(it.page == self._diary.picked for it in frame.spent):
+            return [Button("", f"Page {self._diary.picked + 1} is open. Move to another.", tone="accent")]
         if self._diary:
             return [Button("", f"Open page {self._diary.picked + 1}?", self.action_go, "accent")]
         if prompt := self._picker.way_to():
