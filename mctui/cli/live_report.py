@@ -52,7 +52,11 @@ def verdict(agent: Agent, estimate: ValueEstimate | None) -> str:
         lines.append(f"From the start this policy{plainly} is worth {estimate}.")
         cut = f"; {estimate.cut:,} were cut before their end" * bool(estimate.cut)
         lines.append(f"They took {brief(estimate.mean_steps)} steps on average{cut}.")
-    if agent.episodes and agent.cut == agent.episodes and method.gamma == 1:
+    has_never_ended = agent.episodes and agent.cut == agent.episodes
+    if has_never_ended and getattr(agent.scenario, "time_limit", None) and method.max_steps is None:
+        lines.append("Every episode that it learned from ran into the environment's time limit.")
+        lines.append("If there is a goal, it was not found. Try --algorithm q-learning, or a longer limit.")
+    elif has_never_ended and method.gamma == 1:
         lines.append("No episode has ended, so with gamma 1 the returns depend on where they were cut.")
         lines.append("Give a discount, such as --gamma 0.95, or let `step` give done = True.")
     return "\n".join(lines)

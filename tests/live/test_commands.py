@@ -162,3 +162,42 @@ def test_what_needs_a_table_says_so(cli, write):
         assert "needs a table" in cli(command, "coin.py")[2]
     assert "this is a table" in cli("run", "cliff", "--bins", 3)[2]
     assert "unknown kind" in cli("run", write('kind = "live"\nsource = "coin.py"'))[2]
+
+
+PRIZE = """
+class Prize:
+    actions = ["take"]
+
+    def __init__(self, size{default}):
+        self.size = size
+
+    def reset(self):
+        return 0
+
+    def step(self, action):
+        return 0, self.size, True
+"""
+
+
+@pytest.mark.parametrize(
+    ("package", "text"),
+    [
+        ("relative", "from .sizes import SIZE\n" + PRIZE.format(default="=SIZE")),
+        ("absolute", "from absolute.sizes import SIZE\n" + PRIZE.format(default="=SIZE")),
+        ("instance", PRIZE.format(default="") + "env = Prize(3)"),
+        ("function", PRIZE.format(default="") + "def make_env():\n    return Prize(3)"),
+        (
+            "abstract",
+            "import abc\nclass Base(abc.ABC):\n    reset = step = abc.abstractmethod(lambda: 0)\n"
+            + PRIZE.format(default="=3"),
+        ),
+    ],
+)
+def test_a_file_in_a_package_and_one_whose_class_needs_arguments(cli, write, package, text):
+    Path(package).mkdir()
+    write("", f"{package}/__init__.py")
+    write("SIZE = 3", f"{package}/sizes.py")
+    write(text, f"{package}/env.py")
+    assert json.loads(cli("run", f"{package}/env.py", "--episodes", 2, "--json")[1])["q"] == {
+        "0": {"take": 3}
+    }

@@ -4,6 +4,7 @@ import dataclasses
 import enum
 import json
 import random
+from unittest.mock import Mock
 
 import gymnasium
 import numpy as np
@@ -15,7 +16,9 @@ from hypothesis import strategies as st
 
 import mctui
 from mctui import limits, schema
+from mctui.engine.live.environment import Environment
 from mctui.engine.live.observations import as_literal, from_literal, key_of, name_for
+from tests.support.environments import Field
 
 
 def chain(state=lambda at: at, answer=lambda state, reward, done: (state, reward, done), **members):
@@ -273,3 +276,23 @@ def test_one_that_may_differ_from_its_table_runs_live(make, reason):
     assert mctui.Agent(world).run(3).episodes == 3
     with pytest.raises(mctui.InputError, match=f"needs a table.*{reason}"):
         mctui.solve(world)
+
+
+def test_a_picture_is_asked_for_as_text_and_never_opens_a_window():
+    class OldGym(Field):
+        def render(self, mode="human"):
+            return {"ansi": "a picture"}[mode]
+
+    class Window(Field):
+        pygame = Mock()
+
+        def render(self):
+            print("opened")
+            self.pygame.display.flip()
+
+    assert (Environment(OldGym()).render(), Environment(Window()).render()) == ("a picture", "")
+
+
+def test_leaving_out_gymnasiums_checks_keeps_its_time_limit():
+    agent = mctui.Agent(mctui.load(gymnasium.make("MountainCar-v0", max_episode_steps=7), bins=2), 1).run(5)
+    assert (agent.steps, agent.cut) == (35, 5)

@@ -1,6 +1,7 @@
 """The lab on a live environment, without a screen."""
 
 import threading
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -180,3 +181,22 @@ def test_rivals_that_need_exploring_starts_are_offered_only_where_reset_allows()
         questions = [question for question, _ in suggested_matchups(agent.scenario, agent.method)]
         assert any("Exploring starts" in it for it in questions) == expected
         assert any("Q-learning" in it for it in questions)
+
+
+def test_a_stored_run_of_format_3_opens_replays_and_goes_on():
+    """Six episodes in the Field, a manual one from `3,2`, and five more. It pins the seeding too."""
+    path = Path(__file__).parents[1] / "data" / "format-3-live.mctui"
+    stored = lab_for(mctui.Agent(mctui.load(path)).learner)
+    q = stored.learner.estimates.q
+    assert stored.learner.episodes == 12
+    do(stored, "go_to", 7)
+    assert stored.frame().model.pair_names(stored.frame().scene.rows[0].pair) == ("3,2", "left")
+    do(stored, "go_to", 12)
+    assert stored.learner.estimates.q == q
+
+    fresh = lab_in(Field)
+    do(fresh, "go_to", 6)
+    do(fresh, "set_mode", Mode.START)
+    do(fresh, "take", pair(fresh, "3,2", "left"))
+    do(fresh, "go_to", 30)
+    assert mctui.Agent(mctui.load(path, env=Field)).run(18).q == fresh.learner.estimates.q

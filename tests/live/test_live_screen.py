@@ -1,8 +1,8 @@
 """The lab's screen on a live environment."""
 
 import os
+import sys
 import threading
-from pathlib import Path
 
 import pytest
 
@@ -71,7 +71,7 @@ async def test_keys_and_quitting_work_while_a_step_is_stuck():
             await user.pilot.press("q")
     finally:
         gate.set()
-    kept = Path(os.environ["MCTUI_HOME"]).rglob("*.mctui")
+    kept = [run.path for run in data_folder.kept_runs()]
     assert [mctui.Agent(mctui.load(path)).episodes for path in kept] == [episodes]
 
 
@@ -81,8 +81,7 @@ async def test_continuing_a_kept_run_runs_no_code(write, tmp_path):
     async with using(lab_app(path)) as user:
         await user.press(*"eee")
     marker.unlink()
-    [kept] = Path(os.environ["MCTUI_HOME"]).rglob("*.mctui")
-    assert data_folder.is_kept(kept)
+    [kept] = (run.path for run in data_folder.kept_runs())
     async with using(MctuiApp(lambda app: app.open_lab(mctui.load(kept), goto=2)), (140, 40)) as user:
         await user.press("y", "escape", "r", "e", "e", "e", "e", "e")
         path.write_text(path.read_text() + "\n")
@@ -96,3 +95,22 @@ async def test_side_by_side_and_the_race_open(keys, text):
     async with using(lab_app(Ladder), (120, 35)) as user:
         await user.press(*keys)
         await user.see(text)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
+@pytest.mark.parametrize("stuck", ["time.sleep(600)", "[0 for _ in iter(int, 1) if _]"])
+def test_in_a_real_terminal_prints_stay_off_the_screen_and_a_stuck_step_lets_you_leave(write, stuck):
+    from benchmarks.terminal import Terminal
+
+    noise = "print('NOISE'); os.write(1, b'NOISE'); logging.warning('NOISE')"
+    step = with_step(f"{noise}; calls > 50 and {stuck}")
+    path = write(f"import logging, os, time\nlogging.basicConfig()\n{step}", "coin.py")
+    with Terminal([sys.executable, "-m", "mctui", str(path), "--paused"], (100, 24), {}) as terminal:
+        terminal.seconds_to("help")
+        terminal.press("f", "Waiting for the environment")
+        terminal.press("q")
+        terminal.watch(30)
+        assert terminal.child.wait(30) == 0
+        assert b"NOISE" not in terminal.output
+    [kept] = data_folder.kept_runs()
+    assert 40 <= mctui.Agent(mctui.load(kept.path)).steps <= 50

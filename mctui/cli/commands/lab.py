@@ -80,6 +80,8 @@ def _prepare(source: str, args: Namespace) -> _Opening:
 
         with within("--versus"):
             rivals = matchup(agent.scenario, agent.method, read_differences(args.versus))
+            if args.manual:
+                rivals.require_manual_starts()
     return _Opening(scenario, agent, rivals)
 
 

@@ -1,12 +1,9 @@
 """Bins, which turn observations of real numbers into a limited number of states."""
 
-import math
 from bisect import bisect
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
-
-import numpy as np
 
 from mctui.engine.live.faults import EnvironmentFault
 from mctui.errors import quoted
@@ -20,11 +17,14 @@ class Bins:
     edges: tuple[tuple[float, ...], ...]
     from_counts: bool = False  # only their counts were given, so the ranges were measured in random play
 
-    def __call__(self, observation: Any) -> tuple[int, ...]:
-        """The state: the number of the bin that each part falls in, counted from 0."""
-        is_row = type(observation) is np.ndarray and observation.ndim == 1
-        numbers = observation.tolist() if is_row else numbers_in(observation)
-        if len(numbers) != len(self.edges) or math.isnan(sum(numbers)):
+    def state_of(self, observation: Any) -> tuple[int, ...]:
+        """The number of the bin that each part falls in, counted from 0."""
+        try:  # this runs at every step, so a row of numbers in an array takes the short way
+            numbers = observation.tolist()
+            total = sum(numbers)
+        except (AttributeError, TypeError):
+            total = sum(numbers := numbers_in(observation))
+        if len(numbers) != len(self.edges) or total != total:  # only NaN differs from itself
             raise EnvironmentFault(
                 f"the bins are for {counted(len(self.edges), 'number')}, which the observation "
                 f"{quoted(numbers)} does not give."

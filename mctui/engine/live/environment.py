@@ -7,6 +7,7 @@ import random
 import re
 from collections.abc import Callable, Hashable, Iterable, Mapping, Set
 from contextlib import redirect_stdout, suppress
+from functools import partial
 from itertools import product
 from numbers import Real
 from typing import Any, NamedTuple, cast
@@ -17,6 +18,7 @@ from mctui import limits
 from mctui.engine.live.bins import Bins
 from mctui.engine.live.faults import EnvironmentFault, fault_from, users_code
 from mctui.engine.live.observations import key_of, name_for, own_copy
+from mctui.engine.live.wrappers import without_checks
 from mctui.errors import InputError, quoted
 
 OWN_START: Any = object()
@@ -25,6 +27,8 @@ _ACTION_NAMES = (
     *("action_space", "n_actions", "num_actions", "nA"),
 )
 _NOT_A_STATE = re.compile(r"seed|options|return_info|verbose|render.*|rng|random.*|debug")
+# A `render` that names one of these would open a window, and may wait until it is closed.
+_WINDOWS = {"plt", "pyplot", "pygame", "pyglet", "cv2", "imshow", "tkinter", "turtle", "mainloop"}
 _STEP_FORMS = "(state, reward, done), or Gymnasium's (state, reward, terminated, truncated, info)"
 
 
@@ -39,8 +43,8 @@ class Environment:
     """One instance. `actions` stands in for the instance's own, in any form that those may have."""
 
     def __init__(self, instance: Any, actions: Any = None, bins: Bins | None = None) -> None:
-        self.instance, self.bins, self._actions = instance, bins, actions
-        self.key: Callable[[Any], Hashable] = bins or key_of
+        self.instance, self.bins, self._actions = without_checks(instance), bins, actions
+        self.key: Callable[[Any], Hashable] = bins.state_of if bins else key_of
         self._space: Any = getattr(instance, "action_space", None)
         self._lists_states = False
         self._listed_starts: list[Any] = []  # where `reset` must be given a state
@@ -150,15 +154,12 @@ class Environment:
 
     def render(self) -> str:
         """Its own picture as text, whether it returns or prints that. Empty if it has none."""
-        printed = io.StringIO()
-        try:
-            with redirect_stdout(printed):
-                picture = self.instance.render()
-        except Exception:  # a picture is never worth the run
+        render = getattr(self.instance, "render", None)
+        names = getattr(getattr(render, "__code__", None), "co_names", ())
+        if render is None or (_WINDOWS & set(names) and getattr(self.instance, "render_mode", "") != "ansi"):
             return ""
-        if isinstance(picture, io.StringIO):
-            picture = picture.getvalue()
-        return picture if isinstance(picture, str) else printed.getvalue()
+        as_text = "mode" in _parameters(render) and _text_from(partial(render, mode="ansi"))  # in the old Gym
+        return as_text or _text_from(render)
 
     def _own_actions(self) -> Any:
         for name in _ACTION_NAMES:
@@ -186,6 +187,18 @@ class Environment:
         if self._lists_states:
             raise EnvironmentFault(f"`actions` has no entry for the state {name_for(key)}. Add one.")
         return list(table)
+
+
+def _text_from(render: Callable[[], Any]) -> str:
+    printed = io.StringIO()
+    try:
+        with redirect_stdout(printed):
+            picture = render()
+    except Exception:  # a picture is never worth the run
+        return ""
+    if isinstance(picture, io.StringIO):
+        picture = picture.getvalue()
+    return picture if isinstance(picture, str) else printed.getvalue()
 
 
 def _parameters(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:

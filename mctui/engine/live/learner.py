@@ -35,7 +35,7 @@ T = TypeVar("T")
 # A step in Python takes about a hundred times as long as one in a table.
 ROUNDS_BUDGET = Budget(10_000_000, 300_000, limits.LIVE_EPISODE_STEPS, seconds=40)
 BUDGET = ROUNDS_BUDGET._replace(steps=2_000_000)
-_BATCH_SECONDS = 0.03
+_BATCH_SECONDS, _BATCH_SECONDS_ON_SCREEN = 0.1, 0.03
 _LARGEST_BATCH = LOG_LENGTH // 8  # with its resets and the longest episode, it must fit in the log
 
 
@@ -157,7 +157,8 @@ class LiveLearner(Learner):
         last_step = min(last_step, steps + self._batch_steps)
         recording = self._whole(partial(self._run, last_episode, last_step, last_change, keep), keep)
         rate = (self.steps - steps) / (time.monotonic() - began + 1e-9)
-        fitting = int(rate * max(_BATCH_SECONDS, 10 * copying))
+        seconds = _BATCH_SECONDS if self.experience.patience is None else _BATCH_SECONDS_ON_SCREEN
+        fitting = int(rate * max(seconds, 10 * copying))
         self._batch_steps = max(1, min(fitting, 8 * self._batch_steps, _LARGEST_BATCH))
         return recording
 

@@ -80,7 +80,7 @@ class LiveScenario(Scenario):
 
     def state_of(self, observation: Any) -> str:
         """The name of the state that an observation belongs to, as in `agent.policy[name]`."""
-        return name_for((self.bins or key_of)(observation))
+        return name_for(self.bins.state_of(observation) if self.bins else key_of(observation))
 
     def new_environment(self) -> Environment:
         if self.make is None:

@@ -7,7 +7,6 @@ from functools import partial
 from typing import cast
 
 from mctui.engine.live.faults import Waiting
-from mctui.engine.live.scenario import LiveScenario
 from mctui.errors import InputError
 from mctui.lab.frame import Mode
 from mctui.lab.live.lab import LiveLab
@@ -68,7 +67,7 @@ class LiveVersusLab(VersusLab):
 
     def set_mode(self, mode: Mode) -> None:
         if mode != Mode.WATCH:
-            cast(LiveScenario, self.matchup.scenario).require_any_start("Giving both the same start needs")
+            self.matchup.require_manual_starts()
         super().set_mode(mode)
 
     def take(self, pair: int, side: int = 0) -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mctui import schema
+from mctui.engine.live.scenario import LiveScenario
 from mctui.engine.method import Method, options, spelled
 from mctui.engine.method.cap import has_circles
 from mctui.engine.model import END, Model
@@ -51,6 +52,10 @@ class Matchup:
     @property
     def has_fixed_policy(self) -> bool:
         return all(method.has_fixed_policy for method in self.methods)
+
+    def require_manual_starts(self) -> None:
+        if isinstance(self.scenario, LiveScenario):
+            self.scenario.require_any_start("Giving both the same start needs")
 
 
 def _name(method: Method, other: Method) -> str:

@@ -2,6 +2,7 @@
 
 import inspect
 import linecache
+import re
 import sys
 import zlib
 from dataclasses import dataclass, field
@@ -16,6 +17,8 @@ from mctui.engine.live.scenario import make_instance
 from mctui.errors import InputError, unknown
 from mctui.formats.disk import read_bytes
 
+_MAKERS = ("make", "make_env", "create_env")
+
 
 @dataclass(eq=False)
 class PythonFile:
@@ -28,7 +31,7 @@ class PythonFile:
 
     @classmethod
     def read(cls, path: Path, name: str) -> "PythonFile":
-        file = cls(path.absolute(), read_bytes(path, limits.SCENARIO_BYTES), name)
+        file = cls(path.parent.resolve() / path.name, read_bytes(path, limits.SCENARIO_BYTES), name)
         file._module = module = make_instance(file._run)
         file.name = name or _only_environment(module, path.name)
         if not hasattr(module, file.name):
@@ -52,8 +55,11 @@ class PythonFile:
         module = ModuleType(f"_mctui_environment_{zlib.crc32(self.code):x}")
         module.__file__ = str(self.path)
         sys.modules[module.__name__] = module  # dataclasses look for it there
-        if str(self.path.parent) not in sys.path:
-            sys.path.append(str(self.path.parent))
+        root = _import_root(self.path, self.code)
+        module.__package__ = ".".join(self.path.parent.relative_to(root).parts)
+        for folder in map(str, (self.path.parent, root)):
+            if folder not in sys.path:
+                sys.path.append(folder)
         arguments, sys.argv = sys.argv, [module.__file__]
         try:
             with users_code("while the file was being run"):
@@ -66,6 +72,15 @@ class PythonFile:
         return module
 
 
+def _import_root(path: Path, code: bytes) -> Path:
+    """The folder that holds the file's outermost package, or else its own."""
+    root = path.parent
+    dots = max(map(len, re.findall(rb"(?m)^\s*from\s+(\.+)", code)), default=0)  # of its relative imports
+    while (dots > 0 or (root / "__init__.py").is_file()) and root.name and "." not in root.name:
+        root, dots = root.parent, dots - 1
+    return root
+
+
 def is_environment(found: object) -> bool:
     return all(callable(getattr(found, name, None)) for name in ("reset", "step"))
 
@@ -74,13 +89,7 @@ def instance_of(maker: Any) -> Any:
     """From a class or a function. It is asked for pictures as text, if it offers those."""
     if not callable(maker):
         raise InputError(f"expected a class with reset and step, not {type(maker).__name__}.")
-    parameters = inspect.signature(maker).parameters
-    needed = [
-        name
-        for name, it in parameters.items()
-        if it.default is it.empty and it.kind not in (it.VAR_POSITIONAL, it.VAR_KEYWORD)
-    ]
-    if needed:
+    if needed := _needed_by(maker):
         name = getattr(maker, "__name__", "it")
         raise InputError(
             f"{name} needs a value for {', '.join(needed)}. Give each a default, or write "
@@ -88,14 +97,31 @@ def instance_of(maker: Any) -> Any:
         )
     metadata = getattr(maker, "metadata", None)
     offers_text = isinstance(metadata, dict) and "ansi" in metadata.get("render_modes", ())
-    return maker(render_mode="ansi") if offers_text and "render_mode" in parameters else maker()
+    takes_mode = "render_mode" in inspect.signature(maker).parameters
+    return maker(render_mode="ansi") if offers_text and takes_mode else maker()
+
+
+def _needed_by(maker: Any) -> list[str]:
+    parameters = inspect.signature(maker).parameters.values()
+    plain = (it for it in parameters if it.kind not in (it.VAR_POSITIONAL, it.VAR_KEYWORD))
+    return [it.name for it in plain if it.default is it.empty]
 
 
 def _environments_in(module: ModuleType) -> list[str]:
-    """The file's own classes with reset and step, or else those that it imports and are not Gymnasium's."""
-    classes = {name: it for name, it in vars(module).items() if inspect.isclass(it) and is_environment(it)}
-    own = [name for name, it in classes.items() if it.__module__ == module.__name__]
-    return own or [name for name, it in classes.items() if not it.__module__.startswith("gym")]
+    """The file's own classes; else its instances, a function that makes one, or any other class."""
+    found = {name: it for name, it in vars(module).items() if is_environment(it)}
+    classes = {
+        name: it
+        for name, it in found.items()
+        if inspect.isclass(it)
+        and not inspect.isabstract(it)
+        and not it.__module__.startswith(("gym.", "gymnasium."))
+    }
+    ready = [name for name, it in classes.items() if not _needed_by(it)]
+    own = [name for name in ready if classes[name].__module__ == module.__name__]
+    instances = [name for name, it in found.items() if not inspect.isclass(it)]
+    makers = [name for name in _MAKERS if callable(it := vars(module).get(name)) and not _needed_by(it)]
+    return own or instances or makers or ready or list(classes)
 
 
 def _only_environment(module: ModuleType, file_name: str) -> str:
