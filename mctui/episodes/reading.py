@@ -36,7 +36,11 @@ def load_episodes(source: str | os.PathLike[str], layout: str | None = None, loo
     with within("standard input" if name == "-" else name):
         if name == "-":
             return parse_episodes(decode(read_at_most(sys.stdin.buffer, LOG_BYTES)), layout, loose)
-        return parse_episodes(decode(read_bytes(Path(name), LOG_BYTES)), layout, loose)
+        return parse_episodes(read_episodes_text(name), layout, loose)
+
+
+def read_episodes_text(path: str) -> str:
+    return decode(read_bytes(Path(path), LOG_BYTES))
 
 
 def parse_episodes(text: str, layout: str | None = None, loose: bool = False) -> Recorded:

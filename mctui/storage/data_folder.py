@@ -116,10 +116,11 @@ def tidy_kept() -> None:
             remove(path)
 
 
-def kept_runs() -> list[KeptRun]:
+def kept_runs(most: int | None = None) -> list[KeptRun]:
     """Newest first."""
-    runs = (_describe(path, modified, kind) for kind in RunKind for modified, path in _kept_files(kind))
-    return sorted(runs, key=lambda run: run.time, reverse=True)
+    found = [(modified, path, kind) for kind in RunKind for modified, path in _kept_files(kind)]
+    found.sort(key=lambda it: it[0], reverse=True)
+    return [_describe(path, modified, kind) for modified, path, kind in found[:most]]
 
 
 def _describe(path: Path, modified: float, kind: RunKind) -> KeptRun:

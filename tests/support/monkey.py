@@ -57,6 +57,7 @@ KEYS = [
     ],
 ]
 SIZES = [(20, 5), (21, 8), (40, 12), (60, 16), (80, 24), (80, 24), (120, 35), (140, 45), (200, 6), (25, 60)]
+PASTES = ["A+3 -> B-4 -> end", "'awkward.toml'", "/no/such/file.toml", "[/]\x1b", "", "file://["]
 AWKWARD = f'''
 title = "{"長い名前 [/] " * 30}"
 [states."{"状態" * 60}"]
@@ -86,7 +87,7 @@ def _open_lesson(name, app):
 
 OPENINGS = [
     *(lambda app, name=name: app.open_source(name) for name in (*BUNDLED, "awkward.toml", "awkward.toml")),
-    *[lambda app: None] * 2,
+    *[lambda app: None] * 5,
     *(lambda app, key=key: app.simulate_key(key) for key in "ppllllgggg"),
     *(
         partial(_open_versus, name)
@@ -137,6 +138,8 @@ async def rampage(seed, count):
             if roll < 0.03:
                 app._driver._size = size = Size(*chance.choice(SIZES))
                 app.post_message(events.Resize(size, size))
+            elif roll < 0.04:
+                app.post_message(events.Paste(chance.choice(PASTES)))
             elif roll < 0.25:
                 _mouse(app, chance)
             else:

@@ -25,12 +25,9 @@ def home_app():
     return MctuiApp(MctuiApp.open_home)
 
 
-async def test_enter_on_the_home_screen_shows_the_policy_flip_and_offers_more():
+async def test_the_first_world_shows_the_policy_flip_and_offers_more():
     async with using(home_app()) as user:
-        assert all(
-            door in user.text for door in ("Paste episodes", "Lessons", "Game", "Continue", "Open a file")
-        )
-        await user.press("enter")
+        await user.press("w", "up", "up", "enter")
         await user.see("The policy flipped")
         assert user.view.tables.q["s0"] == {"safe": 4.6, "risky": 8}
         await user.press("N")

@@ -121,7 +121,7 @@ async def test_the_working_enlarges_the_lab_replays_and_the_text_is_kept():
         await user.settle()
         assert len(user.view.frame.scenario.opening) == 4
         await user.press("escape", "escape")
-        await user.see("Scenarios")
+        await user.see("Lessons")
         await user.press("p")
         await user.see("4 episodes, 7 steps")
 

@@ -12,6 +12,7 @@ from textual.suggester import Suggester
 
 from mctui.errors import InputError
 from mctui.formats.disk import refuse_to_replace
+from mctui.formats.dropped_paths import plain_path
 from mctui.ui.dialogs.basic import MenuDialog, PromptDialog
 
 _OPENABLE = (".toml", ".mctui", ".csv", ".json", ".txt")
@@ -34,23 +35,23 @@ class _PathSuggester(Suggester):
 
 
 def _typed_path(text: str) -> str:
-    """Dragging a file into a terminal puts quotes around its path."""
-    if not (path := text.strip("'\"")) or not path.isprintable():
+    if not (path := plain_path(text)) or not path.isprintable():
         raise InputError("Type a file's name.")
     return path
 
 
-def ask_to_open(app: App[Any], open_source: Callable[[str], None]) -> None:
+def ask_to_open(app: App[Any], open_source: Callable[[str], None], path: str = "") -> None:
     nearby = [name for name in _entries("") if not name.endswith(os.sep)]
-    hint = "A scenario, a saved run, a model to import, or gym:ID. The right arrow completes a path."
-    hint += f"\nHere: {', '.join(nearby[:8])}" * bool(nearby)
+    hint = "Type a file's name, or drag the file here. The key → completes a name.\n"
+    hint += "It can be a world, a saved run or gym:ID. A Python file will be run."
+    hint += f"\nIn this folder: {', '.join(nearby[:8])}" * bool(nearby)
 
     def chosen(source: str | None) -> None:
         if source:
             open_source(source)
 
     suggester = _PathSuggester(use_cache=False, case_sensitive=True)
-    app.push_screen(PromptDialog("Open", hint, _typed_path, suggester=suggester), chosen)
+    app.push_screen(PromptDialog("Open", hint, _typed_path, path, suggester), chosen)
 
 
 def ask_to_write(

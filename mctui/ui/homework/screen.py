@@ -1,6 +1,7 @@
 """The paste screen: episodes in, and their values, working and a check of your own as you type."""
 
 import threading
+from functools import partial
 from weakref import WeakKeyDictionary
 
 from rich.text import Text
@@ -13,12 +14,15 @@ from textual.widgets import Input, Label, TextArea
 
 from mctui.engine.method import options
 from mctui.engine.scenario import Scenario
+from mctui.episodes.reading import read_episodes_text
 from mctui.episodes.typed.layouts import LAYOUTS
-from mctui.errors import InputError, printable
+from mctui.errors import InputError, printable, within
+from mctui.formats.dropped_paths import dropped_path
 from mctui.homework.options import ALGORITHMS, COUNTING
 from mctui.homework.paste_report import AUTOMATIC, PasteForm, PasteReport, PasteReporter
 from mctui.lab.recorded_scenario import replay_scenario
 from mctui.notation import brief, counted
+from mctui.ui.background import in_background
 from mctui.ui.homework.panels import LinesPanel, ValuesPanel
 from mctui.ui.screen import BaseScreen
 from mctui.ui.widgets.bars import KeyBar, TitleBar
@@ -138,8 +142,10 @@ class PasteScreen(BaseScreen):
         "Space or a click changes a field. ★ marks the highest Q of a state."
     )
 
-    def __init__(self) -> None:
+    def __init__(self, episodes: str | None = None) -> None:
+        """Without `episodes` it shows what it was left with, or an example."""
         super().__init__()
+        self._given = None if episodes is None else PasteForm(_with_plain_line_ends(episodes))
         self.report: PasteReport | None = None
         self._reporter = PasteReporter()
         self._held: str | None = None  # a paste too long for the editor
@@ -175,7 +181,7 @@ class PasteScreen(BaseScreen):
         yield self._key_bar
 
     def on_mount(self) -> None:
-        form = _left_with.get(self.app, EXAMPLE)
+        form = self._given or _left_with.get(self.app, EXAMPLE)
         for name, field in self._inputs.items():
             field.value, field.cursor_blink = getattr(form, name), False
         self._editor.cursor_blink = False
@@ -189,7 +195,10 @@ class PasteScreen(BaseScreen):
     # Editing
 
     def on__editor_pasted(self, message: _Editor.Pasted) -> None:
-        editor, text = self._editor, message.text.replace("\r\n", "\n").replace("\r", "\n")
+        if path := dropped_path(message.text):
+            in_background(self, "file", partial(_read_file, path), self._put, self.app.warn)
+            return
+        editor, text = self._editor, _with_plain_line_ends(message.text)
         if self._held is not None or editor.text == EXAMPLE.episodes:
             self._put(text)
             return
@@ -362,6 +371,15 @@ class PasteScreen(BaseScreen):
         needed = sum(len(panel.folded(line, panel.size.width or 78)) for line in panel.lines)
         panel.styles.height = max(1, min(needed, self.size.height // 5))
         panel.redraw()
+
+
+def _with_plain_line_ends(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _read_file(path: str) -> str:
+    with within(path):
+        return _with_plain_line_ends(read_episodes_text(path))
 
 
 def _is_harmless(text: str) -> bool:
