@@ -17,7 +17,7 @@ from mctui.engine.model import Floats
 class Criterion(NamedTuple):
     key: str
     title: str
-    does_better: str  # completes "A … than B"
+    does_better: str  # completes "the agent … with A than with B"
     score: Callable[[VariantResult], Floats]  # by seed; higher is better
     group: Callable[[Method], Hashable]  # variants are ranked within a group; None means unranked
     needs_exact_answer: bool = False

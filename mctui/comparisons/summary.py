@@ -8,7 +8,9 @@ import numpy as np
 from mctui.comparisons.plan import convergence_target
 from mctui.comparisons.results import VariantResult
 from mctui.comparisons.statistics import mean_band, median_interval
+from mctui.engine.method import spelled
 from mctui.engine.model import Floats
+from mctui.engine.scenario import POLICY_OPTIONS
 from mctui.notation import NO_ESTIMATE, brief, compact, counted
 
 
@@ -19,12 +21,36 @@ def without_rounding(values: Floats, result: VariantResult) -> Floats:
 
 
 def labels(results: Sequence[VariantResult]) -> list[str]:
-    """Short names for the variants: `adaptive` for `step_size=adaptive`, if nothing else is varied."""
-    varied = [list(result.variant.varied.values()) for result in results]
-    return [
-        values[0] if len(values) == 1 and isinstance(values[0], str) else result.name
-        for values, result in zip(varied, results, strict=True)
-    ]
+    """The variants in words, such as `adaptive step`, if only one option is varied."""
+    if any(len(result.variant.varied) != 1 for result in results):
+        return [result.name for result in results]
+    if len(results) == 2 and any(result.variant.varied.get("starts") == "scenario" for result in results):
+        return [f"{'no ' * (result.method.starts == 'scenario')}exploring starts" for result in results]
+    names = [_label(result) for result in results]
+    return names if len(set(names)) == len(names) else [result.name for result in results]
+
+
+def _label(result: VariantResult) -> str:
+    ((option, value),) = result.variant.varied.items()
+    if option == "algorithm":
+        return result.method.algorithm_name
+    if option in POLICY_OPTIONS:
+        return str(value)
+    is_named = isinstance(value, str) or option == "step_size"
+    return setting_words(option, spelled(value)) if is_named else result.name
+
+
+def setting_words(option: str, value: str) -> str:
+    if option == "step_size":
+        return {"mean": "plain mean", "adaptive": "adaptive step"}.get(value, f"step {value}")
+    phrases = {
+        "starts": f"{value} starts",
+        "visits": f"{value} visit",
+        "epsilon": f"ε {value}",
+        "off_policy": "no importance sampling" if value == "none" else f"{value} sampling",
+        "improve": "rounds" if value == "round" else "no rounds",
+    }
+    return phrases.get(option, f"{option.replace('_', ' ')} {value}")
 
 
 def shared_method(results: Sequence[VariantResult]) -> str:
@@ -37,20 +63,20 @@ def caveats(results: Sequence[VariantResult]) -> Iterator[str]:
     """What a reader could get wrong from the numbers alone."""
     methods = [result.method for result in results]
     if len({method.gamma for method in methods}) > 1:
-        yield "Values at different gammas are on different scales, so they are not ranked."
+        yield "Values with different gammas mean different things, so they are not compared."
     is_exact = not results[0].is_live
     if (
         is_exact
         and len({(goal.policy, goal.epsilon, goal.temperature) for goal in map(convergence_target, methods)})
         > 1
     ):
-        yield "Variants that converge to different values are not ranked on error or speed."
+        yield "Variants that converge to different values are not compared on error or speed."
     if len({method.starts for method in methods}) > 1:
-        yield "Returns from different starts are not ranked."
+        yield "The episodes begin in different states, so their returns are not compared."
     if is_exact and any(method.learns_exploration for method in methods):
-        yield "With lasting exploration, error and optimum are those of the exploring policy."
+        yield "An agent that never stops exploring is measured against the best exploring policy."
     if any(method.off_policy == "ordinary" for method in methods):
-        yield "Ordinary sampling can have infinite variance, which makes intervals too narrow."
+        yield "Ordinary sampling can have infinite variance, so the intervals may be too narrow."
     for name, result in zip(labels(results), results, strict=True):
         if endless := np.count_nonzero(~np.isfinite(result.final_policy_values)):
             share = f"{endless:,} of {counted(len(result.trials), 'seed')}"
@@ -89,8 +115,8 @@ def table_key(results: Sequence[VariantResult]) -> list[str]:
             "estimated value: the mean return of fresh episodes, without exploring.",
         ]
     arrival = [
-        "optimal: seeds that end with only best actions, in every state.",
-        "after: episodes until half of all seeds are there to stay.",
+        "optimal: how many seeds end with a best action in every state.",
+        "after: the episodes that half of the seeds need to become optimal and stay so.",
     ]
     return ["± is a 95% interval.", *arrival * any(result.method.is_control for result in results)]
 

@@ -24,14 +24,16 @@ def verdict(results: Sequence[VariantResult], rankings: Sequence[Ranking]) -> st
     names, main = labels(results), rankings[0]
     if clear := [ranking for ranking in rankings if ranking.ahead_of]:
         first = clear[0]
-        claim = f"{names[first.leader]} {first.criterion.does_better} than {_beaten(first, names)}"
+        leader, beaten = names[first.leader], _beaten(first, names)
+        rival = "without" if beaten == f"no {leader}" else f"with {beaten}"
+        claim = f"agent {first.criterion.does_better} with {leader} than {rival}"
         if first.criterion != main.criterion:
-            return f"No variant clearly {main.criterion.does_better}, but {claim}."
+            return f"No variant clearly {main.criterion.does_better}, but the {claim}."
         if sum(ranking.criterion == first.criterion for ranking in rankings) > 1:
-            return f"In its own group, {claim}."
+            return f"Among the variants that can be compared, the {claim}."
         if first.level_with:
-            return f"{claim}, but is not clearly ahead of {_listing(first.level_with, names)}."
-        return f"{claim}."
+            return f"The {claim}, but the difference from {_listing(first.level_with, names)} may be chance."
+        return f"The {claim}."
     if all(ranking.is_tie for ranking in rankings):
         if len({convergence_target(result.method) for result in results}) > 1:
             return (
@@ -44,7 +46,7 @@ def verdict(results: Sequence[VariantResult], rankings: Sequence[Ranking]) -> st
         if ranking.seeds_needed and not ranking.has_too_few_seeds:
             return (
                 f"No clear winner yet: it takes about {ranking.seeds_needed:,} seeds to see "
-                f"whether {names[ranking.leader]} {ranking.criterion.does_better}."
+                f"whether the agent {ranking.criterion.does_better} with {names[ranking.leader]}."
             )
     return f"No clear winner: the differences in these {main.seeds:,} seeds may be chance."
 
@@ -60,20 +62,22 @@ def _finding(results: Sequence[VariantResult], ranking: Ranking) -> str:
     if ranking.is_tie:
         is_speed = ranking.criterion.key == "episodes_to_optimum"
         never = is_speed and np.isinf(results[ranking.leader].episodes_to_optimum).all()
-        return ("no seed got there" if never else "equal in every seed") + among
+        return ("no seed reached it" if never else "equal in every seed") + among
     if ranking.has_too_few_seeds:
-        return f"{leader} leads, but it takes at least {ranking.fewest_seeds} seeds to tell"
+        return f"best with {leader} so far, but it takes at least {ranking.fewest_seeds} seeds to tell"
     if not ranking.ahead_of and ranking.seeds_needed:
-        return f"{leader} leads, but it takes about {ranking.seeds_needed:,} seeds to tell"
+        return f"best with {leader} so far, but it takes about {ranking.seeds_needed:,} seeds to tell"
     if not ranking.ahead_of:
         return f"no clear winner{among}"
-    text = f"{leader} beats {_beaten(ranking, names)}"
+    text = f"better with {leader} than with {_beaten(ranking, names)}"
+    if len(ranking.ahead_of) == len(names) - 1:
+        text = f"best with {leader}"
     if len(ranking.ahead_of) == 1:
         lead = ranking.leads[ranking.ahead_of[0]]
-        text += f" ({counted(int((lead > 0).sum()), 'seed')} to {(lead < 0).sum():,})"
+        text += f" (in {(lead > 0).sum():,} of {counted(len(lead), 'seed')})"
     if ranking.level_with:
-        text += f", but is not clearly ahead of {_listing(ranking.level_with, names)}"
-    return text + (f" (that takes about {ranking.seeds_needed:,} seeds)" if ranking.seeds_needed else "")
+        text += f", but the difference from {_listing(ranking.level_with, names)} may be chance"
+    return text + (f" (about {ranking.seeds_needed:,} seeds would tell)" if ranking.seeds_needed else "")
 
 
 def _too_few(ranking: Ranking) -> str:
@@ -82,7 +86,7 @@ def _too_few(ranking: Ranking) -> str:
 
 def _beaten(ranking: Ranking, names: Sequence[str]) -> str:
     if 1 < len(ranking.ahead_of) == len(names) - 1:
-        return "all the others"
+        return "any other"
     return _listing(ranking.ahead_of, names)
 
 

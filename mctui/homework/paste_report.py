@@ -80,8 +80,8 @@ class ReportLine(NamedTuple):
     tone: Tone = "plain"
 
 
-_NOTATIONS = [
-    ReportLine("Any of these will do", "accent"),
+NOTATIONS = [
+    ReportLine("You can write episodes in any of these ways", "accent"),
     ReportLine("  (s0, go, 2) -> (s1, go, 4) -> end"),
     ReportLine("  s0, go, 2, s1, go, 4"),
     ReportLine("  A+3 -> A+2 -> B-4 -> end"),
@@ -107,7 +107,7 @@ class PasteReporter:
     def report(self, form: PasteForm) -> PasteReport:
         if not form.episodes.strip():
             return PasteReport(
-                None, _NOTATIONS, [ReportLine("Type or paste episodes, one to a line.", "muted")]
+                None, NOTATIONS, [ReportLine("Type or paste episodes, one on each line.", "muted")]
             )
         try:
             approach = read_approach(form.options)
@@ -178,9 +178,7 @@ def _fitted(table: Table) -> list[str]:
 
 def _check(result: Estimate, answers: str) -> list[ReportLine]:
     if not answers.strip():
-        return [
-            ReportLine("Type your own values above to have them checked, and any mistake named.", "muted")
-        ]
+        return [ReportLine("Type your answers above. If one is wrong, you will see why.", "muted")]
     try:
         check = check_answers(result, answers)
     except InputError as error:

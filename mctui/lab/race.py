@@ -85,10 +85,10 @@ def _candidates(scenario: Scenario, method: Method) -> Iterator[tuple[str, str, 
         "visits": ("Which visits should count?", ["first", "every", "start"]),
         "improve": ("Improve after each episode, or in rounds?", ["episode", "round"]),
         "initial_q": ("Do high starting values help?", ["none", "0", "10"]),
-        "gamma": ("How much does the future count?", ["0.5", "0.9", "0.99"]),
+        "gamma": ("How much should later rewards count?", ["0.5", "0.9", "0.99"]),
         "off_policy": ("Which kind of importance sampling?", sampling),
         "temperature": ("How random should the actions be?", ["0.1", "1"]),
-        "decay": ("Should exploring fade out?", ["none", "100", "10000"]),
+        "decay": ("Should it explore less over time?", ["none", "100", "10000"]),
     }
     is_the_point = {
         "off_policy": method.off_policy is not None,

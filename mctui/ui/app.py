@@ -40,7 +40,15 @@ _SECONDS_TO_LEAVE = 3
 class MctuiApp(BaseApp):
     TITLE = "mctui"
     ALLOW_SELECT = False  # Textual's selection fails on a widget that is just being removed
-    CSS = "Toast { max-width: 90%; padding: 0 1; } ToastRack { margin-bottom: 2; }"
+    CSS = """
+    Toast { max-width: 90%; padding: 0 1; }
+    ToastRack { margin-bottom: 2; }
+    CommandPalette > Vertical { max-width: 80; margin-top: 2; }
+    CommandPalette SearchIcon { display: none; }
+    CommandList, VerticalScroll {
+        scrollbar-size-vertical: 1; scrollbar-background: $panel; scrollbar-color: $primary 70%;
+    }
+    """
 
     def __init__(
         self,

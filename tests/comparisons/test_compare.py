@@ -129,11 +129,11 @@ def test_the_optimum_counts_as_reached_only_when_it_is_kept(world):
 def test_the_summary_tells_apart_only_what_differs(cli):
     _, alike, _ = cli("compare", *shlex.split("restaurant --vary visits=first,every --seed 1 --episodes 200"))
     assert "\nThe variants did equally well in every seed.\n  Policy value: equal in every seed." in alike
-    assert "beats" not in alike
+    assert "best with" not in alike
     _, unlike, _ = cli(
         "compare", *shlex.split("maze --vary step_size=mean,adaptive --seed 1 --episodes 3000")
     )
-    assert "Error of Q: adaptive beats mean (20 seeds to 0)." in unlike
+    assert "Error of Q: best with adaptive step (in 20 of 20 seeds)." in unlike
     assert "Exact value of the policy" in unlike
     assert max(map(len, unlike.split("± is")[0].splitlines())) <= 80
 
@@ -149,7 +149,8 @@ def test_a_plain_case_has_a_winner_or_says_how_many_seeds_it_takes(cli):
         "1",
     ]
     assert (
-        report(cli, *race, "--seeds", 10)["verdict"] == "adaptive learns a better policy than all the others."
+        report(cli, *race, "--seeds", 10)["verdict"]
+        == "The agent learns a better policy with adaptive step than with any other."
     )
     # Half of 5% among 20 claims is 1/800. Twice 1/C(12, 6) is 1/462, and twice 1/C(14, 7) is 1/1716.
     few = report(cli, *race, "--seeds", 3)
@@ -168,7 +169,7 @@ def test_only_like_is_ranked_against_like():
     comparison = mctui.compare(mctui.load("restaurant"), vary={"gamma": [0.1, 1]}, seed=1, episodes=50)
     assert comparison.rankings == []
     assert "cannot be ranked" in comparison.verdict
-    assert "different scales" in repr(comparison)
+    assert "different gammas" in repr(comparison)
     comparison = mctui.compare(mctui.load("restaurant"), vary={"epsilon": [0, 0.5]}, seed=1, episodes=50)
     assert [one["measure"] for one in comparison.as_dict()["verdicts"]] == ["policy_value", "reward"]
 

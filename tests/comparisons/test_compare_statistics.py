@@ -96,7 +96,9 @@ def test_equal_methods_seldom_have_a_winner_and_a_plain_case_has(shape):
     draws = np.random.default_rng(1).normal(size=(120, 3, 10))
     assert np.mean([bool(judged(SHAPES[shape](draw))[0][0].ahead_of) for draw in draws]) <= 0.05
     plain = [judged(SHAPES[shape](draw + np.c_[[3, -3, -3]])) for draw in draws[:20]]
-    assert {sentence for _, sentence, _ in plain} == {"a learns a better policy than all the others."}
+    assert {sentence for _, sentence, _ in plain} == {
+        "The agent learns a better policy with a than with any other."
+    }
 
 
 def test_the_seeds_that_it_asks_for_show_a_real_lead():
@@ -114,19 +116,28 @@ def test_the_seeds_that_it_asks_for_show_a_real_lead():
 def test_verdicts_in_words():
     noise = np.random.default_rng(2).normal(0, 0.01, (3, 20))
     _, sentence, (value, speed, error, _) = judged([noise[0], noise[1] + 1.0001, noise[1, ::-1] + 1])
-    assert sentence == "b learns a better policy than a, but is not clearly ahead of c."
-    assert value == "Policy value: b beats a (20 seeds to 0), but is not clearly ahead of c."
-    assert (speed, error) == ("Speed to the optimum: no seed got there.", "Error of Q: equal in every seed.")
+    assert (
+        sentence
+        == "The agent learns a better policy with b than with a, but the difference from c may be chance."
+    )
+    assert (
+        value == "Policy value: better with b than with a (in 20 of 20 seeds), "
+        "but the difference from c may be chance."
+    )
+    assert (speed, error) == ("Speed to the optimum: no seed reached it.", "Error of Q: equal in every seed.")
     assert judged([noise[1], noise[1, ::-1]])[1] == (
         "No clear winner: the differences in these 20 seeds may be chance."
     )
     assert judged([[0], [9]])[1] == "1 seed is too few to name a winner: it takes at least 5."
-    assert judged([noise[0, :5], noise[1, :5] + 9])[1] == "b learns a better policy than a."
+    assert (
+        judged([noise[0, :5], noise[1, :5] + 9])[1] == "The agent learns a better policy with b than with a."
+    )
     assert judged([noise[0]])[1] == ""
     assert judged([noise[0], []])[1] == "Too few runs have finished to name a winner."
     results = [result("a", noise[0], 1), result("b", noise[0], 2)]
     assert verdict(results, rankings(results)) == (
-        "No variant clearly learns a better policy, but a estimates Q more accurately than b."
+        "No variant clearly learns a better policy, "
+        "but the agent estimates Q more accurately with a than with b."
     )
 
 

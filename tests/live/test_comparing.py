@@ -29,7 +29,7 @@ ARGUMENTS = "compare", "doors.py", "--vary", "epsilon=0,0.5", "--seed", 1, "--ep
 def test_the_verdict_rests_on_estimates_and_says_so(cli, write):
     write(DOORS, "doors.py")
     text = cli(*ARGUMENTS, "--jobs", 1, "--plot", "a.svg")[1]
-    assert "epsilon=0.5 learns a better policy than epsilon=0" in text
+    assert "learns a better policy with epsilon=0.5 than with epsilon=0" in text
     assert "Estimated value of the policy" in text
     assert not any(word in text for word in ("Exact", "error of Q", "optim", "a step"))
     explorer = json.loads(cli(*ARGUMENTS, "--jobs", 1, "--json")[1])["variants"][1]

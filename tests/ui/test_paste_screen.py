@@ -100,7 +100,7 @@ async def test_keys_are_answered_while_a_large_paste_is_read(monkeypatch):
         assert "11,000 episodes" in user.text
         assert any(row.endswith("A 0.500 11k") for row in rows(user))
         await user.press("ctrl+n")
-        await user.see("Any of these will do")
+        await user.see("in any of these ways")
         await user.press(*"B+1")
         await user.see("1 episode, 1 step")
 

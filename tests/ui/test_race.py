@@ -113,7 +113,7 @@ async def test_keys_work_during_an_endless_race_and_escape_stops_it(world):
             app.simulate_key(key)
         await until(lambda: "Error of Q" in text_of(app))
         assert (race.picked, race.runner.thread.is_alive()) == (1, True)
-        assert "The verdict comes when all seeds are in." in text_of(app)
+        assert "The verdict comes when all runs have finished." in text_of(app)
         app.simulate_key("escape")
         await until(lambda: not race.runner.thread.is_alive())
         assert isinstance(app.screen, LabScreen)

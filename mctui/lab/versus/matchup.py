@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mctui import schema
+from mctui.comparisons.summary import setting_words
 from mctui.engine.live.scenario import LiveScenario
 from mctui.engine.method import Method, options, spelled
 from mctui.engine.method.cap import has_circles
@@ -65,15 +66,8 @@ def _name(method: Method, other: Method) -> str:
     for key, value in differences.items():
         is_default = value == Method().as_dict()[key]
         if key not in unsaid and not (parts and is_default and key in {*_ONLY_MONTE_CARLO, "traces"}):
-            parts.append(_setting(key, spelled(value)))
+            parts.append(setting_words(key, spelled(value)))
     return " · ".join(parts)
-
-
-def _setting(option: str, value: str) -> str:
-    if option == "step_size":
-        return {"mean": "plain mean", "adaptive": "adaptive step"}.get(value, f"step {value}")
-    phrases = {"starts": f"{value} starts", "visits": f"{value} visit", "epsilon": f"ε {value}"}
-    return phrases.get(option, f"{option.replace('_', ' ')} {value}")
 
 
 def read_differences(texts: Iterable[str]) -> dict[str, str]:
@@ -125,7 +119,7 @@ def _candidates(
     model, may_act = scenario.model, not (method.has_fixed_policy or scenario.recorded)
     has_later_steps = scenario.is_live or (model.next_state[: model.start_outcomes.start] != END).any()
     is_cliff = not scenario.is_live and has_rare_penalty(model)
-    on_or_off = "Sarsa or Q-learning: allow for exploring, or not?"
+    on_or_off = "Sarsa or Q-learning: should it plan for its own random moves?"
     exploring = "Exploring starts or none: is every action tried?"
     no_exploring = {"starts": "random", "epsilon": 0, "temperature": None}, {"starts": "scenario"}
     if may_act and has_later_steps and is_cliff:

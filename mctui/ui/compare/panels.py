@@ -15,7 +15,7 @@ from mctui.comparisons.summary import table_key
 from mctui.formats.charts.text_chart import AXIS, GOAL, INTERVAL, LETTERS, Series, chart
 from mctui.lab.race import RaceRunner, Standings
 from mctui.notation import brief
-from mctui.ui.widgets.canvas import FRAME_CSS, Canvas, Page, bar, centre, clip, pad, wrapped
+from mctui.ui.widgets.canvas import FRAME_CSS, Canvas, Page, Span, bar, centre, clip, pad, wrapped
 from mctui.ui.widgets.palette import Palette
 from mctui.ui.widgets.scroll import Scroll
 
@@ -65,9 +65,9 @@ class RaceCurve(RacePart):
         measure = self.race.measure_at(self._place)
         bands = [result.band(measure) for result in comparison.variants]
         goal = comparison.optimal_value if measure.key == "policy_value" else math.nan
-        note = f"⋯ optimum {brief(goal, 3)} · " * math.isfinite(goal) + "by episode"
+        note = f"⋯ best possible {brief(goal, 3)} · " * math.isfinite(goal) + "episodes →"
         if any(np.isinf(band.mean).any() for band in bands):
-            note = "left out while a seed's policy never ends"
+            note = "not drawn where a policy never reaches the end"
         self.entitle(measure.title, note)
 
         faint = Color.parse(colour_of(picked, colours)).blend(self.background_colors[1], 0.6)
@@ -89,7 +89,7 @@ class RaceCurve(RacePart):
 
 
 class RaceTable(RacePart):
-    DEFAULT_CSS = f"RaceTable {{ {FRAME_CSS} max-height: 35%; min-height: 4; }}"
+    DEFAULT_CSS = f"RaceTable {{ {FRAME_CSS} min-height: 4; }}"
 
     def __init__(self, race: RaceControls) -> None:
         super().__init__(race)
@@ -133,31 +133,34 @@ def _columns_that_fit(widths: list[int], room: int) -> list[int]:
 
 
 class RaceVerdict(RacePart):
+    DEFAULT_CSS = f"RaceVerdict {{ {FRAME_CSS} }}"
+
+    def wanted_height(self, width: int) -> int:
+        """With its frame, in so many columns."""
+        return sum(map(len, self._paragraphs(width - 4))) + 2
+
     def paint(self, page: Page) -> None:
-        standings, colours = self.race.standings, page.colours
-        if standings is None:
-            return
-        comparison = standings.comparison
-        key = [line for text in table_key(comparison.variants) for line in wrapped(text, page.width - 2)]
-        paragraphs = [("The verdict comes when all seeds are in.", colours.muted)]
-        if comparison.complete:
-            paragraphs = [(comparison.verdict, colours.strong)]
-            paragraphs += [(text, colours.plain) for text in comparison.details]
-            paragraphs += [(text, colours.muted) for text in comparison.caveats]
-        first, *others = (
-            [(line, style) for line in wrapped(text, page.width - 2)] for text, style in paragraphs
-        )
-        lines = list(chain(first, *others))
-        if len(lines) > page.height:
-            # The verdict always shows. A detail shows whole, or not at all.
-            while others and len(first) + sum(map(len, others)) >= page.height:
-                others.pop()
-            lines = [*chain(first, *others), ("… i shows the whole summary", colours.muted)]
-        elif len(lines) + len(key) <= page.height:
-            lines += [(line, colours.muted) for line in key]
-        for y, (line, style) in enumerate(lines):
+        first, *others = paragraphs = self._paragraphs(page.width - 2)
+        # The verdict always shows. A detail shows whole, or not at all.
+        while others and len(first) + sum(map(len, others)) > page.height:
+            others.pop()
+        self.entitle("Verdict", "i shows more" * (len(others) + 1 < len(paragraphs)))
+        for y, (line, style) in enumerate(chain(first, *others)):
             page.put(1, y, clip(line, page.width - 2), style)
         page.on_click(0, 0, page.width, page.height, self.race.action_summary)
+
+    def _paragraphs(self, width: int) -> list[list[Span]]:
+        """Each as its lines."""
+        standings, colours = self.race.standings, self.colours
+        texts = [("The verdict comes when all runs have finished.", colours.muted)]
+        if standings and standings.comparison.complete:
+            comparison = standings.comparison
+            texts = [(comparison.verdict, colours.accent)]
+            texts += [(text, colours.plain) for text in comparison.details]
+            texts += [(text, colours.muted) for text in comparison.caveats]
+        if standings:
+            texts.append((" ".join(table_key(standings.comparison.variants)), colours.muted))
+        return [[(line, style) for line in wrapped(text, width)] for text, style in texts]
 
 
 class RaceStatus(RacePart):
@@ -173,4 +176,4 @@ class RaceStatus(RacePart):
             spans.append((f" {done:,} of {runs:,} runs", colours.plain))
         x = page.write(1, 0, spans)
         if seeds:
-            page.write_right(0, [(f"worst seed {seeds[0]} · best {seeds[1]}", colours.muted)], after=x)
+            page.write_right(0, [(f"worst seed {seeds[0]} · best seed {seeds[1]}", colours.muted)], after=x)

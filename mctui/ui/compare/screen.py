@@ -5,7 +5,7 @@ from typing import Any
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Grid
+from textual.containers import Container, Grid
 
 from mctui import limits
 from mctui.comparisons.plan import DEFAULT_SEEDS
@@ -22,11 +22,13 @@ from mctui.ui.screen import BaseScreen
 from mctui.ui.widgets.bars import KeyBar, TitleBar
 
 _TICK_SECONDS = 0.1
+_WIDTH_FOR_VERDICT_BESIDE = 180
 _KEYS = (
-    ("v", "vary"),
-    ("w", "worst seed"),
-    ("b", "best seed"),
-    ("c", "curve"),
+    ("v", "other question"),
+    ("c", "next curve"),
+    ("z", "enlarge"),
+    ("w", "watch worst run"),
+    ("b", "watch best run"),
     ("s", "seeds"),
     ("e", "episodes"),
     ("i", "summary"),
@@ -35,8 +37,8 @@ _KEYS = (
 )
 _QUESTIONS = {
     "vary": ("What to vary", "Options and their values, such as: step_size=mean,0.1 epsilon=0,0.1"),
-    "seeds": ("Seeds", "How many runs of each variant? Four times as many halve the intervals."),
-    "episodes": ("Episodes", "How many in each run? Such as 500 or 1e6."),
+    "seeds": ("Seeds", "How many runs of each variant? More runs give a surer verdict."),
+    "episodes": ("Episodes", "How many episodes in each run? For example 500 or 1e6."),
 }
 
 
@@ -45,25 +47,28 @@ class RaceScreen(BaseScreen):
     RaceScreen {
         overflow: hidden;
         & > Grid { height: 1fr; grid-size: 1; }
+        RaceVerdict { height: 1fr; }
+        .-beside { layout: horizontal; RaceTable, RaceVerdict { width: 1fr; } }
     }
     """
     BINDINGS = [
         Binding("up,k", "move(-1)", "Previous variant"),
         Binding("down,j", "move(1)", "Next variant"),
-        Binding("w", "open(0)", "Open its worst seed in the lab"),
-        Binding("b", "open(1)", "Open its best seed in the lab"),
-        Binding("enter", "choose_seed", "Choose a seed to open"),
-        Binding("v", "vary", "Choose what to vary"),
+        Binding("w", "open(0)", "Watch its worst run"),
+        Binding("b", "open(1)", "Watch its best run"),
+        Binding("enter", "choose_seed", "Choose a run to watch"),
+        Binding("v", "vary", "Another question to race"),
         Binding("s", "ask('seeds')", "Number of seeds"),
         Binding("e", "ask('episodes')", "Number of episodes"),
-        Binding("c", "next_curve", "Next curve"),
+        Binding("c,pagedown", "next_curve", "Next curve"),
+        Binding("pageup", "next_curve(-1)"),
+        Binding("z", "zoom", "Enlarge the curve"),
         Binding("i", "summary", "The whole summary"),
     ]
     LEGEND = (
-        "Curves are means over seeds. Those that run together take turns.\n"
-        "Faint lines, like ±, are the 95% interval of the marked variant.\n"
-        "optimal: seeds that end with only best actions.\n"
-        "after: episodes until half of all seeds are there to stay."
+        "Each variant is run many times, each time with other random numbers (a seed).\n"
+        "A curve is the mean of those runs. Where curves overlap, their colours alternate.\n"
+        "The faint lines are the 95% interval of the marked variant."
     )
 
     def __init__(self, scenario: Scenario, method: Method, seed: int) -> None:
@@ -78,9 +83,10 @@ class RaceScreen(BaseScreen):
         self._curves = [RaceCurve(self, place) for place in range(4)]
         self._title_bar, self._grid = TitleBar(scenario.title, "race"), Grid(*self._curves)
         self._table, self._verdict, self._status = RaceTable(self), RaceVerdict(self), RaceStatus(self)
+        self._results, self._is_enlarged = Container(self._table, self._verdict), False
 
     def compose(self) -> ComposeResult:
-        yield from (self._title_bar, self._grid, self._table, self._verdict, self._status, KeyBar(_KEYS))
+        yield from (self._title_bar, self._grid, self._results, self._status, KeyBar(_KEYS))
 
     def on_mount(self) -> None:
         self._arrange()
@@ -108,13 +114,20 @@ class RaceScreen(BaseScreen):
         """As many curves as there is room for."""
         width, height = self.app.size
         variants = self.runner.plan.variants
-        columns = 2 if width >= 110 else 1
-        rows = 2 if height >= 40 and (columns == 1 or any(one.method.is_control for one in variants)) else 1
+        columns = 2 if width >= 110 and not self._is_enlarged else 1
+        has_four = columns == 1 or any(one.method.is_control for one in variants)
+        rows = 2 if height >= 44 and has_four and not self._is_enlarged else 1
         self._grid.styles.grid_size_columns, self._grid.display = columns, height >= 14
         for index, curve in enumerate(self._curves):
             curve.display = index < rows * columns
-        self._table.styles.height = len(variants) + 3
-        self._verdict.styles.height = 0 if height < 10 else min(7, max(2, height // 6))
+        is_beside = width >= _WIDTH_FOR_VERDICT_BESIDE
+        table = max(4, min(len(variants) + 3, height // 3))
+        wanted = self._verdict.wanted_height(width // 2 if is_beside else width)
+        verdict = 0 if height < 10 or self._is_enlarged else max(4, min(wanted, (height - 4) // 4))
+        self._results.set_class(is_beside, "-beside")
+        self._results.styles.height = max(table, verdict) if is_beside else table + verdict
+        self._table.styles.height = "100%" if is_beside else table
+        self._verdict.display = verdict > 0
 
     def _tick(self) -> None:
         if not self.is_current:
@@ -133,6 +146,7 @@ class RaceScreen(BaseScreen):
         asked = (question for question, vary in self._suggestions if vary == self.request.vary)
         title = next(asked, f"Race of {varied}" if varied else "Race")
         table.entitle(title, f"↑↓ {self.picked + 1} of {len(plan.variants)}")
+        self._arrange()
         for part in self.query(RacePart):
             if part.display:
                 part.redraw()
@@ -148,21 +162,30 @@ class RaceScreen(BaseScreen):
         self.runner.stop()
         self.request, self.runner = request, RaceRunner(plan, self.crash)
         self.standings, self.picked = None, 0
-        self._arrange()
         self._show()
 
     def action_move(self, by: int) -> None:
         self.picked = (self.picked + by) % len(self.runner.plan.variants)
         self._show()
 
-    def action_next_curve(self) -> None:
-        self._turn += 1
+    def action_next_curve(self, by: int = 1) -> None:
+        self._turn += by
         self._show()
+
+    def action_zoom(self) -> None:
+        self._is_enlarged = not self._is_enlarged
+        self._show()
+
+    def action_back(self) -> None:
+        if self._is_enlarged:
+            self.action_zoom()
+        else:
+            super().action_back()
 
     def action_open(self, which: int | None) -> None:
         seeds, plan = self.worst_and_best(), self.runner.plan
         if seeds is None:
-            self.app.warn("No seed of this variant has finished yet.")
+            self.app.warn("No run of this variant has finished yet.")
         elif which is not None:
             options = self.request.options_of(plan.variants[self.picked])
             self.app.open_lab(self.request.scenario, seeds[which], options, goto=plan.checkpoints[-1])
@@ -170,7 +193,7 @@ class RaceScreen(BaseScreen):
     def action_choose_seed(self) -> None:
         name = self.runner.plan.variants[self.picked].name
         self.app.push_screen(
-            MenuDialog(name, [("Open its worst seed", 0), ("Open its best seed", 1)]), self.action_open
+            MenuDialog(name, [("Watch its worst run", 0), ("Watch its best run", 1)]), self.action_open
         )
 
     def action_vary(self) -> None:
@@ -180,8 +203,10 @@ class RaceScreen(BaseScreen):
             elif vary is not None:
                 self._start(self.request._replace(vary=vary))
 
-        choices = [(f"{question:42}{vary.partition('=')[0]}", vary) for question, vary in self._suggestions]
-        self.app.push_screen(MenuDialog("What to vary", [*choices[:8], ("Type your own…", "")]), chosen)
+        choices = [(f"{question:46}{vary.partition('=')[0]}", vary) for question, vary in self._suggestions]
+        self.app.push_screen(
+            MenuDialog("What do you want to find out?", [*choices[:8], ("Type your own…", "")]), chosen
+        )
 
     def action_ask(self, field: str) -> None:
         def read(text: str) -> RaceRequest:
@@ -196,7 +221,7 @@ class RaceScreen(BaseScreen):
 
     def action_summary(self) -> None:
         if self.standings is None or not self.standings.comparison.complete:
-            self.app.warn("The verdict comes when all seeds are in.")
+            self.app.warn("The verdict comes when all runs have finished.")
             return
         comparison = self.standings.comparison
         paragraphs = [comparison.heading, *self.standings.summary, "\n".join(table_key(comparison.variants))]

@@ -14,6 +14,7 @@ from textual.widgets import Input, OptionList, Static
 
 from mctui.errors import InputError, printable
 from mctui.ui.widgets.bars import KeyBar
+from mctui.ui.widgets.palette import palette
 from mctui.ui.widgets.unselectable import Unselectable
 
 T = TypeVar("T")
@@ -26,16 +27,20 @@ class Dialog(Unselectable, ModalScreen[T | None]):
     Dialog {
         align: center middle;
         & > Vertical {
-            width: 76; max-width: 100%; height: auto; max-height: 100%;
+            width: 78; max-width: 100%; height: auto; max-height: 100%;
             padding: 0 1; background: $surface;
             border: round $primary; border-title-color: $foreground; border-title-style: bold;
         }
         VerticalScroll { height: auto; max-height: 70vh; scrollbar-size-vertical: 1; }
         KeyBar { margin-top: 1; background: transparent; }
+        OptionList > .option-list--option-highlighted { background: $primary 35%; color: $foreground; }
+        OptionList:focus > .option-list--option-highlighted { background: $primary 35%; color: $foreground; }
+        &.-tall > Vertical { padding: 1 2; }
         .problem { color: $text-error; }
         .hint { color: $foreground 75%; }
     }
     """
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (34, "-tall")]
     BINDINGS = [Binding("escape", "close", "Close")]
     KEYS: Sequence[tuple[str, str]] = (("escape", "close"),)
 
@@ -122,10 +127,12 @@ class MenuDialog(Dialog[T], Generic[T]):
     def body(self) -> ComposeResult:
         if self._hint:
             yield Static(Text(self._hint + "\n"), classes="hint")
+        accent = palette(self.app.current_theme.dark).accent
         labels = (
-            f"{number if number < 10 else ' '}  {label}" for number, (label, _) in enumerate(self._choices, 1)
+            Text.assemble((f"{number if number < 10 else ' '}  ", accent), label)
+            for number, (label, _) in enumerate(self._choices, 1)
         )
-        yield OptionList(*map(Text, labels), compact=True)
+        yield OptionList(*labels, compact=True)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.action_pick(event.option_index)

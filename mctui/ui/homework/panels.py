@@ -12,7 +12,7 @@ from mctui.ui.widgets.canvas import FRAME_CSS, Canvas, Page, clip, pad, wrapped
 from mctui.ui.widgets.scroll import Scroll
 
 _NUMBER_WIDTH, _COUNT_WIDTH = 8, 4
-_NAMES_MEASURED = 200
+_NAMES_MEASURED, _WIDTH_FOR_BOTH = 200, 56
 
 
 class Scroller(Canvas, can_focus=True):
@@ -84,7 +84,7 @@ class ValuesPanel(Scroller):
             return
         colours, by_pair, by_state = page.colours, self.result.by_pair, self.result.by_state
         tables = [by_pair, by_state] if by_pair else [by_state]
-        side_by_side = by_pair is not None and page.width >= 56
+        side_by_side = by_pair is not None and page.width >= _WIDTH_FOR_BOTH
         sizes = [table.model.pair_count + 1 for table in tables]
         top = self.settle((max(sizes) if side_by_side else sum(sizes)) - page.height)
         x, y = 1, -top
@@ -95,7 +95,7 @@ class ValuesPanel(Scroller):
             for row in range(max(0, -y), min(size, page.height - y)):
                 if row == 0:
                     cells = "state", "  action" * has_actions, "Q" if has_actions else "V", "N"
-                    style = colours.muted
+                    style = colours.bar + colours.strong
                 else:
                     pair = row - 1
                     state, action = model.pair_names(pair)
@@ -103,11 +103,18 @@ class ValuesPanel(Scroller):
                     best = has_actions and table.chosen[pair]
                     numbers = fitted(table.q_array[pair], _NUMBER_WIDTH - 1, 3), compact(table.n_array[pair])
                     cells = "" if repeats else state, f"{'★' if best else ' '} {action}", *numbers
-                    style = colours.strong if best else colours.plain
+                    style = colours.good + colours.strong if best else colours.plain
                 names = pad(cells[0], state_width) + pad(f" {cells[1]}", action_width)
                 text = f"{names}{cells[2]:>{_NUMBER_WIDTH}} {cells[3]:>{_COUNT_WIDTH - 1}}"
                 page.write(x, y + row, [(text, colours.faint if self.is_stale else style)])
             x, y = (x + room + 2, y) if side_by_side else (x, y + size)
+
+    @property
+    def wanted_height(self) -> int:
+        """With its frame, for every row to show."""
+        tables = [self.result.by_pair, self.result.by_state] if self.result else []
+        sizes = [table.model.pair_count + 1 for table in tables if table]
+        return 2 + (max(sizes, default=0) if self.size.width >= _WIDTH_FOR_BOTH else sum(sizes))
 
     @property
     def wanted_width(self) -> int:

@@ -19,7 +19,14 @@ from mctui.episodes.typed.layouts import LAYOUTS
 from mctui.errors import InputError, printable, within
 from mctui.formats.dropped_paths import dropped_path
 from mctui.homework.options import ALGORITHMS, COUNTING
-from mctui.homework.paste_report import AUTOMATIC, PasteForm, PasteReport, PasteReporter
+from mctui.homework.paste_report import (
+    AUTOMATIC,
+    NOTATIONS,
+    PasteForm,
+    PasteReport,
+    PasteReporter,
+    ReportLine,
+)
 from mctui.lab.recorded_scenario import replay_scenario
 from mctui.notation import brief, counted
 from mctui.ui.background import in_background
@@ -51,6 +58,7 @@ _FIELDS = _FIELD_ROWS[0] | _FIELD_ROWS[1]
 _CHOICES = {it.name: it.examples for it in options()} | {"layout": (AUTOMATIC, *LAYOUTS)}
 _CHOICES["gamma"] += ("",)
 _CHOICES |= {"algorithm": ALGORITHMS, "lambda_": _CHOICES["lambda"], "actions": ("seen", "")}
+_TITLE = "Homework"
 _USUAL_TD_STEP = "0.5"
 _left_with: WeakKeyDictionary[object, PasteForm] = WeakKeyDictionary()
 
@@ -92,15 +100,17 @@ class PasteScreen(BaseScreen):
         overflow: hidden;
         #body {{ height: 1fr; }}
         #given {{ height: auto; }}
-        #tables {{ layout: horizontal; height: 38vh; min-height: 3; }}
+        #tables {{ layout: horizontal; height: 9; }}
         _Editor {{
             {FRAME_CSS} width: 1fr; height: 100%; padding: 0; background: $background;
             scrollbar-size-vertical: 1;
             &:focus {{ border: round $primary; }}
         }}
         #values {{ width: 31; max-width: 50%; height: 100%; }}
+        #check {{ {FRAME_CSS} height: auto; &:focus-within {{ border: round $primary; }} }}
         #working {{ height: 1fr; }}
         #remarks {{ height: 1; border: none; &:focus {{ background: $primary 15%; }} }}
+        #notations {{ display: none; height: 13; }}
         Horizontal {{ height: 1; padding-right: 1; }}
         Label {{ padding: 0 1; color: $foreground 75%; }}
         Input {{ background: $panel; }}
@@ -111,34 +121,39 @@ class PasteScreen(BaseScreen):
         #traces {{ width: 13; }}
         #answers {{ width: 2fr; }}
         #initial {{ width: 1fr; }}
+        &.-short #check, &.-short #check:focus-within {{ border: none; }}
+        &.-tall #body {{ margin-top: 1; }}
+        &.-tall #fields {{ margin-top: 1; }}
+        &.-medium #values {{ width: 50%; }}
         &.-wide {{
             #body {{ layout: horizontal; }}
-            #given {{ width: 42%; min-width: 58; height: 100%; }}
-            #tables {{ layout: vertical; height: 1fr; }}
-            _Editor, #values {{ width: 100%; max-width: 100%; height: 1fr; }}
-            #values {{ margin-bottom: 1; }}
-            #remarks {{ margin: 1 0; }}
+            #given {{ width: 45%; min-width: 58; height: 100%; }}
+            #tables {{ layout: vertical; }}
+            _Editor {{ width: 100%; height: 1fr; }}
+            #values {{ width: 100%; max-width: 100%; }}
             #working {{ width: 1fr; height: 100%; }}
         }}
+        &.-wide.-tall #notations {{ display: block; }}
         &.-enlarged #given {{ display: none; }}
     }}
     """
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (136, "-wide")]
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (116, "-medium"), (136, "-wide")]
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (28, "-usual"), (36, "-tall")]
     BINDINGS = [
         Binding("tab", "app.focus_next", "Next field or panel"),
         Binding("space", "cycle", "A field's next value", priority=True),
-        Binding("f2", "enlarge", "Enlarge the working"),
+        Binding("f2", "enlarge", "Enlarge the solution"),
         Binding("ctrl+r", "replay", "Replay in the lab"),
         Binding("ctrl+n", "clear", "Clear the episodes"),
         Binding("ctrl+t", "help", "Help"),  # ? is text here, and VS Code keeps f1
     ]
     AUTO_FOCUS = "_Editor"
     LEGEND = (
-        "One episode to a line: (s0, go, 2) -> (s1, go, 4), or A+3 -> B-4 -> end.\n"
-        "Python lists, LaTeX, and logs in CSV or JSON work too.\n"
-        "A line such as γ = 0.9 gives the discount, unless you fill in the gamma field.\n"
-        "Answers: A=1/2, B=-3 for V, and s0 go=4.75 for Q.\n"
-        "Initial: one number for all, or a table written like answers.\n"
+        "Write one episode on each line: (s0, go, 2) -> (s1, go, 4), or A+3 -> B-4.\n"
+        "Python lists, LaTeX, CSV and JSON work too. You can also drag a file here.\n"
+        "A line such as γ = 0.9 gives the discount. The gamma field overrides it.\n"
+        "Write your answers as A=1/2, B=-3 for V, or as s0 go=4.75 for Q.\n"
+        "Initial values: one number for all, or a list written like the answers.\n"
         "Space or a click changes a field. ★ marks the highest Q of a state."
     )
 
@@ -160,8 +175,11 @@ class PasteScreen(BaseScreen):
         self._lent_step_size = False  # the screen, and not the user, changed it from mean
         self._inputs["answers"] = _ValuesInput(id="answers", compact=True, placeholder="A=1/2, s0 go=4.75")
         self._values = ValuesPanel("Values", "values")
-        self._remarks, self._working = LinesPanel("", "remarks"), LinesPanel("Working", "working")
-        self._title_bar, self._key_bar = TitleBar("Paste episodes"), KeyBar()
+        self._remarks, self._working = (
+            LinesPanel("", "remarks"),
+            LinesPanel("Solution, step by step", "working"),
+        )
+        self._title_bar, self._key_bar = TitleBar(_TITLE), KeyBar()
 
     def compose(self) -> ComposeResult:
         yield self._title_bar
@@ -173,10 +191,16 @@ class PasteScreen(BaseScreen):
         with Container(id="body"):
             with Container(id="given"):
                 yield Container(self._editor, self._values, id="tables")
-                with Horizontal():
-                    for field, label in (("answers", "my answers"), ("initial", "initial")):
-                        yield from (Label(label, name=field), self._inputs[field])
-                yield self._remarks
+                with Container(id="check") as check:
+                    check.border_title = "Check"
+                    with Horizontal():
+                        for field, label in (("answers", "my answers"), ("initial", "initial values")):
+                            yield from (Label(label, name=field), self._inputs[field])
+                    yield self._remarks
+                notations = LinesPanel("How to write episodes", "notations")
+                advice = [ReportLine(line, "muted") for line in ["", *self.LEGEND.splitlines()[2:]]]
+                notations.lines, notations.can_focus = [*NOTATIONS[1:], *advice], False
+                yield notations
             yield self._working
         yield self._key_bar
 
@@ -239,7 +263,7 @@ class PasteScreen(BaseScreen):
     def on_descendant_focus(self) -> None:
         here = [("space", "change")] * isinstance(self.focused, _Field)
         keys = [
-            ("f2", "working"),
+            ("f2", "enlarge"),
             ("ctrl+r", "replay"),
             ("ctrl+n", "clear"),
             ("ctrl+t", "help"),
@@ -313,7 +337,7 @@ class PasteScreen(BaseScreen):
         if self._held is not None:
             hint = f"{counted(self._held.count(chr(10)) + 1, 'line')}, read-only · ctrl+n clears"
         else:
-            hint = "paste to replace this example" if form.episodes == EXAMPLE.episodes else ""
+            hint = "an example: paste your own here" if form.episodes == EXAMPLE.episodes else ""
         self._editor.border_title, self._editor.border_subtitle = Text("Episodes"), Text(hint)
         if self._asked is None and form != self._shown:
             self._asked = form
@@ -328,7 +352,7 @@ class PasteScreen(BaseScreen):
 
     def _show_wait(self, form: PasteForm) -> None:
         if self._asked is form:
-            self._title_bar.show("Paste episodes", "working it out…")
+            self._title_bar.show(_TITLE, "working it out…")
             self._mark_stale(True)
 
     def on__worked(self, message: _Worked) -> None:
@@ -342,7 +366,7 @@ class PasteScreen(BaseScreen):
                 self._inputs["gamma"].placeholder = brief(result.method.gamma) if result else "1"
         self._remarks.lines = message.report.remarks
         counts, _, method = (result.summary() if result else "").partition(" · ")
-        self._title_bar.show("Paste episodes", counts, method)
+        self._title_bar.show(_TITLE, counts, method)
         self._mark_stale(self._values.result is not result)
         self._remarks.is_stale = False
         self._fit_panels()
@@ -366,11 +390,18 @@ class PasteScreen(BaseScreen):
         self.call_after_refresh(self._fit_panels)
 
     def _fit_panels(self) -> None:
-        self._values.styles.min_width = min(self._values.wanted_width, self.size.width // 2, 56)
-        panel = self._remarks
-        needed = sum(len(panel.folded(line, panel.size.width or 78)) for line in panel.lines)
-        panel.styles.height = max(1, min(needed, self.size.height // 5))
-        panel.redraw()
+        """Each panel gets the lines that it needs, within limits, and the solution gets the rest."""
+        (width, height), values, remarks = self.size, self._values, self._remarks
+        values.styles.min_width = min(values.wanted_width, width // 2, 56)
+        needed = sum(len(remarks.folded(line, remarks.size.width or 76)) for line in remarks.lines)
+        remarks.styles.height = max(1, min(needed, height // 6))
+        remarks.redraw()
+        tables = self.query_one("#tables")
+        if self.has_class("-wide"):
+            tables.styles.height, values.styles.height = "1fr", max(5, min(values.wanted_height, height // 4))
+        else:
+            wanted = max(self._editor.wrapped_document.height + 3, values.wanted_height, height // 4)
+            tables.styles.height, values.styles.height = max(3, min(wanted, height * 3 // 8)), "100%"
 
 
 def _with_plain_line_ends(text: str) -> str:

@@ -48,7 +48,7 @@ REWIND_KEYS = [
 ]
 LOOK_KEYS = [
     Binding("t", "reveal", "Exact answer on or off"),
-    Binding("v", "shade", "Shade: value, visits, error"),
+    Binding("v", "shade", "Colour by Q, N or error"),
     Binding("i", "inspect", "Inspect a pair's returns"),
 ]
 SCENARIO_KEYS = [
