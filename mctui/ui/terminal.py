@@ -24,8 +24,8 @@ def terminal_to_itself() -> Iterator[None]:
                 copy = open(os.dup(original.fileno()), "w", 1, original.encoding, original.errors)  # noqa: PTH123, SIM115
                 stack.callback(_give_back, original, copy)
                 os.dup2(nowhere.fileno(), original.fileno())
-                _replace(stack, name, copy)
                 _replace(stack, f"__{name}__", copy)
+            _replace(stack, "stderr", copy)  # for the traceback of a crash
         yield
 
 

@@ -103,11 +103,15 @@ def test_in_a_real_terminal_prints_stay_off_the_screen_and_a_stuck_step_lets_you
     from benchmarks.terminal import Terminal
 
     noise = "print('NOISE'); os.write(1, b'NOISE'); logging.warning('NOISE')"
-    step = with_step(f"{noise}; calls > 50 and {stuck}")
+    marker = write("", "marker")
+    step = with_step(f"{noise}; calls > 50 and (os.remove({str(marker)!r}), {stuck})")
     path = write(f"import logging, os, time\nlogging.basicConfig()\n{step}", "coin.py")
     with Terminal([sys.executable, "-m", "mctui", str(path), "--paused"], (100, 24), {}) as terminal:
         terminal.seconds_to("help")
         terminal.press("f", "Waiting for the environment")
+        while marker.exists():
+            terminal.watch(0.1)
+        terminal.watch(1)
         terminal.press("q")
         terminal.watch(30)
         assert terminal.child.wait(30) == 0
