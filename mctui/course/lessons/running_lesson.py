@@ -302,7 +302,7 @@ class RunningLesson:
         """The start for "show me": the least tried of the pairs that the goal still needs."""
         tables, pairs = self.learner.estimates, range(self.learner.model.pair_count)[::-1]
         if self.part.step.until == "all tried":
-            return min(pairs, key=lambda pair: tables.n_array[pair])
+            return int(tables.n_array.argmin())
         exact = self._truth(self.learner.method).assess(tables)
         unsettled = [pair for pair in pairs if not exact.right[tables.model.pair_state[pair]]] or pairs
         return min(unsettled, key=lambda pair: (not exact.values.best[pair], tables.n_array[pair]))

@@ -88,5 +88,5 @@ class CoursePanels(PanelGroup):
         """How many lines the episode gets, if the panels above it want so many. Levels favour the world."""
         spare = height - (min(wanted, height * 3 // 4) if self._log else _LEAST_TOP)
         if spare >= _EPISODE_LINES:
-            return max(_EPISODE_LINES, min(height - wanted, height * 2 // 5))
+            return max(_EPISODE_LINES, min(height - wanted, height * 2 // 5 if self._log else height // 3))
         return _SHORT_EPISODE_LINES if height - _SHORT_EPISODE_LINES >= _LEAST_TOP else 0

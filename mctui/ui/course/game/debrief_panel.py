@@ -1,5 +1,6 @@
 """The reveal: the score, its stars one by one, and what there is to learn from the round."""
 
+import math
 from typing import NamedTuple
 
 from textual.geometry import Size
@@ -79,9 +80,10 @@ class DebriefPanel(TextPanel):
     def _result(self, report: RoundResult) -> list[tuple[str, str]]:
         debrief, game, score = report.debrief, report.game, report.debrief.score
         headline = (score.stars == 3 and game.triumph) or _HEADLINES[score.stars]
+        worth = f"is worth {brief(debrief.value)}" if math.isfinite(debrief.value) else "may never end"
         return [
             (f"{stars(self._lit)} {headline * (self._lit == score.stars)}", "accent"),
-            (f"Your policy is worth {brief(debrief.value)}. The best: {brief(debrief.par)}.", "strong"),
+            (f"Your policy {worth}. The best: {brief(debrief.par)}.", "strong"),
             ("This is your best so far!", "good") if report.is_record else (star_targets(game), "muted"),
         ]
 

@@ -48,7 +48,7 @@ class LessonScreen(PaneScreen[RunningLesson, LessonFrame]):
         super().__init__(running)
         self.lesson, self._typed, self._resumed_at = lesson, "", running.index
         self._kept: CourseProgress | None = None
-        self.pane, self.coach = Pane(self.frame, CoursePanels, PaneHooks(self.redraw, self._start)), Coach(5)
+        self.pane, self.coach = Pane(self.frame, CoursePanels, PaneHooks(self.redraw, self._start)), Coach(4)
         self._picker = StartPicker(self.pane, range(self.view.model.pair_count))
         self._aimed_at: int | None = None  # the step whose start the cursor has been put near
 
