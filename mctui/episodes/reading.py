@@ -21,6 +21,7 @@ from mctui.episodes.typed.regular import read_regular
 from mctui.errors import InputError, within
 from mctui.formats.code_fences import remarks_above, unfenced, without_remarks
 from mctui.formats.disk import decode, read_at_most, read_bytes
+from mctui.formats.garbage import collector_paused
 from mctui.formats.sheets import find_header, open_brackets, read_sheet
 
 LOG_BYTES = 2 * 2**30
@@ -65,8 +66,9 @@ def parse_episodes(text: str, layout: str | None = None, loose: bool = False) ->
             f"it has no header that names a state and a reward, and typed episodes are limited to "
             f"{TYPED_CHARACTERS // 2**20} MiB. Give a log with a row for each step."
         )
-    regular = read_regular(text, layout) if len(text) > _SHORT_CHARACTERS else None
-    return regular or read_typed(text, layout, loose)
+    with collector_paused():
+        regular = read_regular(text, layout) if len(text) > _SHORT_CHARACTERS else None
+        return regular or read_typed(text, layout, loose)
 
 
 def _with_remarks(recorded: Recorded, text: str) -> Recorded:

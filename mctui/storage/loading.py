@@ -1,9 +1,7 @@
 """Opens whatever a SCENARIO argument may be."""
 
-import gc
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,6 +12,7 @@ from mctui.engine.live.scenario import LiveScenario
 from mctui.engine.scenario import Scenario
 from mctui.errors import InputError, quoted, unknown, within
 from mctui.formats.disk import shown
+from mctui.formats.garbage import collector_paused
 from mctui.formats.toml_files import BUNDLED, bundled_path
 from mctui.storage.saved_runs import SAVED_SUFFIX, read_saved
 from mctui.worlds.importers.model_files import document_from, read_document
@@ -72,7 +71,7 @@ def _open(source: Any, actions: Any, bins: Any) -> Scenario:
         with within(shown(source) if isinstance(source, str) else "", unless=EnvironmentFault):
             return open_code(source, actions, bins)
     if isinstance(source, Mapping):
-        with _collector_paused():
+        with collector_paused():
             return _compile(document_from(source), "model", None, actions, bins)
     if not isinstance(source, str):
         raise InputError(
@@ -84,22 +83,10 @@ def _open(source: Any, actions: Any, bins: Any) -> Scenario:
         with within(name):
             return _compile(_gym_document(name.partition(":")[2]), name, None, actions, bins)
     path = _locate(source)
-    with within(name), _collector_paused():
+    with within(name), collector_paused():
         if path.suffix.lower() == SAVED_SUFFIX:
             return read_saved(path)
         return _compile(read_document(path), name, path, actions, bins)
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A large table makes millions of small objects, and garbage collection would double its load time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 def _gym_document(environment: str) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from mctui.episodes.typed.regular import read_regular
 FORMS = [
     *("({s}, {a}, {r})", "({s},{a},{r})", "({s}, {r})", "({s}, {a}, {r}, {n})", "({s}, {a}, {n}, {r})"),
     *("{s}, {a}, {r}", "{s},{a},{r}", "{s}, {r}", "{s},{r}", "{s}{r:+}"),
+    *("(S={s}, A={a}, R={r})", "(state_0 = {s}, action_0 = {a}, reward_1 = {r:+})", "({s}, {a}, R_1 = {r})"),
 ]
 words = st.sampled_from(["A", "s1", "é_x", "end", "e", "T", "x2e", "np"])
 odd_names = words | st.sampled_from(["0", "12", "(1, 2)", "(3,True)", "gamma", "cut", "True", "e1"])
@@ -47,3 +48,31 @@ def test_both_readers_agree(data, form, between, labelled):
 def test_the_usual_notations_take_the_fast_path(form):
     steps = [form.format(s=state, a="go", r=-1.5, n="B") for state in "AB"]
     assert same(f"# Week 3\n$\\gamma = 0.9$\n\n{', '.join(steps)}, end\r\n{steps[0]}")
+
+
+@settings(max_examples=300)
+@given(st.data(), st.sampled_from(["{s} --{a}, {r}--> ", "{s} -{a},{r}-> ", "{s} --{a},{r:+}-> "]))
+def test_both_readers_agree_on_labelled_arrows(data, form):
+    step = st.builds(form.format, s=words, a=words, r=st.sampled_from([0, 1, -3, 2.5]))
+    line = st.builds(str.__add__, st.lists(step, min_size=1, max_size=3).map("".join), words | st.just("..."))
+    same("\n".join(data.draw(st.lists(line, min_size=1, max_size=3))))
+
+
+@settings(max_examples=500)
+@given(st.data(), st.sampled_from([*FORMS, "{s}, {a}, {n}, {r}", "{s}, {a}, {r}, {n}"]), st.booleans())
+def test_both_readers_agree_on_a_step_to_each_line(data, form, has_colon):
+    names = data.draw(st.sampled_from([words, odd_names]))
+    step = st.builds(form.format, s=names, a=names, n=names, r=st.sampled_from([0, 1, -3, 2.5]))
+    blocks = data.draw(st.lists(st.lists(step, max_size=3), min_size=1, max_size=3))
+    same("\n".join("\n".join([f"Episode {at}" + ":" * has_colon, *its]) for at, its in enumerate(blocks)))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "A --go, 1--> B --go, -2--> end",
+        "Episode 1\nB, east, C, -1\nC, exit, x, +10\n\nEpisode 2\nB, up, x, 3",
+    ],
+)
+def test_arrows_and_blocks_take_the_fast_path(text):
+    assert same(text)

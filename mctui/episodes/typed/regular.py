@@ -10,7 +10,7 @@ import numpy as np
 
 from mctui import schema
 from mctui.episodes.recorded import Recorded, with_run_numbers
-from mctui.episodes.typed.splitting import CUTS, split_into_episodes
+from mctui.episodes.typed.splitting import CUTS, ENDS, split_into_episodes
 from mctui.errors import InputError
 
 _WORD = r"[^\W\d]\w{0,99}+"
@@ -19,6 +19,15 @@ _NAME = rf"{_WORD}|\d{{1,30}}+"
 _STATE = rf"{_NAME}|\(\d{{1,9}}+(?:, ?(?:\d{{1,9}}+|True|False)){{1,30}}+\)"
 _ARROW = r" ?(?:->|→) ?"
 _AFTER_BRACKET = rf"{_ARROW}|,? "
+_LABEL_ALONE = re.compile(r"Episode (\d{1,9}):?")
+
+
+def _key(names: str) -> str:
+    """What stands before a named part, such as `R_1 = `."""
+    return rf"(?i:{names})(?:_?\d{{1,9}})? ?= ?"
+
+
+_REWARD = rf"{_key('r|reward')}({_NUMBER})"
 # The layout, one step with a group for each part, and what stands between steps.
 _NOTATIONS = [
     ("sar", rf"\(({_STATE}), ?({_NAME}), ({_NUMBER})\)", _AFTER_BRACKET),
@@ -26,6 +35,9 @@ _NOTATIONS = [
     ("sr", rf"\(({_WORD}), ?({_NUMBER})\)", _AFTER_BRACKET),
     ("sars", rf"\(({_WORD}), ({_WORD}), ({_NUMBER}), ({_WORD})\)", _AFTER_BRACKET),
     ("sasr", rf"\(({_WORD}), ({_WORD}), ({_WORD}), ({_NUMBER})\)", _AFTER_BRACKET),
+    ("sar", rf"\({_key('s|state')}({_WORD}), {_key('a|action')}({_WORD}), {_REWARD}\)", _AFTER_BRACKET),
+    ("sar", rf"\(({_WORD}), ({_WORD}), {_REWARD}\)", _AFTER_BRACKET),
+    ("sar", rf"({_WORD}) --?({_WORD}), ?({_NUMBER})(?=--?>)", "--?> "),
     ("sar", rf"({_WORD}), ?({_WORD}), ?({_NUMBER})", ", ?"),
     ("sr", rf"({_WORD}), ?({_NUMBER})", ", ?"),
     ("sr", rf"({_WORD})((?=[+\-−]){_NUMBER})", rf"{_ARROW}|,? "),
@@ -48,13 +60,31 @@ def read_regular(text: str, layout: str | None) -> Recorded | None:
                 continue
         if line:
             lines.append((number, line))
+    step_lines = None
+    if lines and _LABEL_ALONE.fullmatch(lines[0][1]):
+        step_lines = [number for number, line in lines if not _LABEL_ALONE.fullmatch(line)]
+        lines = _one_line_each(lines)
     for name, step, between in _NOTATIONS:
-        if lines and layout in (None, name) and (recorded := _read(lines, name, step, between)):
+        if lines and layout in (None, name) and (recorded := _read(lines, step_lines, name, step, between)):
             return replace(recorded, gammas=gammas)
     return None
 
 
-def _read(lines: list[tuple[int, str]], layout: str, step: str, between: str) -> Recorded | None:
+def _one_line_each(lines: list[tuple[int, str]]) -> list[tuple[int, str]]:
+    """Joins each label that stands alone with the steps below it."""
+    episodes: list[tuple[int, str, list[str]]] = []
+    for number, line in lines:
+        if label := _LABEL_ALONE.fullmatch(line):
+            episodes.append((number, label[1], []))
+        else:
+            episodes[-1][2].append(line if line.startswith("(") else f"({line})")
+    return [(number, f"Episode {name}: {' '.join(steps)}") for number, name, steps in episodes]
+
+
+def _read(
+    lines: list[tuple[int, str]], step_lines: list[int] | None, layout: str, step: str, between: str
+) -> Recorded | None:
+    """`step_lines` is given where each step had a line of its own."""
     bare = re.sub(r"(?<!\\)\((?!\?)", "(?:", step)
     label = r"Episode (\d{1,9}): " if lines[0][1].startswith("Episode ") else "()"
     whole = re.compile(rf"{label}({bare}(?:(?:{between}){bare})*+)(?:(?:{between})({_WORD}|\.\.\.|…))?")
@@ -64,11 +94,13 @@ def _read(lines: list[tuple[int, str]], layout: str, step: str, between: str) ->
     for _, line in lines:
         if not (found := whole.fullmatch(line)):
             return None
-        parts += find_steps(found[2])
+        parts += find_steps(line, found.start(2))
         numbers.append(found[1])
         ends.append(len(parts))
         endings.append(found[3] or "")
     if len(parts) == len(lines):  # each line may be one step of a longer episode
+        return None
+    if step_lines is not None and (len(step_lines) != len(parts) or any(endings)):
         return None
 
     columns = list(zip(*parts, strict=True))
@@ -76,6 +108,9 @@ def _read(lines: list[tuple[int, str]], layout: str, step: str, between: str) ->
     plain = {state: state.strip("()").replace(" ", "") for state in set(columns[0])}
     states, live = list(map(plain.__getitem__, columns[0])), set(plain.values())
     led_to: list[str | None] = list(columns[2]) if len(columns) > 2 else [None] * len(states)
+    inside = np.delete(np.array(led_to, object), np.array(ends) - 1) if step_lines else []
+    if any(str(name).lower() in ENDS for name in set(inside)):
+        return None  # an episode ends in the middle of a block
     finals = [None if ending in CUTS else ending or None for ending in endings]
     for end, final in zip(ends, finals, strict=True):
         led_to[end - 1] = led_to[end - 1] or final
@@ -86,5 +121,5 @@ def _read(lines: list[tuple[int, str]], layout: str, step: str, between: str) ->
     actions = columns[1] if len(columns) > 1 else ()
     recorded = Recorded.of_columns(states, actions, rewards, ends, cuts, led_to)
     return replace(recorded, numbers=with_run_numbers(numbers) if numbers[0] else []).with_chain_checked(
-        lambda at: f"line {lines[np.searchsorted(ends, at, 'right')][0]}"
+        lambda at: f"line {step_lines[at] if step_lines else lines[np.searchsorted(ends, at, 'right')][0]}"
     )
