@@ -108,8 +108,8 @@ def _read(
     plain = {state: state.strip("()").replace(" ", "") for state in set(columns[0])}
     states, live = list(map(plain.__getitem__, columns[0])), set(plain.values())
     led_to: list[str | None] = list(columns[2]) if len(columns) > 2 else [None] * len(states)
-    inside = np.delete(np.array(led_to, object), np.array(ends) - 1) if step_lines else []
-    if any(str(name).lower() in ENDS for name in set(inside)):
+    lasts = set(ends)
+    if step_lines and any(str(name).lower() in ENDS for at, name in enumerate(led_to, 1) if at not in lasts):
         return None  # an episode ends in the middle of a block
     finals = [None if ending in CUTS else ending or None for ending in endings]
     for end, final in zip(ends, finals, strict=True):
