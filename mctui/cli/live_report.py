@@ -36,7 +36,7 @@ def assumed(learner: LiveLearner) -> list[str]:
         *scenario.remarks,
     ]
     if method.starts == "scenario" and not scenario.starts_anywhere and not scenario.remarks:
-        lines.append("Its reset takes no state, so every episode begins at its own start.")
+        lines.append("Its reset takes no state, so the environment chooses where each episode begins.")
     if method.epsilon and method.decay and method.decay_by == "episodes":
         now = max(method.min_epsilon, method.epsilon * method.decay / (method.decay + learner.episodes))
         lines.append(

@@ -17,16 +17,16 @@ from mctui.shells import is_piped_on_windows, spell_signs_in_ascii
 from mctui.version import __version__
 
 COMMANDS = {
-    "list": "show the bundled scenarios",
+    "list": "list the scenarios (worlds) that come with mctui",
     "run": "learn a scenario without a screen, and print the tables",
     "solve": "print a scenario's exact values",
     "score": "find the exact value and the wrong states of your own Q table or policy",
-    "estimate": "work out Q from recorded episodes, explain it, or check your answers",
+    "estimate": "calculate Q from given episodes, explain each step, or check your answers",
     "replay": "animate recorded episodes in the lab",
-    "compare": "race methods over many seeds",
+    "compare": "find out which method is better, over many runs",
     "quiz": "make a worksheet of short episodes, or one for each student",
     "mark": "mark the sheets of a class",
-    "new": "write a commented scenario to edit",
+    "new": "write an example scenario file for you to edit",
     "learn": "take the lessons",
     "play": "play the game",
 }
@@ -53,7 +53,8 @@ def _front_parser() -> _Parser:
         prog="mctui",
         usage="mctui [SCENARIO ...] [options]\n       mctui COMMAND ...",
         description="A lab and game for Monte Carlo reinforcement learning.\n"
-        f"Alone it opens the home screen, and with a scenario the lab.\n\ncommands:\n{commands}",
+        "`mctui` opens the home screen, and `mctui maze` shows an agent learn that world."
+        f"\n\ncommands:\n{commands}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"mctui {__version__}")

@@ -20,8 +20,8 @@ def add_scenario(parser: ArgumentParser, several: bool = False) -> None:
         "scenario",
         metavar="SCENARIO",
         nargs="*" if several else None,
-        help="a bundled name (see `mctui list`), a scenario file, a model to import or a saved run"
-        + ". Several are shown in turn: pagedown goes on" * several,
+        help="a name from `mctui list`, a scenario file, a model to import or a saved run"
+        + ". Give several to show them in turn, with pagedown" * several,
     )
 
 
@@ -45,7 +45,9 @@ def open_scenario(args: Namespace, source: str | None = None) -> "Scenario":
 
 
 def add_seed(parser: ArgumentParser) -> None:
-    parser.add_argument("--seed", metavar="N", help="the same seed gives the same run (default: a fresh one)")
+    parser.add_argument(
+        "--seed", metavar="N", help="the same seed gives the same run (default: a random seed)"
+    )
 
 
 def add_theme(parser: ArgumentParser) -> None:

@@ -41,7 +41,7 @@ def find_out(agent: Agent, is_wanted: bool, is_whole: bool) -> Findings:
                     learner.check_that_it_repeats()
                 return Findings(estimate=agent.evaluate() if is_wanted else None)
         except (KeyboardInterrupt, EnvironmentFault) as error:
-            say(f"The policy's value is left out, as its trial episodes were stopped. {error}".strip())
+            say(f"The policy's value is not shown, as its test episodes were stopped. {error}".strip())
     return Findings()
 
 
@@ -88,19 +88,17 @@ def stop_lines(agent: Agent) -> str:
     progress = learner.rounds.progress if learner.rounds else None
     text = f"Stopped after {counted(progress.number - 1, 'round')}" if progress else "Stopped"
     if agent.stop_reason == "settled":
-        text += ": its own returns show that little is left to gain."
+        text += ": the returns show that the policy can hardly improve any more."
     elif agent.stop_reason == "time":
         text += f": its {learner.budget.seconds:g} seconds are over. Give --episodes to learn for longer."
     elif progress is None:
         text += (
-            f": the budget of {learner.budget.steps:,} steps is spent. Give --episodes to learn for longer."
+            f": it reached the limit of {learner.budget.steps:,} steps. Give --episodes to learn for longer."
         )
     elif progress.gain is None or progress.gain > 0.2:
-        text += ": the budget of steps is spent, and the policy was still improving."
+        text += ": it reached the limit on steps while the policy was still improving."
     else:
-        text += (
-            f": the budget of steps is spent. By its own returns, about {progress.gain:.1%} is left to gain."
-        )
+        text += f": it reached the limit on steps. The policy may still improve by about {progress.gain:.1%}."
     if not _repeats(agent):
         return f"{text}\nThe seed will not repeat this run, as the environment has random numbers of its own."
     command = _command(agent)
@@ -143,14 +141,16 @@ def _verdict(agent: Agent, exact: Assessment, exact_name: str) -> str:
     plainly = ", without exploring," * method.learns_exploration
     lines = [f"From the start this policy{plainly} is worth exactly {worth}; the optimum is {best}."]
     if method.is_control and judged:
-        soft = f", by the {exact_name} values, which allow for the exploring" * method.learns_exploration
+        soft = f", by the {exact_name} values, which include its random actions" * method.learns_exploration
         others = " that have a finite value" * (judged < states)
-        lines.append(f"A best action in {exact.right.sum():,} of {counted(judged, 'state')}{others}{soft}.")
+        lines.append(
+            f"It takes a best action in {exact.right.sum():,} of {counted(judged, 'state')}{others}{soft}."
+        )
     if method.is_control and judged < states:
         values = exact.values.v_array[~exact.judged]
         if earning := int((values == math.inf).sum()):
             lines.append(
-                f"From {counted(earning, 'state')} the agent can earn for ever, so no action is best."
+                f"From {counted(earning, 'state')} the agent can earn without end, so no action is best."
             )
         if stuck := len(values) - earning:
             lines.append(f"From {counted(stuck, 'state')} no policy is sure to reach an end.")
@@ -173,7 +173,5 @@ def _what_to_try(agent: Agent, exact: Assessment | None) -> str:
     if found is None:
         return ""
     if "improve" in found.options:
-        return (
-            f"{found.problem}. Try --improve round with no --episodes, to learn until little can be gained."
-        )
+        return f"{found.problem}. Try --improve round with no --episodes: it then stops by itself."
     return f"{found.problem}. Try {' '.join(as_flags(found.options)) or found.cure}."

@@ -88,7 +88,7 @@ def policy_pictures(
     if isinstance(layout, TrackLayout) and wrong is not None and max(layout.marks.shape) <= _MOST_MAP_SIDE:
         cells = layout.marks.copy()
         cells[tuple(layout.cars[wrong, :2].T)] = "✗"
-        return ["Track (a cell stands for all its speeds)\n" + "\n".join(map(" ".join, cells.tolist()))]
+        return ["Track (each cell combines all speeds)\n" + "\n".join(map(" ".join, cells.tolist()))]
     return []
 
 

@@ -77,6 +77,6 @@ def refuse_endless(scenario: Scenario, gamma: float) -> None:
             return
         problem = "no way leads from the start to an end"
     raise InputError(
-        f"{scenario.name}: {problem} and gamma is 1, so its returns never finish adding up. "
+        f"{scenario.name}: {problem} and gamma is 1, so its returns add up without end. "
         "Give a discount, such as gamma = 0.95 in the file or --gamma 0.95, or give it a way to end."
     )

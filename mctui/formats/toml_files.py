@@ -79,7 +79,7 @@ def read_toml(path: Path) -> dict[str, Any]:
         shown = "".join(mark if mark.isprintable() else "?" for mark in line[:70])
         advice = next(
             (advice for slip, advice in _ADVICE.items() if re.search(slip, line[:1000])),
-            "Mend the TOML there.",
+            "Correct the TOML there.",
         )
         raise InputError(
             f"line {error.lineno}, column {error.colno}: {error.msg}, in: {shown}\n{advice}"

@@ -364,9 +364,11 @@ class Lab:
     def _why_no_driving(self) -> str:
         method = self.learner.method
         if method.off_policy:
-            return "Drive is off: importance weights need the chance of each action, and yours have none."
+            return "You cannot drive here: importance sampling needs to know the chance of each action."
         return (
-            "" if method.is_control else "Drive is off: your returns would spoil the fixed policy's values."
+            ""
+            if method.is_control
+            else "You cannot drive here: the agent must learn from the fixed policy's own actions."
         )
 
     def _leave_drive_if_off(self) -> None:

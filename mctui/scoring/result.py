@@ -181,7 +181,7 @@ class Score(Pictured):
         lines = [f"From the start it is worth exactly {worth}; the optimum is {best}."]
         if (first := brief(self._value_with_argmax(), 6)) != worth:
             lines.append(
-                f"That shares ties evenly. Taking the first action, as argmax does, is worth {first}."
+                f"Tied actions are picked at random. Taking the first, as argmax does, is worth {first}."
             )
         if not math.isfinite(self.policy_value):
             lines.append("It may never reach an end. A gamma below 1 makes every value finite.")
@@ -204,7 +204,7 @@ class Score(Pictured):
             remark = "never reached" * (not reached) or "never ends" * (set(chosen) <= set(best))
             rows.append([state, self._yours(state, chosen), _either(best), brief(cost), remark])
         more = f"… and {count - len(shown):,} more.\n" * (count > len(shown))
-        key = "The cost is what that choice loses each time, if the best actions are taken afterwards."
+        key = "The cost is the return lost by taking that action once, and the best actions afterwards."
         return f"{aligned(rows, left=3)}\n{more}{key}"
 
     def _yours(self, state: str, chosen: list[str]) -> str:

@@ -36,7 +36,7 @@ def test_run_prints_tables_and_arrows(cli, write):
     _, out, _ = cli("run", "a.toml", "--seed", 1)
     assert "→  →  G" in out
     assert "4.00  8.00  G" in out
-    assert "A best action in 2 of 2 states" in out
+    assert "a best action in 2 of 2 states" in out
 
 
 @pytest.mark.parametrize("episodes", ["1000", "1e3", "1_000", "1,000"])

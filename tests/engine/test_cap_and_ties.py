@@ -105,14 +105,14 @@ def test_rounding_is_a_tie_at_any_scale_and_nothing_more_is(world, power, tenths
 
 def test_no_state_is_right_where_no_value_is_finite(cli, write):
     output = cli("run", write(TAP), "--episodes", 5)[1]
-    assert "A best action" not in output
-    assert "From 1 state the agent can earn for ever" in output
+    assert "a best action" not in output
+    assert "From 1 state the agent can earn without end" in output
 
 
 def test_states_that_cannot_finish_are_not_counted_as_right(cli, write):
     path = write('states = { a.go = {}, pit.crawl = { to = "pit", reward = -1 } }')
     output = cli("run", path, "--episodes", 20, "--seed", 1)[1]
-    assert "A best action in 1 of 1 state that" in output
+    assert "a best action in 1 of 1 state that" in output
     assert "From 1 state no policy is sure to reach an end" in output
 
 

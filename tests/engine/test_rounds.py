@@ -41,7 +41,7 @@ def test_the_default_run_finds_the_shortest_way_and_says_how_to_repeat_it(cli, w
     again = json.loads(cli(*shlex.split(report["repeat"])[1:], "--json")[1])
     assert (again["q"], again["n"], again["policy"]) == (report["q"], report["n"], report["policy"])
     assert mctui.Agent(mctui.load("a.toml"), report["seed"]).run().q.as_dict() == report["q"]
-    assert "little is left to gain.\nTo repeat this run: mctui run" in cli("run", "a.toml")[1]
+    assert "hardly improve any more.\nTo repeat this run: mctui run" in cli("run", "a.toml")[1]
 
 
 def test_a_long_corridor_is_searched_first(world):
@@ -76,7 +76,7 @@ def test_free_waiting_is_not_taken_for_a_way_to_the_prize(world, seed, monkeypat
 def test_a_spent_budget_is_said(cli, write, monkeypatch):
     monkeypatch.setattr(schedule, "STEP_BUDGET", 1_000_000)
     path = write("states.s = { a = { reward = 0.001, noise = 1 }, b = { noise = 1 } }")
-    assert "the budget of steps is spent" in cli("run", path)[1]
+    assert "the limit on steps" in cli("run", path)[1]
     assert json.loads(cli("run", path, "--json")[1])["steps"] <= 1_000_000
 
 
@@ -166,7 +166,7 @@ async def test_the_note_on_stale_returns_offers_rounds():
     async with using(lab_app("cliff", step_size="mean", gamma=0.95), (140, 45)) as user:
         await user.press("g")
         await user.enter("3000")
-        await user.see("Press a for rounds")
+        await user.see("Press a to try learning in rounds")
         await user.press("a", "e")
         await user.see("round 1: 1 of 8")
         assert user.view.frame.method.improve == "round"

@@ -179,7 +179,7 @@ def test_episode_numbers_are_the_texts_own(cli, write, text):
         "Episode 41",
     ]
     assert ["Q(A,", "x)", "1", "41", "0"] in [line.split()[:5] for line in solution.splitlines()]
-    assert "First in episode 41 at t = 1" in repr(mctui.check(text, "A x=2"))
+    assert "It first shows in episode 41 at t = 1" in repr(mctui.check(text, "A x=2"))
     assert "3 (episode 41, t = 0)" in repr(mctui.check(text, "A x=99"))
 
 

@@ -181,7 +181,7 @@ def test_a_pass_says_what_it_cannot_tell():
     assert no_repeats.cannot_tell == ["last-visit", "every-visit", "visit-by-state", "sum-not-mean"]
     no_rewards = mctui.check("(A, x, 0) (B, x, 0)", "A x=0, B x=0", gamma=0.5)
     assert (bool(no_rewards), len(no_rewards.cannot_tell)) == (True, 10)
-    assert "No step has a reward, so it proves little." in repr(no_rewards)
+    assert "No step has a reward, so this check shows little." in repr(no_rewards)
 
 
 def test_what_was_not_tried_is_said(monkeypatch):

@@ -253,7 +253,7 @@ def test_the_worked_solution(cli, write):
         "2 A x −4 G = −4 no: seen at t = 0",
         "1 A y 2 G = 2 + 0.5 × (−4) = 0 yes for Q, not V",
         "0 A x 1 G = 1 + 0.5 × 0 = 1 yes: first visit",
-        "Episode 2, cut short and learned from as it stands",
+        "Episode 2, stopped early, and used as it is",
         "Q(A, x) 2 (1 + 1/3) / 2 = 2/3 ≈ 0.6667",
     } <= lines
 

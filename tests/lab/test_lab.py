@@ -146,7 +146,7 @@ def test_driving_takes_back_to_the_same_outcomes_and_learns_as_played(world):
 
 @pytest.mark.parametrize("options", [{"policy": "random"}, {"off_policy": "weighted"}])
 def test_drive_is_off_where_it_would_spoil_the_estimate(options):
-    with pytest.raises(mctui.InputError, match="Drive is off"):
+    with pytest.raises(mctui.InputError, match="cannot drive"):
         open_lab("safe-risky", **options).set_mode(Mode.DRIVE)
 
 

@@ -46,7 +46,7 @@ def short_budget(monkeypatch):
 def test_a_default_run_says_what_it_chose_and_how_to_repeat_it(cli, write, short_budget):
     write(COIN, "coin.py")
     text = cli("run", "coin.py")[1]
-    assert all(it in text for it in ("ε 1 · decay 300", "budget of 3,000 steps", "95% interval", "estimated"))
+    assert all(it in text for it in ("ε 1 · decay 300", "limit of 3,000 steps", "95% interval", "estimated"))
     first = json.loads(cli("run", "coin.py", "--json")[1])
     again = json.loads(cli(*shlex.split(first["repeat"])[1:], "--json")[1])
     assert (again["q"], again["method"]) == (first["q"], first["method"])

@@ -203,7 +203,7 @@ def test_what_cannot_be_learned_is_named(env, message):
 
 def test_states_without_bound_are_refused(monkeypatch):
     monkeypatch.setattr(limits, "LIVE_STATES", 50)
-    with pytest.raises(mctui.InputError, match="the states have no bound: the limit is 50"):
+    with pytest.raises(mctui.InputError, match="there are too many states: the limit is 50"):
         learned(chain(lambda at: random.getrandbits(40)))
 
 

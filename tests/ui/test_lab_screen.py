@@ -88,7 +88,7 @@ async def test_driving_with_a_step_taken_back(write):
 async def test_drive_says_why_it_is_off():
     async with using(lab_app("safe-risky", policy="random")) as user:
         await user.press("d")
-        await user.see("Drive is off")
+        await user.see("cannot drive")
 
 
 @pytest.mark.parametrize("name", BUNDLED)

@@ -72,7 +72,7 @@ async def test_a_pasted_log_is_reported_and_a_pass_says_what_it_cannot_tell():
         assert "tide." in user.text
         await user.click("my answers")
         await paste(user, "pier go=3")
-        await user.see("cannot tell the right working from last-visit")
+        await user.see("cannot tell a right solution")
 
 
 async def test_the_layout_is_offered_where_it_is_needed():

@@ -1,4 +1,4 @@
-"""`mctui compare`: race methods over many seeds."""
+"""`mctui compare`: find out which method is better, over many runs."""
 
 import math
 import sys
@@ -26,13 +26,15 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="NAME=A,B",
         action="append",
         default=[],
-        help="a method option or gamma, and the values to try; given again, it tries all combinations",
+        help="a method option or gamma, and the values to try. Repeat it to try all combinations",
     )
     parser.add_argument("--seeds", metavar="N", help="how many runs of each variant (default: 20)")
     parser.add_argument(
-        "--seed", metavar="N", help="the first seed; the others follow it (default: a fresh one)"
+        "--seed", metavar="N", help="the first seed; the others follow it (default: a random seed)"
     )
-    parser.add_argument("--episodes", metavar="N", help="how many in each run (default: the scenario's)")
+    parser.add_argument(
+        "--episodes", metavar="N", help="how many episodes in each run (default: the scenario's)"
+    )
     parser.add_argument("--jobs", metavar="N", help="how many cores to use (default: all)")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster instead")
     options.add_formats(parser, "json", "csv")

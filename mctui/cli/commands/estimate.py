@@ -43,12 +43,12 @@ def add_episodes(parser: ArgumentParser, algorithms: Sequence[str]) -> None:
     parser.add_argument(
         "--actions",
         metavar="LIST",
-        help="those that every state has, as up,down; or seen, for only those taken",
+        help="the actions of every state, such as up,down; or seen, for those in the episodes",
     )
     parser.add_argument(
         "--scenario",
         metavar="SCENARIO",
-        help="their world: for its actions and gamma, and to check the steps",
+        help="the episodes' world: it gives the actions and gamma, and each step is checked",
     )
     add_algorithm(parser, algorithms, OPTIONS)
 

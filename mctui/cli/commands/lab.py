@@ -27,12 +27,12 @@ class _Opening(NamedTuple):
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_scenario(parser, several=True)
     parser.add_argument("--paused", action="store_true", help="wait for a key before playing")
-    parser.add_argument("--manual", action="store_true", help="pick the starts yourself")
+    parser.add_argument("--manual", action="store_true", help="choose where each episode begins")
     parser.add_argument(
         "--versus",
         action="append",
         metavar="NAME=VALUE",
-        help="show two learners side by side; the second differs by this method option (may be repeated)",
+        help="show two learners side by side; the second uses this option, as in algorithm=sarsa",
     )
     options.add_speed(parser)
     options.add_theme(parser)

@@ -18,8 +18,12 @@ if TYPE_CHECKING:
 def add_arguments(parser: ArgumentParser) -> None:
     what = "a puzzle or a level by name or number, daily, a day, a code such as P3-K7QF, or a file"
     parser.add_argument("level", nargs="?", metavar="LEVEL", help=what)
-    parser.add_argument("--seed", help="deal a level's first round the same way for everyone, as practice")
-    parser.add_argument("--check", action="store_true", help="check it without a screen, and print its par")
+    parser.add_argument("--seed", help="give everyone the same first round of a level, as practice")
+    parser.add_argument(
+        "--check",
+        action="store_true",
+        help="check it without a screen, and print the best possible result (par)",
+    )
     options.add_theme(parser)
 
 

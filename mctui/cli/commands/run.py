@@ -26,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--episodes",
         metavar="N",
-        help="how many, such as 500 or 1e6 (default: the scenario's, or else until little is left to gain)",
+        help="such as 500 or 1e6 (default: the scenario's number, or until the policy stops improving)",
     )
     options.add_seed(parser)
     options.add_formats(parser, "json", "csv")
@@ -35,7 +35,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--log", metavar="FILE", type=Path, help="write every step to a CSV file")
     parser.add_argument(
-        "--no-exact", action="store_true", help="leave out the exact values, or a live estimate"
+        "--no-exact",
+        action="store_true",
+        help="do not compare the result with the exact values (this is faster)",
     )
     options.add_plot(parser)
     options.add_force(parser)

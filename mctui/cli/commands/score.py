@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--gamma", metavar="X", help="the discount, from 0 to 1 (default: the scenario's)")
     parser.add_argument(
-        "--kind", choices=["q", "policy"], help="what the numbers are (default: as they look)"
+        "--kind", choices=["q", "policy"], help="whether FILE holds Q values or a policy (default: detect it)"
     )
     options.add_formats(parser, "json")
     options.add_plot(parser, "the policy, its values and its wrong states")

@@ -22,9 +22,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_force(parser)
     parser.add_argument("--gamma", metavar="X", help="the discount, from 0 to 1 (default: the scenario's)")
     parser.add_argument(
-        "--policy", metavar="NAME", help="value this policy instead of the best: a name, a file, or random"
+        "--policy",
+        metavar="NAME",
+        help="give the values of this policy, not of the best: a name, a file, or random",
     )
-    parser.add_argument("--epsilon", metavar="X", help="with this chance of a random action at every step")
+    parser.add_argument("--epsilon", metavar="X", help="the chance of a random action at every step")
     parser.add_argument(
         "--sweeps",
         metavar="K",
@@ -90,7 +92,7 @@ def _readable(scenario: "Scenario", question: "Method", solution: "Solution") ->
     if isinstance(solution, Sweeps):
         parts.insert(2, _sweeps_table(solution))
     if np.isinf(solution.q_array).any():
-        parts.append("∞ marks an episode that may never end, and pays or costs all the while.")
+        parts.append("∞ marks an episode that may never end, so its rewards or costs add up without limit.")
     if np.isnan(solution.q_array).any():
         parts.append("– marks an episode that may never end, with a sum of rewards that has no limit.")
     if not np.isfinite(solution.q_array).all():

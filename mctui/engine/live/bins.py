@@ -60,7 +60,7 @@ def numbers_in(observation: Any) -> list[float]:
 
 
 def needs_bins(observation: Any) -> EnvironmentFault:
-    problem = "its states hold real numbers, so hardly any comes up twice and a table cannot learn them."
+    problem = "its states hold real numbers, so almost none occurs twice and a table cannot learn them."
     try:
         count = len(numbers_in(observation))
     except EnvironmentFault:

@@ -189,7 +189,7 @@ class KnownStates:
                     raise needs_bins(observation)
         if len(self) == limits.LIVE_STATES or len(self.actions) + actions > limits.LIVE_PAIRS:
             raise EnvironmentFault(
-                f"the states have no bound: the limit is {limits.LIVE_STATES:,} states with "
+                f"there are too many states: the limit is {limits.LIVE_STATES:,} states with "
                 f"{limits.LIVE_PAIRS:,} actions in all, and the latest is {name_for(key)[:60]}. "
                 "Leave out of the state what does not matter, or group its numbers with --bins."
             )

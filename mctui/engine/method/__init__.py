@@ -25,7 +25,7 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         Share,
         Meta(
             title="a number from 0 to 1",
-            description="What a reward is worth one step earlier.",
+            description="The discount: a reward that comes one step later counts this many times as much.",
             examples=["1", "0.99", "0.9"],
         ),
     ] = 1.0
@@ -33,28 +33,28 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         Literal["monte-carlo", "sarsa", "td", "expected-sarsa", "q-learning"],
         Meta(
             title="monte-carlo, sarsa (or td), expected-sarsa or q-learning",
-            description="Learn from whole returns, or after each step by temporal differences.",
+            description="Monte Carlo learns when an episode ends. The others learn after each step.",
             examples=["monte-carlo", "sarsa", "expected-sarsa", "q-learning"],
         ),
     ] = "monte-carlo"
     improve: Annotated[
         Literal["episode", "round"],
         Meta(
-            description="Improve the policy after each episode, or hold it still for a round of returns.",
+            description="Change the policy after each episode, or only after a round of many episodes.",
             examples=["episode", "round"],
         ),
     ] = "episode"
     starts: Annotated[
         Literal["random", "sweep", "scenario", "focused"],
         Meta(
-            description="Start at any pair, at each in turn, at the scenario's start, or where in doubt.",
+            description="Where episodes begin: anywhere, each pair in turn, the start, or where unsure.",
             examples=["random", "sweep", "scenario", "focused"],
         ),
     ] = "random"
     visits: Annotated[
         Literal["first", "every", "start"],
         Meta(
-            description="Learn from a pair's first visit in an episode, from all, or from step 0 only.",
+            description="Which visits to a state and action count: the first, all, or only step 0.",
             examples=["first", "every", "start"],
         ),
     ] = "first"
@@ -62,7 +62,7 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         StepSize,
         Meta(
             title="mean, adaptive or a number in (0, 1]",
-            description="How far Q moves to a return: 1/N, less each time errors change sign, or a constant.",
+            description="How far Q moves toward a new return. mean is 1/N; adaptive shrinks as Q settles.",
             examples=["mean", "adaptive", "0.1", "0.01"],
         ),
     ] = "mean"
@@ -70,7 +70,7 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         Share,
         Meta(
             title="a number from 0 to 1",
-            description="The chance of a random action, greedy ones included.",
+            description="The chance of picking an action at random. The pick may be the best one too.",
             examples=["0", "0.05", "0.1", "0.3"],
         ),
     ] = 0.0
@@ -78,7 +78,7 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         Positive | None,
         Meta(
             title="none or a number above 0",
-            description="Act by softmax over Q; higher is more random.",
+            description="Pick actions with a high Q more often (softmax). A higher number is more random.",
             examples=["none", "0.1", "1"],
         ),
     ] = None
@@ -86,14 +86,14 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         Positive | None,
         Meta(
             title="none or a number from 1 up",
-            description="With k here, epsilon or the temperature is multiplied by k / (k + t).",
+            description="Multiply epsilon or the temperature by decay / (decay + time), to explore less.",
             examples=["none", "100", "10000"],
         ),
     ] = None
     decay_by: Annotated[
         Literal["episodes", "visits"],
         Meta(
-            description="The t of the decay: episodes finished, or the state's summed N.",
+            description="What the decay counts as time: all episodes, or the visits to each state.",
             examples=["episodes", "visits"],
         ),
     ] = "episodes"
@@ -109,7 +109,7 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         Share,
         Meta(
             title="a number from 0 to 1",
-            description="No decay takes epsilon below this.",
+            description="Epsilon never falls below this.",
             examples=["0", "0.01", "0.05"],
         ),
     ] = 0.0
@@ -117,7 +117,7 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         str,
         Meta(
             title="greedy, random, or a policy's name or file",
-            description="Follow Q (control), or hold a policy fixed and learn its values (prediction).",
+            description="greedy learns the best actions (control). Any other stays fixed (prediction).",
             examples=["greedy", "random"],
         ),
     ] = "greedy"
@@ -125,7 +125,7 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         Literal["weighted", "ordinary"] | None,
         Meta(
             title="none, weighted or ordinary",
-            description="Explore, but learn the values of the policy without it, by importance sampling.",
+            description="Explore, but learn the values of the policy that does not (importance sampling).",
             examples=["none", "weighted", "ordinary"],
         ),
     ] = None
@@ -133,7 +133,7 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         Value | None,
         Meta(
             title="none or a finite number",
-            description="Untried actions compete at this value; a high one gets everything tried.",
+            description="The Q of actions that are not tried yet. A high one makes the agent try them all.",
             examples=["none", "0", "10"],
         ),
     ] = None
@@ -141,7 +141,7 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         str,
         Meta(
             title="random, or a policy's name or file",
-            description="What a state does until its first return.",
+            description="What the agent does in a state until it has learned something there.",
             examples=["random"],
         ),
     ] = "random"
@@ -149,7 +149,7 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         Steps | None,
         Meta(
             title=f"none or a whole number, 1 to {limits.EPISODE_STEPS:,}",
-            description="Episodes are cut after this many steps; none picks a cap to suit the world.",
+            description="Episodes are stopped after this many steps. With none, a limit is chosen for you.",
             examples=["none", "100"],
         ),
     ] = None
@@ -157,7 +157,7 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     order: Annotated[
         Literal["backward", "forward"],
         Meta(
-            description="Monte Carlo makes an episode's updates from its last step, or from its first.",
+            description="Monte Carlo updates from an episode's last step to its first, or the other way.",
             examples=["backward", "forward"],
         ),
     ] = "backward"
@@ -173,7 +173,7 @@ class Method(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         Share,
         Meta(
             title="a number from 0 to 1",
-            description="Sarsa passes each error back to earlier steps, fading by gamma times this.",
+            description="How strongly Sarsa also updates earlier steps: 0 is not at all.",
             examples=["0", "0.5", "0.9"],
         ),
     ] = msgspec.field(default=0.0, name="lambda")

@@ -46,7 +46,7 @@ CONFLICTS: list[Conflict] = [
     (
         ("temperature", "policy"),
         lambda method: method.temperature is not None and method.has_fixed_policy,
-        "temperature acts on Q, which a fixed policy ignores. Soften the policy with epsilon instead.",
+        "temperature acts on Q, which a fixed policy ignores. Use epsilon to add random actions instead.",
     ),
     (
         ("off_policy", "step_size"),
@@ -56,7 +56,7 @@ CONFLICTS: list[Conflict] = [
     (
         ("off_policy", "policy"),
         lambda method: method.off_policy == "ordinary" and method.is_control,
-        "off_policy ordinary needs a fixed policy, as on costs it never finds the optimum. "
+        "off_policy ordinary needs a fixed policy, as it never finds the best one if rewards are negative. "
         "Give a policy, or use weighted.",
     ),
     (
@@ -88,7 +88,7 @@ CONFLICTS: list[Conflict] = [
         (
             ("improve", name),
             partial(_is_set_in_rounds, name),
-            f"rounds choose what to try from the evidence, so {name} has no use there. Leave it out.",
+            f"rounds decide by themselves what to try, so {name} has no use there. Leave it out.",
         )
         for name in ("temperature", "off_policy", "initial_q")
     ),

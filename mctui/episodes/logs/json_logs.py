@@ -202,7 +202,7 @@ def parse_json(text: str, first_line: int = 1) -> Any:
         return json.loads(text)  # takes NaN, and knows the line of a fault
     except json.JSONDecodeError as error:
         problem = (
-            f"line {first_line + error.lineno - 1}, column {error.colno}: {error.msg}. Mend the JSON there."
+            f"line {first_line + error.lineno - 1}, column {error.colno}: {error.msg}. Correct the JSON."
         )
     except (ValueError, RecursionError):
         problem = f"line {first_line}: the JSON is nested too deeply, or holds too long a number."

@@ -33,7 +33,9 @@ def _averages(method: Method) -> bool:
 
 
 MISTAKES = {
-    "last-visit": Mistake(USUAL, "visits", "kept the last visit, by marking visits during the backward pass"),
+    "last-visit": Mistake(
+        USUAL, "visits", "used the last visit instead of the first (easy to do when going backward)"
+    ),
     "every-visit": Mistake(
         USUAL,
         "visits",
@@ -47,7 +49,7 @@ MISTAKES = {
         lambda method: method.visits == "every",
     ),
     "visit-by-state": Mistake(
-        USUAL, "test of visits", "tested first visits on the state instead of the pair"
+        USUAL, "test of visits", "looked for the first visit to the state, not to the state and action"
     ),
     "start-only": Mistake(USUAL, "visits", "updated only each episode's first step"),
     "no-discount": Mistake(USUAL, "discount", "left gamma out", _discounts),
@@ -72,9 +74,9 @@ MISTAKES = {
     ),
     "latest-return": Mistake(RARE, "average", "kept only the latest return", variant="forward-order"),
     "past-rewards": Mistake(
-        RARE, "sum", "summed the rewards so far, not those to come", variant="discount-from-start"
+        RARE, "sum", "added up the earlier rewards, not the later ones", variant="discount-from-start"
     ),
-    "return-runs-on": Mistake(RARE, "ends", "let the return run on into the next episode"),
+    "return-runs-on": Mistake(RARE, "ends", "added rewards of the next episode to the return"),
     "update-in-loop": Mistake(RARE, "loop", "learned from the unfinished episode after every step"),
     "keyed-by-next-state": Mistake(RARE, "key", "stored each value under the state that followed"),
     "reward-only": Mistake(RARE, "sum", "used each step's reward in place of its return"),
@@ -83,7 +85,7 @@ MISTAKES = {
         RARE, "discount", "computed G + γ × reward in place of reward + γ × G", _discounts
     ),
     "return-not-reset": Mistake(RARE, "ends", "carried G over from the episode before"),
-    "count-by-state": Mistake(RARE, "average", "kept N by state instead of by pair"),
+    "count-by-state": Mistake(RARE, "average", "counted N for each state, not for each state and action"),
 }
 KEYED_BY_NEXT_STATE = "keyed-by-next-state"
 
@@ -99,7 +101,7 @@ def _is_one_step(method: Method) -> bool:
 TD_MISTAKES = {
     "no-discount": MISTAKES["no-discount"],
     "cut-as-end": Mistake(
-        RARE, "cuts", "took a cut for an end, and left out the value of the state where it stopped"
+        RARE, "cuts", "treated a stopped episode as ended, and left out the value of its last state"
     ),
     "end-bootstraps": Mistake(RARE, "ends", "added the value of the final state, where the end is worth 0"),
     "reward-only": Mistake(RAREST, "next value", "used the reward alone as the target"),
@@ -148,7 +150,7 @@ class Finding(NamedTuple):
     departure: str
 
     def __str__(self) -> str:
-        place = "" if self.t is None else f"First in episode {self.episode} at t = {self.t}: "
+        place = "" if self.t is None else f"It first shows in episode {self.episode} at t = {self.t}: "
         return f"{' + '.join(self.names)}: {self.words}.\n  {place}{self.departure}"
 
 

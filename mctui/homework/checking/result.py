@@ -172,12 +172,13 @@ class CheckResult:
         if not self.cannot_tell:
             return []
         if not self.result.recorded.reward.any():
-            advice = "No step has a reward, so it proves little."
+            advice = "No step has a reward, so this check shows little."
         elif self.unanswered:
-            advice = "Answer more values to rule out more."
+            advice = "Give more answers to test for more mistakes."
         else:
-            advice = "Episodes in which pairs come again, with other rewards, rule out more."
-        return [f"This check cannot tell the right working from {', '.join(self.cannot_tell)}.", advice]
+            advice = "Episodes that repeat a state and action, with other rewards, would test more."
+        hidden = ", ".join(self.cannot_tell)
+        return [f"This check cannot tell a right solution from one with a mistake: {hidden}.", advice]
 
     def text(self) -> str:
         """The whole report."""

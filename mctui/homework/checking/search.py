@@ -106,7 +106,9 @@ class MistakeSearch:
         return too_many * (self._result.steps > self.paired_steps)
 
     def where_to_begin(self) -> str:
-        return f"Begin with {label(self._simplest.key)}, and compare your working with the worked solution."
+        return (
+            f"Begin with {label(self._simplest.key)}, and compare your calculation with the worked solution."
+        )
 
     def _findings(self, candidates: Iterable[tuple[str, ...]]) -> list[Finding]:
         findings = []

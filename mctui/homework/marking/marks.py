@@ -17,7 +17,7 @@ _WORDS = {
     ROUNDED: "gave too few decimals",
     SIGN: "gave the right number with the wrong sign",
     NOT_GREEDY: "did not name the one action with the highest Q",
-    UNEXPLAINED: "gave a number that no usual mistake explains, perhaps by a slip in the arithmetic",
+    UNEXPLAINED: "gave a number that no usual mistake explains, perhaps by an error in the arithmetic",
 }
 _RIVALS = {
     "q-learning": "used the highest Q of the next state, as Q-learning does",

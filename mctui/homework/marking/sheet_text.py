@@ -26,8 +26,8 @@ def blank_label(exercise: Exercise, blank: Blank) -> str:
 def sheet_text(quiz: Quiz, exercise: Exercise, name: str, code: str, decimals: int, varied: bool) -> str:
     how = (
         f"Type each answer in place of its blank, and leave the rest as it is. Give a fraction, or round to "
-        f"{decimals} decimals. Working may come first, as in 1 + 0.5 * 3 = 2.5. A right method on an earlier "
-        "wrong number still earns its mark."
+        f"{decimals} decimals. You may write the calculation first, as in 1 + 0.5 * 3 = 2.5. "
+        "A correct step from an earlier wrong number still gets its mark."
     )
     rules = [*quiz.rules(), "Steps count from 0."]
     rules += ["The rewards differ from sheet to sheet, so use the ones below."] * varied
@@ -57,5 +57,6 @@ def _task(quiz: Quiz, exercise: Exercise, first: Blank) -> str:
         return f"Estimate Q from all the episodes, by {rule}."
     if bootstraps:
         return f"Learn from the steps in order, by {quiz.name}. Give each step's value just after its update."
-    cut = " Take an episode that ends in … as it stands." * any(walk.cut for walk in quiz.walks)
+    has_cut = any(walk.cut for walk in quiz.walks)
+    cut = " An episode that ends in … was stopped early: use it as it is." * has_cut
     return f"Find the return of every step. G0 is that of an episode's first step.{cut}"

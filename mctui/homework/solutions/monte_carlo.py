@@ -21,7 +21,7 @@ def solution(result: Estimate) -> list[Block]:
     blocks: list[Block] = [_rule(method, bool(by_pair))]
     both = zip(by_pair or by_state, by_state, strict=True)
     for number, group in groupby(both, lambda rows: rows[0].episode):
-        cut = ", cut short and learned from as it stands" * bool(result.recorded.cuts[number - 1])
+        cut = ", stopped early, and used as it is" * bool(result.recorded.cuts[number - 1])
         backward = sorted(group, key=lambda rows: -rows[0].t)
         blocks += [
             Heading(f"Episode {result.recorded.number(number - 1)}{cut}"),

@@ -223,7 +223,7 @@ class RunScreen(PaneScreen[R, F]):
                 "A live environment has no exact answer. Press c for an estimate of the policy's value."
             )
         elif not self.view.has_model:
-            self.app.warn("A recording has no model to be exact about. Replay it with --scenario for that.")
+            self.app.warn("Exact values need the world's rules. Replay these episodes with --scenario.")
         return self.view.has_model
 
     def action_reveal(self) -> None:

@@ -236,7 +236,7 @@ class LabScreen(RunScreen[Lab, Frame]):
     def action_repeat(self) -> None:
         from mctui.lab.repeat import command_for
 
-        refusal = "This run has had choices or edits that no command repeats. Save it with ctrl+s instead."
+        refusal = "No command can repeat your choices or edits in this run. Save it with ctrl+s instead."
         self.send(lambda lab: command_for(lab.learner), partial(self.show_command, refusal))
 
     def action_save(self) -> None:

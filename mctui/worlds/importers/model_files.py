@@ -97,7 +97,7 @@ def read_json(text: str) -> Any:
     except json.JSONDecodeError as error:
         raise InputError(
             f"line {error.lineno}, column {error.colno}: this is not JSON ({error.msg}). "
-            "Mend it there; from Python, write it with json.dump and not with print."
+            "Correct it there; from Python, write it with json.dump and not with print."
         ) from None
     except InputError:
         raise
@@ -129,6 +129,6 @@ def _read_track(text: str) -> dict[str, Any]:
     if size and (int(size[1]), int(size[2])) != (len(rows), len(rows[0])):
         raise InputError(
             f"the first line says {size[1]} rows of {size[2]}, but the map has {len(rows)} rows of "
-            f"{len(rows[0])}. Mend the map, or delete that line."
+            f"{len(rows[0])}. Correct the map, or delete that line."
         )
     return {"kind": "racetrack", "map": "\n".join(rows) + "\n"}

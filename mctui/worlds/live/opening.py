@@ -19,7 +19,7 @@ from mctui.worlds.scenarios import compile_scenario
 from mctui.worlds.user_tables.reading import PYTHON_FILE
 
 TABLE_ABOUT = "An exact model of Gymnasium's environment. Values leave out any time limit that it has."
-_LIVE_ABOUT = "A live environment: nobody knows its chances, so all that is shown has been seen in play."
+_LIVE_ABOUT = "A live environment. Its rules are unknown, so the screen shows only what the agent has seen."
 
 
 def is_code(source: object) -> bool:
