@@ -136,6 +136,14 @@ class LabView:
         weakest_first = sorted(self.scene.traces.items(), key=lambda item: item[1])
         return {int(self.model.pair_state[pair]): trace for pair, trace in weakest_first}
 
+    def number_keys(self, state: int) -> dict[int, int]:
+        """By pair, the key that takes it. In a live environment `0` takes the action 0."""
+        model, pairs = self.model, self.model.pairs_of(state)
+        names = [model.action_name(pair) for pair in pairs[:11]]
+        if self.frame.scenario.is_live and all(len(name) == 1 and name in "0123456789" for name in names):
+            return dict(zip(pairs, map(int, names), strict=True))
+        return dict(zip(pairs, range(1, 10), strict=False))
+
     def is_wrong(self, state: int) -> bool:
         """Whether the user has asked for the truth, and the state takes an action that is not best."""
         exact, tables = self.exact, self.tables

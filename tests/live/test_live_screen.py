@@ -31,6 +31,15 @@ async def test_two_part_states_are_a_chart_and_others_a_tree():
         await user.see("■")
 
 
+async def test_an_action_named_by_a_digit_has_that_key():
+    async with using(lab_app(Ladder)) as user:
+        await user.press("d")
+        await user.see("0-9 act")
+        await user.press("0")
+        await user.until(lambda: user.view.scene.rows)
+        assert user.view.model.pair_names(user.view.scene.rows[0].pair) == ("0", "0")
+
+
 async def test_the_estimate_stands_in_for_the_exact_answer():
     class Toll:
         actions = ["pay"]

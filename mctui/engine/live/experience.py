@@ -19,6 +19,7 @@ from mctui.engine.live.callbacks import Callback, reset_callback, step_callback
 from mctui.engine.live.environment import Environment
 from mctui.engine.live.faults import Forgotten, StartOver, Waiting
 from mctui.engine.live.generators import Generators
+from mctui.engine.live.reserving import reserved
 from mctui.engine.live.scenario import LiveScenario
 from mctui.engine.live.states import KnownStates, StoredStates
 from mctui.engine.runtime.compiled import is_compiling
@@ -50,7 +51,7 @@ class StoredExperience:
 class Experience:
     def __init__(self, scenario: LiveScenario, states: KnownStates) -> None:
         self.scenario, self.states = scenario, states
-        self.log, self.head = np.zeros(LOG_LENGTH, ANSWER), np.zeros(1, LOG_HEAD)
+        self.log, self.head = reserved(LOG_LENGTH, ANSWER), np.zeros(1, LOG_HEAD)
         self.head["stands_at"] = NONE
         # If set, the environment runs in another thread, and a call that takes longer raises `Waiting`.
         self.patience: float | None = None
@@ -63,6 +64,7 @@ class Experience:
         self._generators = Generators(0)
         self._unfinished: Future[None] | None = None
         self._is_wanted = False
+        self._has_asked = False  # the latest call has come to the user's code
 
     @classmethod
     def begin(cls, scenario: LiveScenario, seed: int) -> "Experience":
@@ -112,12 +114,15 @@ class Experience:
             self._run_here(job)
         else:
             self._unfinished = call = Future[None]()
+            self._has_asked = self._environment is None
             self._thread = threading.Thread(
                 target=self._run_for, args=(call, job), name="environment", daemon=True
             )
             self._thread.start()
-            if not wait([call], self.patience).done:
-                raise Waiting
+            # A call that has only read the log would be no quicker if it were tried again.
+            while not wait([call], self.patience).done:
+                if self._has_asked or is_compiling():
+                    raise Waiting
             self._unfinished = None
             call.result()
 
@@ -197,7 +202,7 @@ class Experience:
 
     def _catch_up(self, stack: ExitStack, request: int, position: int, seeded_at: int) -> tuple[int, float]:
         """The kernel calls this before a job's first question, and wherever a job leaves the log."""
-        self.head["checks_in"] = False
+        self.head["checks_in"], self._has_asked = False, True
         if self._is_wanted:
             raise Waiting
         self._environment = self._environment or self.scenario.new_environment()

@@ -22,6 +22,7 @@ from mctui.engine.kernel.layout import Live, Memory, World
 from mctui.engine.learner import NO_LIMIT, Learner
 from mctui.engine.live.experience import LOG_LENGTH, Callbacks, Experience
 from mctui.engine.live.faults import Forgotten, StartOver, Waiting
+from mctui.engine.live.reserving import reserved
 from mctui.engine.live.scenario import LiveScenario
 from mctui.engine.method import Method
 from mctui.engine.method.cap import Cap, live_cap
@@ -115,7 +116,7 @@ class LiveLearner(Learner):
     # What differs from a table
 
     def _set_up_memory(self) -> None:
-        self._room = setup.empty_memory(limits.LIVE_STATES, limits.LIVE_PAIRS)
+        self._room = _empty_room()
         self._know(1)
 
     @property
@@ -199,7 +200,7 @@ class LiveLearner(Learner):
         """To the end of the last finished episode. Gives the recording of the finished ones, if any."""
         reached, recording = self.episodes, None
         if isinstance(error, Waiting):  # the call may still be at work on the old arrays
-            self._room = setup.empty_memory(limits.LIVE_STATES, limits.LIVE_PAIRS)
+            self._room = _empty_room()
             self._tapes.release()
             self._view(self.model)
             self._fit_to_room()
@@ -242,3 +243,7 @@ class LiveLearner(Learner):
         if self.rounds:
             self.rounds.grow(self.model, self.memory)
         self._forget("estimates")
+
+
+def _empty_room() -> Memory:
+    return setup.empty_memory(limits.LIVE_STATES, limits.LIVE_PAIRS, zeros=reserved)

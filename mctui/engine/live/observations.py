@@ -71,6 +71,8 @@ def is_own_key(observation: Any) -> bool:
 
 def name_for(key: Any) -> str:
     """A name that is safe to print. Plain values get the one that `schema.name_of` gives."""
+    if type(key) is tuple and 0 < len(key) < 10 and all(type(it) is int and abs(it) < 2**31 for it in key):
+        return ",".join(map(str, key))  # the usual kind, of which there may be very many
     name = CONTROL.sub(lambda mark: "/" if mark[0] == "\n" else "?", composed(_spelled(key)))
     if not name.strip():
         return repr(name)

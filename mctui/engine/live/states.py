@@ -14,6 +14,7 @@ from mctui.engine.live.bins import needs_bins
 from mctui.engine.live.environment import OWN_START, Environment
 from mctui.engine.live.faults import EnvironmentFault, users_code
 from mctui.engine.live.observations import as_literal, floats_in, from_literal, key_of, name_for, own_copy
+from mctui.engine.live.reserving import reserved
 from mctui.engine.model import Model
 from mctui.errors import quoted
 
@@ -36,9 +37,9 @@ class KnownStates:
         self.names: list[str] = []
         self.values: list[Any] = []  # as `reset` takes them
         self.met_at: list[int] = []  # the place in the log
-        self.first_pair = np.zeros(limits.LIVE_STATES + 1, np.int64)
+        self.first_pair = reserved(limits.LIVE_STATES + 1, np.int64)
         self.actions: list[Any] = []  # by pair, as `step` takes them
-        self._pair_action = np.zeros(limits.LIVE_PAIRS, np.int32)
+        self._pair_action = reserved(limits.LIVE_PAIRS, np.int32)
         self._action_index: dict[str, int] = {}
         self._last_actions: tuple[list[Any], list[int]] = [], []
         self._by_name: dict[str, int] = {}

@@ -1,6 +1,8 @@
 """Sets up the kernel's arrays, and fits them to a method."""
 
 import math
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -86,25 +88,26 @@ def blank_memory(space: Space) -> Memory:
     return memory
 
 
-def empty_memory(states: int, pairs: int, outcomes: int = 0) -> Memory:
-    """All zeros, which take no memory until they are written to."""
+def empty_memory(
+    states: int, pairs: int, outcomes: int = 0, zeros: Callable[[int, Any], Any] = np.zeros
+) -> Memory:
     return Memory(
-        pairs=np.zeros(pairs, layout.PAIR),
-        states=np.zeros(states, layout.STATE),
-        choices=np.zeros(states, np.int32),
+        pairs=zeros(pairs, layout.PAIR),
+        states=zeros(states, layout.STATE),
+        choices=zeros(states, np.int32),
         clock=np.zeros(1, layout.CLOCK),
         rng=np.zeros(4, np.uint64),
         met=np.zeros(outcomes, bool),
-        base=np.zeros(pairs),
-        focus=np.zeros(pairs, SLOT),
-        term_sizes=np.zeros(pairs),
-        traces=np.zeros(pairs, layout.TRACE),
-        matches=np.zeros(pairs, layout.MATCH),
+        base=zeros(pairs, float),
+        focus=zeros(pairs, SLOT),
+        term_sizes=zeros(pairs, float),
+        traces=zeros(pairs, layout.TRACE),
+        matches=zeros(pairs, layout.MATCH),
         round=Round(
-            start_ends=np.zeros(pairs + 1, np.int64),
-            policy=np.zeros(pairs, SLOT),
-            reasons=np.zeros(pairs, np.int64),
-            tallies=np.zeros(states, layout.TALLY),
+            start_ends=zeros(pairs + 1, np.int64),
+            policy=zeros(pairs, SLOT),
+            reasons=zeros(pairs, np.int64),
+            tallies=zeros(states, layout.TALLY),
         ),
     )
 

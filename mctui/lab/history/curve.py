@@ -9,7 +9,7 @@ from itertools import pairwise
 from mctui.engine.estimates import Estimates
 from mctui.engine.learner import Learner
 
-_WAITING_BYTES = 32 * 2**20
+_WAITING_BYTES, _BYTES_A_PAIR = 32 * 2**20, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +26,7 @@ class Curve:
         self.points = tuple(Point(int(episodes), None, *values) for episodes, *values in solved)
         self.earned: tuple[tuple[int, float], ...] = ()  # at each point: episodes, and their summed returns
         self._growth = 1.1 if pair_count < 10_000 else 1.6
-        self._bytes_each = 20 * pair_count
+        self._bytes_each = _BYTES_A_PAIR * pair_count
         self._stops = [0]
 
     def next_stop(self, episodes: int) -> int:
@@ -40,6 +40,7 @@ class Curve:
         if self.next_stop(episodes - 1) != episodes or any(it.episodes == episodes for it in self.points):
             return
         self.earned = tuple(sorted((dict(self.earned) | {episodes: learner.earned}).items()))
+        self._bytes_each = _BYTES_A_PAIR * learner.model.pair_count  # in a live environment it grows
         self.drop_unsolved(keep=_WAITING_BYTES // self._bytes_each)
         points = [*self.points, Point(episodes, learner.estimates)]
         self.points = tuple(sorted(points, key=lambda point: point.episodes))

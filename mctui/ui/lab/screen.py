@@ -27,6 +27,7 @@ class LabScreen(RunScreen[Lab, Frame]):
         *PLAY_KEYS,
         Binding("enter", "enter", "Pick, or inspect"),
         *NUMBER_KEYS,
+        Binding("0", "number(0)"),
         *PANEL_KEYS,
         Binding("u", "until", "Run until an event"),
         *REWIND_KEYS,

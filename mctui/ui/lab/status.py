@@ -68,9 +68,11 @@ class StatusLine(Canvas):
     def _offer_actions(self, page: Page, x: int) -> int:
         view, colours = self._view, page.colours
         assert view.picked_state is not None
-        for number, pair in enumerate(view.model.pairs_of(view.picked_state)[:9], 1):
+        for pair, number in view.number_keys(view.picked_state).items():
             style = colours.cursor if pair == view.cursor.pair else colours.plain
-            spans = [(f"  {number} ", colours.accent), (view.model.action_words(pair), style)]
+            name = view.model.action_words(pair)
+            is_own_key = name == str(number)
+            spans = [("  " if is_own_key else f"  {number} ", colours.accent), (name, style)]
             spans.append(("?" * (not view.tables.n_array[pair]), colours.good))
             x = page.button(x, 0, spans, partial(self._clicks.clicked_pair, pair))
         return x

@@ -37,6 +37,7 @@ class VersusScreen(RunScreen[VersusLab, VersusFrame]):
         *PLAY_KEYS,
         Binding("enter", "enter", "Pick a start, or inspect"),
         *NUMBER_KEYS,
+        Binding("0", "number(0)"),
         Binding("tab", "other_learner", "The other learner"),
         Binding("shift+tab", "other_learner"),
         Binding("w", "next_panel", "World, table or episode"),

@@ -80,7 +80,8 @@ class Pane(Generic[G]):
         if not view.cursor.on_actions:
             return [("←↑↓→", "state"), ("enter", "pick")]
         by_arrows = self.picture.actions_are_arrows
-        keys = [("←↑↓→", "act")] if by_arrows else [("1-9", "act"), ("↑↓ →", "select, act")]
+        digits = "0-9" if 0 in view.number_keys(self.cursor_state).values() else "1-9"
+        keys = [("←↑↓→", "act")] if by_arrows else [(digits, "act"), ("↑↓ →", "select, act")]
         if view.frame.mode == Mode.DRIVE:
             keys += [("backspace", "undo"), ("enter", "let the policy finish")]
         leave = "stop" if _has_no_choice_of_start(view.frame) else "another state"
@@ -125,8 +126,8 @@ class Pane(Generic[G]):
 
     def press_number(self, number: int) -> None:
         if self.view.is_manual:
-            model = self.view.model
-            self._act(lambda state: next(iter(model.pairs_of(state)[number - 1 :]), None))
+            view = self.view
+            self._act(lambda state: {key: pair for pair, key in view.number_keys(state).items()}.get(number))
 
     def act_toward(self, direction: int) -> None:
         picture = self.picture

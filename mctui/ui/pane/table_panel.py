@@ -149,9 +149,12 @@ class TablePanel(Panel):
 
     def _mark(self, colours: Palette, pair: int, state: int) -> Span:
         view = self.view
-        number = pair - int(view.model.first_pair[state]) + 1
-        if view.cursor.on_actions and state == view.picked_state and number <= 9:
-            return f"{number} ", colours.accent
+        if (
+            view.cursor.on_actions
+            and state == view.picked_state
+            and pair in (keys := view.number_keys(state))
+        ):
+            return f"{keys[pair]} ", colours.accent
         is_preset = view.tables.chosen[pair] and view.tables.base[pair] > view.model.uniform_policy[pair]
         if is_preset and not view.tables.follows_q[state]:
             return "☆ ", colours.muted

@@ -1,12 +1,14 @@
 """States of two parts as a shaded chart: a row for each first part, and a column for each second."""
 
+from collections.abc import Sequence
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from rich.cells import cell_len
 
 from mctui.engine.live.bins import Bins
-from mctui.engine.model import Model
+from mctui.engine.model import Ints, Model
 from mctui.ui.pictures.base import DOWN, LEFT, RIGHT, UP, Clicks, emphasis, return_text, state_mark
 from mctui.ui.pictures.board import next_filled
 from mctui.ui.view import LabView
@@ -28,15 +30,41 @@ def direction_of(action: str) -> int | None:
     return _DIRECTIONS.get(action.lower())
 
 
+class _Parts(NamedTuple):
+    """The two parts of each state, read from their names."""
+
+    names: Sequence[str]
+    labels: list[dict[str, int]]  # for each part, a code for each text that it takes
+    codes: Ints  # by part and state
+
+
+def _parts_of(names: Sequence[str], count: int, used: list[int], earlier: _Parts | None) -> _Parts | None:
+    """Only the names that are new are read, as there may be very many. None unless all have `count` parts."""
+    if earlier is None or names[: len(earlier.names)] != earlier.names:
+        earlier = _Parts([], [{}, {}], np.zeros((2, 0), int))
+    new = names[len(earlier.names) :]
+    if any(name.count(",") != count - 1 for name in new):
+        return None
+    split, labels = [name.split(",") for name in new], [dict(it) for it in earlier.labels]
+    codes = [
+        [known.setdefault(name[at], len(known)) for name in split]
+        for at, known in zip(used, labels, strict=True)
+    ]
+    return _Parts(names, labels, np.hstack([earlier.codes, np.array(codes, int)]))
+
+
 class StateChart:
-    def __init__(self, model: Model, parts: list[list[str]], axes: list[list[str]], caption: str) -> None:
-        self._model, self._axes, self.caption = model, axes, caption
-        places = ({label: at for at, label in enumerate(axis)} for axis in axes)
-        self._cells = np.array(
-            [[at[label] for label in part] for at, part in zip(places, parts, strict=True)]
-        ).T
+    _bins: Bins | None = None
+
+    def __init__(self, model: Model, parts: _Parts, axes: list[list[str]], caption: str) -> None:
+        self._model, self._parts, self._axes, self.caption = model, parts, axes, caption
+        places = []
+        for axis, labels, codes in zip(axes, parts.labels, parts.codes, strict=True):
+            place_of = {label: at for at, label in enumerate(axis)}
+            places.append(np.array([place_of[label] for label in labels])[codes])
+        self._cells = np.array(places).T
         self._state_at = np.full([len(axis) for axis in axes], -1)
-        self._state_at[tuple(self._cells.T)] = np.arange(model.state_count)
+        self._state_at[tuple(places)] = np.arange(model.state_count)
         self._margin = 2 + min(_LONGEST_LABEL, max(map(cell_len, axes[0])))
         self._scrolls = Scroll(margin=2), Scroll(margin=2)
 
@@ -45,21 +73,19 @@ class StateChart:
         """None unless every state has two parts. Numbers that have a single bin do not count."""
         used = [at for at, edges in enumerate(bins.edges) if edges] if bins else [0, 1]
         count = len(bins.edges) if bins else 2
-        if len(used) != 2 or any(name.count(",") != count - 1 for name in model.states):
+        same = earlier._parts if earlier and earlier._bins is bins else None
+        if len(used) != 2 or (parts := _parts_of(model.states, count, used, same)) is None:
             return None
-        split = [name.split(",") for name in model.states]
-        parts = [[name[at] for name in split] for at in used]
         if bins:
-            axes = [[*map(str, range(len(bins.edges[at]) + 1))] for at in used]
+            axes = [[*map(str, range(bins.counts[at]))] for at in used]
             caption = "bins of number {} ↓ and {} →".format(*(at + 1 for at in used))
         else:
-            axes, caption = [*map(_axis, parts)], "first part ↓ second →"
-        if max(map(len, axes)) > _LONGEST_SIDE or any(
-            set(it) - set(axis) for it, axis in zip(parts, axes, strict=True)
-        ):
+            axes, caption = [_axis([*labels]) for labels in parts.labels], "first part ↓ second →"
+        is_whole = all(labels.keys() <= set(axis) for labels, axis in zip(parts.labels, axes, strict=True))
+        if not is_whole or max(map(len, axes)) > _LONGEST_SIDE:
             return None
         chart = cls(model, parts, axes, caption)
-        chart._scrolls = earlier._scrolls if earlier else chart._scrolls
+        chart._bins, chart._scrolls = bins, earlier._scrolls if earlier else chart._scrolls
         return chart
 
     def least_size(self) -> tuple[int, int]:
@@ -133,9 +159,9 @@ def _sign(action: str, width: int) -> str:
 
 def _axis(labels: list[str]) -> list[str]:
     """Whole numbers get their gaps too, so that the chart keeps its shape while it fills."""
-    distinct = list(dict.fromkeys(labels))
+    distinct = labels
     try:
-        distinct.sort(key=float)
+        distinct = sorted(labels, key=float)
         low, high = int(distinct[0]), int(distinct[-1])
     except ValueError:
         return distinct

@@ -145,7 +145,7 @@ class _Drawing:
         state, pairs = edge.node.state, view.model.pairs_of(edge.node.state)
         mark, mark_ink = action_mark(view, pair, colours) if len(pairs) > 1 else ("", colours.plain)
         if view.is_manual and state == view.picked_state:
-            mark, mark_ink = f"{pair - pairs.start + 1} ", colours.accent
+            mark, mark_ink = f"{view.number_keys(state).get(pair, ' ')} ", colours.accent
         ink = colours.strong if view.tables.n_array[pair] else colours.muted
         if state in view.flipped_states and view.tables.chosen[pair]:
             ink = mark_ink = colours.flipped
