@@ -1,6 +1,7 @@
 """Commands and output that work in the user's shell: sh, cmd.exe or PowerShell."""
 
 import codecs
+import errno
 import io
 import os
 import re
@@ -34,6 +35,12 @@ def is_piped_on_windows(stream: TextIO) -> bool:
         return sys.platform == "win32" and stat.S_ISFIFO(os.fstat(stream.fileno()).st_mode)
     except OSError:  # it is no file at all
         return False
+
+
+def is_closed_pipe(error: BaseException) -> bool:
+    """Whether the reader of our output has gone, as `head` does. Windows calls that an invalid argument."""
+    is_invalid = isinstance(error, OSError) and error.errno == errno.EINVAL and error.filename is None
+    return isinstance(error, BrokenPipeError) or (is_invalid and is_piped_on_windows(sys.stdout))
 
 
 def spell_signs_in_ascii(stream: TextIO) -> None:

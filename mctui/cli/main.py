@@ -13,7 +13,7 @@ from importlib import import_module
 from typing import Any, NoReturn
 
 from mctui.errors import InputError, nearest, printable
-from mctui.shells import is_piped_on_windows, spell_signs_in_ascii
+from mctui.shells import is_closed_pipe, is_piped_on_windows, spell_signs_in_ascii
 from mctui.version import __version__
 
 COMMANDS = {
@@ -94,10 +94,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED
-    except BrokenPipeError:
-        # Python flushes once more on its way out, and would complain again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return CLOSED_PIPE
     except (MemoryError, OSError) as error:
+        if is_closed_pipe(error):
+            # Python flushes once more on its way out, and would complain again.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return CLOSED_PIPE
         print(f"mctui: {getattr(error, 'strerror', None) or 'there is not enough memory'}.", file=sys.stderr)
         return 1

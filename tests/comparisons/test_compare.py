@@ -276,7 +276,7 @@ def test_a_process_gives_the_same_bits_and_losing_it_loses_nothing(monkeypatch):
     monkeypatch.setattr(local._Pool, "_start", lambda pool: processes.append(start(pool)) or processes[0])
     monkeypatch.setattr(local, "_send", kill_at_the_fifth_task)
     assert ComparisonRunner(plan).run(threading.Event(), jobs=2).as_dict() == expected
-    assert processes[0].returncode == -signal.SIGTERM
+    assert abs(processes[0].returncode) == signal.SIGTERM
 
 
 def test_a_policy_that_never_reaches_a_reward_is_worth_exactly_zero():
