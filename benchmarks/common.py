@@ -75,9 +75,12 @@ def command_seconds(command: list[str], repeats: int = 3) -> float:
     )
 
 
-def measured(*arguments: object) -> tuple[float, float]:
-    """The seconds and the peak MiB of an mctui command."""
+def measured(*arguments: object, status: int = 0) -> tuple[float, float]:
+    """The seconds and the peak MiB of an mctui command, which must end with that status."""
     began = time.perf_counter()
     command = [sys.executable, "-c", _WITH_PEAK, *map(str, arguments)]
-    report = subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    report = subprocess.run(
+        command, check=False, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+    )
+    assert report.returncode == status, report.stderr
     return time.perf_counter() - began, int(report.stderr.split("VmHWM:")[1].split()[0]) / 1024

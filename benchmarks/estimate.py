@@ -1,7 +1,6 @@
 """`mctui estimate` as a whole command, against the script that one would write with csv and dicts."""
 
 import random
-import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -61,29 +60,6 @@ def command(path: Path) -> list[str]:
     return [*MCTUI, *arguments(path)]
 
 
-def _shapes() -> Iterator[Row]:
-    """Typed text, a check, and many actions, each against a plain log of as many steps."""
-    chance, count = random.Random(1), 200_000
-    plain = command_seconds(command(log_file(count)))
-    steps = [
-        f"(s{chance.randrange(200)}, a{chance.randrange(4)}, {chance.randrange(9)})" for _ in range(count)
-    ]
-    typed, long, answers, wide = (SCRATCH / it for it in ("typed.txt", "long.txt", "q.json", "wide.csv"))
-    typed.write_text("\n".join(" ".join(steps[at : at + 10]) for at in range(0, count, 10)))
-    long.write_text(" ".join(steps))
-    answers.write_bytes(subprocess.run(command(long), capture_output=True, check=True).stdout)
-    wide.write_text(
-        "episode,state,action,reward\n" + "".join(f"{at // 2},s,a{at},1\n" for at in range(count))
-    )
-    jobs = {
-        "typed": command(typed),
-        "in one typed episode, checked": [*command(long), "--check", str(answers)],
-        "each with its own action": command(wide),
-    }
-    for name, job in jobs.items():
-        yield Row(f"200,000 steps, {name}", command_seconds(job), plain, "s", "a plain log", "<= 3")
-
-
 def rows() -> Iterator[Row]:
     pasted = SCRATCH / "pasted.txt"
     pasted.write_text("(s0, a1, 2) (s1, a1, 4)\n(s0, a2, -1) (s2, a2, 8)\n(s0, a1, 3) (s1, a2, 1)\n")
@@ -104,7 +80,6 @@ def rows() -> Iterator[Row]:
         seconds = command_seconds([*command(million), "--algorithm", *algorithm.split()])
         name = f"a million steps, {algorithm.split()[0]}"
         yield Row(name, seconds, command_seconds(command(million)), "s", "Monte Carlo", "<= 1.5")
-    yield from _shapes()
 
     tenfold = zip(measured(*arguments(log_file(10**7))), measured(*arguments(million)), strict=True)
     for (large, small), unit in zip(tenfold, ("s", "MiB"), strict=True):

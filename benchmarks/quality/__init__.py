@@ -1,0 +1,1 @@
+"""Benchmarks of how well and how surely mctui learns. The others time it."""
