@@ -1,6 +1,6 @@
 """How often a comparison names a winner among equal methods, and how often it finds a real one.
 
-Scores are simulated, on all four measures at once. Run: python -m benchmarks.verdicts
+Scores are simulated, on all four measures at once. Run: python -m benchmarks.quality.verdicts
 """
 
 from collections.abc import Callable
