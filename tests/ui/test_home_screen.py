@@ -37,7 +37,7 @@ async def test_continue_offers_the_next_lesson_until_a_later_run_is_kept():
         assert all(text in user.text for text in ("Continue", "Lesson 3:", "2 of 10 done"))
         await user.press("enter")
         await user.see("lesson 3 of")
-        await user.press("escape", "slash", *"maze", "enter")
+        await user.press("escape", "escape", "slash", *"maze", "enter")
         await user.see("playing")
         await user.press("space", "g")
         await user.enter("12")

@@ -1,5 +1,6 @@
 """The race screen: variants of the lab's run over many seeds, with curves that fill in as seeds finish."""
 
+from functools import partial
 from typing import Any
 
 from textual import events
@@ -8,6 +9,7 @@ from textual.binding import Binding
 from textual.containers import Container, Grid
 
 from mctui import limits
+from mctui.comparisons.comparison import Comparison
 from mctui.comparisons.plan import DEFAULT_SEEDS
 from mctui.comparisons.results import Measure
 from mctui.comparisons.summary import shared_method, table_key
@@ -40,6 +42,11 @@ _QUESTIONS = {
     "seeds": ("Seeds", "How many runs of each variant? More runs give a surer verdict."),
     "episodes": ("Episodes", "How many episodes in each run? For example 500 or 1e6."),
 }
+
+
+def _is_flat(comparison: Comparison, measure: Measure) -> bool:
+    """Whether all variants have one and the same number throughout, which is not worth a chart."""
+    return len({mean for result in comparison.variants for mean in result.band(measure).mean.tolist()}) == 1
 
 
 class RaceScreen(BaseScreen):
@@ -108,6 +115,8 @@ class RaceScreen(BaseScreen):
         comparison = self.standings.comparison
         measures, is_alone = comparison.measures, not self._curves[1].display
         first = self._turn + (is_alone and comparison.main_measure != measures[0])
+        if comparison.complete and not is_alone:
+            measures = sorted(measures, key=partial(_is_flat, comparison))
         return measures[(first + place) % len(measures)]
 
     def _arrange(self) -> None:

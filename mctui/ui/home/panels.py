@@ -125,7 +125,8 @@ def _paint_card(page: Page, card: Region, door: Door, is_chosen: bool) -> None:
         spans = [(ends[0] + level, edge), (left, styles[0]), (between, edge), (right, styles[1])]
         page.write(0, y, [*spans, (level + ends[1], edge)])
 
-    rule(top, corners[:2], door.title, key, (own, colours.lit if is_chosen else colours.accent))
+    is_lit = is_chosen and height > _CARD_LINES  # in less room it would touch the logo
+    rule(top, corners[:2], door.title, key, (own, colours.lit if is_lit else colours.accent))
     rule(top + height - 1, corners[2:], "", door.tally, (edge, colours.muted))
     for y in range(top + 1, top + height - 1):
         page.put(0, y, upright, edge)

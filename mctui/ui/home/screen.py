@@ -260,6 +260,7 @@ class HomeScreen(BaseScreen):
         from mctui.course.files import open_course_file
         from mctui.ui.course.lessons.screen import LessonScreen
 
+        self.action_lessons()  # escape leads from a lesson to their map
         self.app.push_screen(LessonScreen.of(open_course_file("lesson", name)))
 
     def action_game(self) -> None:

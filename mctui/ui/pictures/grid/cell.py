@@ -144,9 +144,11 @@ def _write_arrows(box: Box, cell: StateCell, has_q: bool, is_row: bool, tallest:
     direction = cell.arrows[0]
     head = HEADS[direction]
     if tallest >= 3 and box.height >= 5 and box.width >= (19 if has_q else 11):
-        for line, text in enumerate(_LARGE[direction], box.middle_line - 1):
-            box.put(text, cell.ink, (0, line))
-        return True
+        top, middle, bottom = _LARGE[direction]
+        if box.put(middle, cell.ink, spot, gap=0):  # a wide number beside it may leave no room
+            box.put(top, cell.ink, (0, box.middle_line - 1))
+            box.put(bottom, cell.ink, (0, box.middle_line + 1))
+            return True
     if direction in (LEFT, RIGHT):
         longest = 1 if is_row or box.width < 5 else 2 if box.width < 9 or (has_q and box.width < 19) else 4
         shafts = ["━" * length for length in range(longest, -1, -1)]
