@@ -13,6 +13,8 @@ from mctui.engine.live.learner import LiveLearner
 from mctui.engine.method import spelled
 from mctui.notation import brief, counted
 
+# Where steps cost, Q falls below that of the untried pairs within the episode, so the agent seeks those.
+_SEEKING = "--algorithm sarsa --lambda 0.9 --step-size 0.1 --epsilon 0"
 _NUMBER = re.compile(r"(-?\d{1,15}(?:\.\d{1,15})?)")
 
 
@@ -55,7 +57,8 @@ def verdict(agent: Agent, estimate: ValueEstimate | None) -> str:
     has_never_ended = agent.episodes and agent.cut == agent.episodes
     if has_never_ended and getattr(agent.scenario, "time_limit", None) and method.max_steps is None:
         lines.append("Every episode that it learned from ran into the environment's time limit.")
-        lines.append("If there is a goal, it was not found. Try --algorithm q-learning, or a longer limit.")
+        if not method.lambda_:
+            lines.append(f"If it has a goal, this may find it: {_SEEKING}")
     elif has_never_ended and method.gamma == 1:
         lines.append("No episode has ended, so with gamma 1 the returns depend on where they were cut.")
         lines.append("Give a discount, such as --gamma 0.95, or let `step` give done = True.")

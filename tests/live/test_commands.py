@@ -201,3 +201,8 @@ def test_a_file_in_a_package_and_one_whose_class_needs_arguments(cli, write, pac
     assert json.loads(cli("run", f"{package}/env.py", "--episodes", 2, "--json")[1])["q"] == {
         "0": {"take": 3}
     }
+
+
+def test_no_scenario_file_is_written_from_an_environment(cli, write):
+    status, _, message = cli("new", "a.toml", "--from", write(COIN, "coin.py"))
+    assert (status, "--log" in message, Path("a.toml").exists()) == (2, True, False)

@@ -296,3 +296,8 @@ def test_a_picture_is_asked_for_as_text_and_never_opens_a_window():
 def test_leaving_out_gymnasiums_checks_keeps_its_time_limit():
     agent = mctui.Agent(mctui.load(gymnasium.make("MountainCar-v0", max_episode_steps=7), bins=2), 1).run(5)
     assert (agent.steps, agent.cut) == (35, 5)
+
+
+def test_ranges_reach_out_of_a_valley_that_random_pushes_never_leave():
+    place, speed = mctui.load("gym:MountainCar-v0", bins=10).bins.edges
+    assert (place[0] < -0.9, place[-1] > -0.2, speed[-1] > 0.025) == (True, True, True)

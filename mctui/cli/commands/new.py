@@ -67,6 +67,11 @@ def _source(args: Namespace) -> "Scenario":
         if not is_file:
             raise
         problems.append(f"As a world: {error}")
+    if world and world.is_live:
+        raise InputError(
+            f"{source} is a live environment, so it has no table to write. To estimate one, log its episodes "
+            "with `mctui run --log FILE`, and give that file to --from."
+        )
     if is_file and (world is None or source.lower().endswith((".csv", ".tsv"))):
         try:
             recorded = load_episodes(source, args.layout, loose=True)

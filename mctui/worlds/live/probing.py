@@ -18,21 +18,32 @@ from mctui.notation import counted
 
 _MEASURED_STEPS = 3000
 _TAIL = 0.025  # the share of the observations that lie beyond each end of a measured range
-_LONGEST_EPISODE = 500
+_LONGEST_EPISODE, _HOLDING = 500, 0.95
 _TRIED_STATES, _SEARCHED_STEPS = 6, 40
 
 
-def random_play(environment: Environment) -> Iterator[Any]:
+class RandomPlay:
     """Observations without end. Those that end an episode are left out, as they are no states."""
-    chance = random.Random(0)
-    for seed in count():
-        observation = environment.reset(seed=seed)
-        for _ in range(_LONGEST_EPISODE):
-            yield observation
-            answer = environment.step(chance.choice(environment.actions_in(observation)))
-            if answer.ended or answer.truncated:
-                break
-            observation = answer.observation
+
+    def __init__(self, environment: Environment, holding: float = 0) -> None:
+        """`holding` is the chance that a step repeats the action before."""
+        self._environment, self._holding = environment, holding
+        self.has_ended = False  # some episode has, and not by a time limit
+
+    def __iter__(self) -> Iterator[Any]:
+        environment, chance = self._environment, random.Random(0)
+        for seed in count():
+            observation, share = environment.reset(seed=seed), None
+            for _ in range(_LONGEST_EPISODE):
+                yield observation
+                actions = environment.actions_in(observation)
+                if not self._holding or share is None or chance.random() >= self._holding:
+                    share = (chance.randrange(len(actions)) + 0.5) / len(actions)
+                answer = environment.step(actions[int(share * len(actions))])
+                self.has_ended |= answer.ended
+                if answer.ended or answer.truncated:
+                    break
+                observation = answer.observation
 
 
 def why_no_exploring_starts(environment: Environment) -> str | None:
@@ -42,7 +53,7 @@ def why_no_exploring_starts(environment: Environment) -> str | None:
     is_named_so = any(word in parameter.name.lower() for word in ("state", "start"))
     remark = f"Episodes begin at the environment's own start, as reset({parameter.name}=...) "
     found = {}
-    for observation in islice(random_play(environment), _SEARCHED_STEPS):
+    for observation in islice(RandomPlay(environment), _SEARCHED_STEPS):
         found[environment.key(observation)] = own_copy(observation)
         if len(found) == _TRIED_STATES:
             break
@@ -70,7 +81,9 @@ def read_bins(given: object, environment: Environment) -> Bins:
             f"Give a count for each, as in --bins {','.join('6' * min(len(first), 20))}."
         )
     steps = _MEASURED_STEPS if any(isinstance(part, int) and part > 1 for part in parts) else 1
-    seen = [numbers_in(observation) for observation in islice(random_play(environment), steps)]
+    seen = [*map(numbers_in, islice(play := RandomPlay(environment), steps))]
+    if not play.has_ended:  # random pushes cancel out, and leave a car in its valley. Held ones go farther
+        seen = [*map(numbers_in, islice(RandomPlay(environment, _HOLDING), steps))]
     if any(len(row) != len(first) for row in seen) or not np.isfinite(seen).all():
         raise InputError("bins need observations of finite numbers, and equally many in each.")
     columns = np.array(seen, float).T
