@@ -132,7 +132,8 @@ def convergence_target(method: Method) -> Method:
 
 
 def _typed(name: str, value: object) -> Any:
-    return getattr(schema.read(Method, {name: value}), name)
+    name = name.rstrip("_")  # as in Python's lambda_
+    return schema.read(Method, {name: value}).as_dict()[name]
 
 
 def _read_values(scenario: Scenario, name: str, given: object) -> tuple[Scenario, list[Any]]:

@@ -40,7 +40,7 @@ class Dial:
 
     @property
     def values(self) -> list[object]:
-        return [getattr(method, self.option) for method in self.methods]
+        return [method.as_dict()[self.option] for method in self.methods]
 
     def label(self, setting: int) -> str:
         return f"{self.name} {spelled(self.values[setting])}"
