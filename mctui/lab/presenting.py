@@ -11,6 +11,8 @@ from mctui.lab.pace import ChosenSpeed
 if TYPE_CHECKING:
     from mctui.lab.versus.versus_lab import VersusLab
 
+_MOST_STEPS = 12  # of one episode; nobody wants to click through hundreds
+
 
 class Talk(NamedTuple):
     """A list of scenarios that are shown in turn."""
@@ -51,7 +53,8 @@ def next_click(frame: Frame) -> Click:
     if frame.work or (frame.speed.time_lapse_end and (frame.playing or frame.scene.finished)):
         return Click.LEAVE
     is_early = frame.scene.finished < _first_episodes(frame) and not frame.speed.time_lapse_end
-    return Click.STEP if not frame.playing and (is_early or not frame.at_rest) else Click.TIME_LAPSE
+    has_steps = (is_early or not frame.at_rest) and len(frame.scene.rows) <= _MOST_STEPS
+    return Click.STEP if has_steps and not frame.playing else Click.TIME_LAPSE
 
 
 def click_forward(lab: "Lab | VersusLab") -> bool:

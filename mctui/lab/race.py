@@ -61,10 +61,9 @@ def suggestions(scenario: Scenario, method: Method) -> list[tuple[str, str]]:
 
 def _candidates(scenario: Scenario, method: Method) -> Iterator[tuple[str, str, Sequence[str]]]:
     """An option, a question, and values to try."""
-    usual = scenario.method.as_dict()
-    for name in method.differences(scenario.method):
-        if name not in _NOT_RACED_UNASKED and spelled(usual[name]) != "none":
-            yield name, "Did your change help?", [spelled(usual[name])]
+    for name, usual in scenario.method_with({}).differences(method).items():
+        if name not in _NOT_RACED_UNASKED and usual is not None:
+            yield name, "Did your change help?", [spelled(usual)]
 
     is_control, has_exploring_starts = method.is_control, method.starts != "scenario"
     explores = method.epsilon > 0 or method.temperature is not None

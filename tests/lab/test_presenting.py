@@ -101,3 +101,12 @@ def test_a_clicker_steps_then_starts_the_time_lapse_then_leaves_and_comes_back_t
     lab.wait()
     assert lab.pace.time_lapse is None
     assert click_back(lab)
+
+
+def test_a_clicker_does_not_get_stuck_in_a_long_episode():
+    lab = lab_on("frozen-lake-8x8", starts="scenario", improve="episode", epsilon=1)
+    for _ in range(26):
+        if not lab.playing:
+            click_forward(lab)
+    assert lab.playing
+    assert len(lab.frame().scene.rows) > 12

@@ -145,6 +145,17 @@ def test_the_race_opens_on_what_the_world_is_about(name, vary):
     assert suggestions(scenario, scenario.method)[0][1] == vary
 
 
+def test_a_live_environments_defaults_are_no_change_of_the_users(write):
+    code = """
+class Coin:
+    actions = ["heads", "tails"]
+    def reset(self): return 0
+    def step(self, action): return 0, float(action == "heads"), True
+"""
+    agent = mctui.Agent(mctui.load(write(code, "coin.py")))
+    assert suggestions(agent.scenario, agent.method)[0][0] == "How often should it act at random?"
+
+
 @given(
     st.sampled_from([{}, {"policy": "random"}, {"temperature": 1}, {"starts": "focused"}, {"gamma": 0.5}]),
     st.sampled_from([{}, {"off_policy": "weighted", "epsilon": 1}, {"step_size": 0.3}]),

@@ -33,9 +33,7 @@ def _averages(method: Method) -> bool:
 
 
 MISTAKES = {
-    "last-visit": Mistake(
-        USUAL, "visits", "used the last visit instead of the first (easy to do when going backward)"
-    ),
+    "last-visit": Mistake(USUAL, "visits", "used the last visit in an episode instead of the first"),
     "every-visit": Mistake(
         USUAL,
         "visits",

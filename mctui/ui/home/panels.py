@@ -107,7 +107,8 @@ class Doors(HomePart):
             mark, style = ("›", colours.cursor) if index == home.door else (" ", colours.strong)
             page.put(0, y, pad(f"{mark} {door.title}", page.width - 3), style)
             page.put(page.width - 2, y, door.key, colours.accent)
-            for below, line in enumerate(wrapped(door.about, page.width - 3)[: lines - 1], y + 1):
+            about = wrapped(door.about, page.width - 3)
+            for below, line in enumerate(about if len(about) < lines else (), y + 1):
                 page.put(2, below, line, colours.muted)
             page.on_click(0, y, page.width, lines, partial(home.clicked_door, index))
 
