@@ -1,4 +1,4 @@
-"""Any mix of method options gives each command a result or a refusal: no traceback, and no library's warning."""
+"""Any mix of method options gives each command a result or a refusal, with no traceback or raw warning."""
 
 import json
 
