@@ -161,23 +161,28 @@ def _send(message: object, pipe: IO[bytes]) -> None:
 
 def _serve(asks: IO[bytes], answers: IO[bytes]) -> None:
     """The work of a process. Once its parent has gone, reading or writing a pipe fails, which ends it."""
-    next_beat = 0.0
+    turn = threading.Lock()
 
-    def heartbeat() -> bool:
-        # A seed may take hours. Watching `os.getppid` would not do, as on Windows it never changes.
-        nonlocal next_beat
-        if time.monotonic() > next_beat:
-            next_beat = time.monotonic() + _HEARTBEAT_SECONDS
-            _send(None, answers)
-        return False
+    def send(message: object) -> None:
+        with turn:
+            _send(message, answers)
 
+    def beat() -> None:
+        # A seed may take hours, and a user's `step` for ever. On Windows `os.getppid` would never change.
+        with suppress(OSError):
+            while True:
+                time.sleep(_HEARTBEAT_SECONDS)
+                send(None)
+        os._exit(1)
+
+    threading.Thread(target=beat, daemon=True).start()
     trials = TrialRunner(pickle.loads(pickle.load(asks)))
     trials.load_kernel()
     one_blas_thread()
-    _send("ready", answers)
+    send("ready")
     while True:
         variant, seeds = pickle.load(asks)
-        _send(trials.run(variant, seeds, heartbeat), answers)
+        send(trials.run(variant, seeds, bool))
 
 
 if __name__ == "__main__":
