@@ -59,7 +59,7 @@ def keys(name: str, source: str, size: tuple[int, int]) -> Iterator[Row]:
         terminal.press("f", "steps a second")
         terminal.watch(2)
         shading, answering, stopping = [], [], []
-        for reply in ["· N of the", "· largest", "· value"] * 20:
+        for reply in ["lowest N", "(?<!RMS )error of Q", r"value [−≤\d]|colour: value"] * 20:
             terminal.watch(random.uniform(0.05, 0.15))
             shading.append(1000 * terminal.press("v", reply))
         for _ in range(20):

@@ -4,6 +4,7 @@ Those modules import the engine inside `run`, so that `--help` and the home scre
 """
 
 import argparse
+import gc
 import io
 import os
 import re
@@ -87,6 +88,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="replace")
     # BLAS threads take long to start, and spin while they wait; nothing here gains from them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Importing makes many objects and no garbage, so looking for cycles meanwhile only costs time.
+    gc.set_threshold(300_000, 20, 100)
     try:
         return _dispatch(list(sys.argv[1:] if arguments is None else arguments))
     except InputError as error:

@@ -21,9 +21,9 @@ def flip(learner: Learner, state: int | None = None) -> Goal:
     model = learner.model
     _require_control(learner)
     if (model.action_counts.max() if state is None else model.action_counts[state]) == 1:
-        raise InputError("There is only one action to take, so no arrow can flip.")
+        raise InputError("There is only one action to take, so the policy cannot flip.")
     where = slice(None) if state is None else slice(model.first_pair[state], model.first_pair[state + 1])
-    description = "an arrow flips" if state is None else f"the arrow flips in {model.state_words(state)}"
+    description = "the policy flips" if state is None else f"the policy flips in {model.state_words(state)}"
     return Goal(description, lambda before, after: bool(after.flips_since(before)[where].any()))
 
 

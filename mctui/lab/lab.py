@@ -165,7 +165,7 @@ class Lab:
         self.set_mode(Mode.WATCH)
         tables = self.learner.estimates
         if goal.reached(tables, tables):
-            self._message = f"Already so: {goal.description}."
+            self._message = f"This is already true: {goal.description}."
         else:
             self._begin_job(f"until {goal.description}", self._run_until(goal))
 
@@ -262,7 +262,7 @@ class Lab:
     def change(self, method: Method, seed: int) -> None:
         """Use another method, or another seed, from the next episode on."""
         if self.learner.scenario.recorded:
-            raise InputError("A recording is learned with one method throughout. Restart to use another.")
+            raise InputError("The method cannot change in the middle of a recording. Restart to change it.")
         self._come_to_rest()
         if (method, seed) != (self.learner.method, self.learner.seed):
             self.timeline.change(method, None if seed == self.learner.seed else seed)
@@ -276,7 +276,7 @@ class Lab:
         old, was_moving = self.learner, self.playing or self._job is not None
         scenario, method = world or old.scenario, method or old.method
         if scenario.recorded and method.off_policy:
-            raise InputError("A recording holds no chances of actions, which off-policy learning needs.")
+            raise InputError("Off-policy learning needs the chance of each action, which a recording lacks.")
         own_method = not method.differences(scenario.method).keys() - {"gamma"}
         same = old.origin is not None and method == old.origin.method and world is None
         opening = scenario.recorded or (old.origin.opening if same and old.origin else own_method)

@@ -206,6 +206,7 @@ def launch(
     """Run the app in the terminal, and give its exit status."""
     # The screen shares the interpreter with the lab's thread: neither should wait long for the other.
     sys.setswitchinterval(0.0005)
+    gc.freeze()
     gc.set_threshold(50_000, 20, 100)
     with terminal_to_itself():
         app = MctuiApp(begin, theme, speed)

@@ -1,6 +1,6 @@
 """A frame together with how the user is looking at it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from enum import StrEnum
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -69,6 +69,13 @@ class LabView:
     def exact(self) -> "Solution | None":
         """The exact values, where they are solved and the user has asked to see them."""
         return self.exact_answer.assessment.values if self.reveal and self.exact_answer else None
+
+    def shows_the_same_as(self, other: "LabView") -> bool:
+        """In the world and in the table, which draw the exact answer only when the user asks for it."""
+        uses_exact = self.reveal or self.shading == Shading.ERROR
+        ignored = ("busy", "note", "" if uses_exact else "exact_answer")
+        parts = (part.name for part in fields(self) if part.name not in ignored)
+        return all(getattr(self, part) is getattr(other, part) for part in parts)
 
     @property
     def has_model(self) -> bool:

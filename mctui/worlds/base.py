@@ -1,5 +1,6 @@
 """What all kinds of world share: the common keys of a file, and the result of compiling one."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -11,6 +12,8 @@ from mctui import schema
 from mctui.engine.model import Floats, Model
 from mctui.errors import InputError, quoted, within
 from mctui.worlds.builder import total_chance
+
+PYTHON_FILE = re.compile(r"(.*\.py)(?::(\w+))?", re.IGNORECASE | re.DOTALL)  # env.py, or env.py:Name
 
 
 class ScenarioSpec(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):

@@ -52,7 +52,8 @@ def add_policy(scenario: Scenario, source: object, folder: Path | None = None) -
     """
     if isinstance(source, str) and (source in scenario.policies or not _is_file_name(source, folder)):
         return scenario, source
-    from mctui.worlds.user_tables.reading import PYTHON_FILE, TableReader
+    from mctui.worlds.base import PYTHON_FILE
+    from mctui.worlds.user_tables.reading import TableReader
 
     if folder is not None:
         if PYTHON_FILE.fullmatch(str(source)):

@@ -78,7 +78,7 @@ def _state_in_words(name: str) -> str:
 
 def _action_in_words(name: str) -> str:
     up, right = map(int, name.split(","))
-    return f"push {('↙↓↘', '← →', '↖↑↗')[up + 1][right + 1]}" if up or right else "no push"
+    return f"accelerate {('↙↓↘', '← →', '↖↑↗')[up + 1][right + 1]}" if up or right else "keep speed"
 
 
 def compile_world(spec: RacetrackSpec) -> CompiledWorld:

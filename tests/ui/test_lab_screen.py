@@ -79,7 +79,7 @@ async def test_manual_starts_on_a_grid_by_keys_and_by_mouse(write):
 async def test_driving_with_a_step_taken_back(write):
     async with using(lab_app(write(CORRIDOR))) as user:
         await user.press("d", "enter", "up", "left", "backspace", "right")
-        assert "Drive on from 0,1" in user.text
+        assert "Next action in 0,1" in user.text
         await user.press("right", "e")
         assert user.view.tables.q["0,0"] == {"up": 2, "right": 4, "down": None, "left": None}
         assert "Drive from 0,0?" in user.text
@@ -212,7 +212,7 @@ async def test_theme_and_speed_are_remembered():
 
 
 async def test_help_and_the_palette_come_from_the_bindings():
-    async with using(lab_app("safe-risky")) as user:
+    async with using(lab_app("safe-risky"), (120, 40)) as user:
         await user.press("question_mark")
         assert all(text in user.text for text in ("Play or pause", "Back an episode", "Save the run", "Quit"))
         await user.press("escape", "ctrl+p", *"one step")

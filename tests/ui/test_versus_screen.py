@@ -41,8 +41,8 @@ async def test_the_lab_offers_rivals_and_is_still_there_afterwards():
     async with using(lab_app("cliff")) as user:
         await user.press("e", "V")
         await user.see("Sarsa or Q-learning")
-        await user.press("1", "g")
-        await user.enter("3000")
+        await user.press("1")
+        await user.go_to(3000)
         await user.see("policy worth −17")
         await user.see("policy worth −13")
         assert "Return of each episode" in user.text

@@ -36,7 +36,7 @@ def stretches(pairs: Ints, cut: bool, head: int = 0, focus: int | None = None) -
 
 def _describe(begin: int, end: int, entry: int, lap: int) -> str:
     if lap and begin >= entry:
-        return f"round the same circle for {counted(end - begin, 'step')}"
+        return f"around the same circle for {counted(end - begin, 'step')}"
     return f"{end - begin:,} more steps"
 
 

@@ -21,14 +21,22 @@ class CurvePanel(Panel):
     """The captions follow every frame. The plots take longer to draw, so they follow less often."""
 
     def __init__(self, view: LabView) -> None:
+        self._is_cut = False
         super().__init__(view)
         self._plots: tuple[Plot | None, Plot | None] = None, None
         self._drawn_at, self._is_due = 0.0, False
+        self._basis: object = None  # all that it shows. Most steps change none of it.
 
     def titles(self) -> tuple[str, str]:
-        return "Exact value and error", "by episode"
+        return "Exact value and error", "lowest values cut off · " * self._is_cut + "by episode"
 
     def show(self, view: LabView) -> None:
+        frame = view.frame
+        basis = view.exact_answer, frame.points, frame.changes, frame.scene.finished, frame.at_rest
+        if basis == self._basis:
+            self.view = view
+            return
+        self._basis = basis
         super().show(view)
         if view.exact_answer and not self._is_due:
             self._is_due = True
@@ -81,6 +89,8 @@ class CurvePanel(Panel):
         # An empty line gives both plots the same axis, from the first episode on.
         axis = PlotLine([1, max(10, episodes)], [math.nan] * 2, BLUE)
         floor = floor_for(values, exact.optimal_value)
+        self._is_cut = floor is not None and frame.method.is_control
+        self.entitle(*self.titles())
         has_errors = any(math.isfinite(error) and error > 0 for error in errors)
         self._plots = (
             Plot([axis, PlotLine(counts, values, BLUE)], frame.changes, floor, exact.optimal_value),

@@ -13,11 +13,13 @@ from textual.containers import Horizontal, Vertical
 from textual.worker import get_current_worker
 
 from mctui.engine.estimates import Estimates
+from mctui.engine.model import Floats, Ints
 from mctui.engine.rounding import NOISE, Numbers, without_noise
 from mctui.engine.solver.assessment import Truth
 from mctui.lab.history.timeline import History
 from mctui.lab.history.tracing import AT_ONCE_STEPS, RETURN, TracedReturns, Tracer
 from mctui.notation import brief, compact, counted, fitted
+from mctui.ui.pane.group import BORDERS
 from mctui.ui.screen import BaseScreen
 from mctui.ui.widgets.bars import KeyBar, TitleBar
 from mctui.ui.widgets.canvas import FRAME_CSS, Canvas, Page
@@ -49,6 +51,7 @@ class InspectorScreen(BaseScreen):
     InspectorScreen {{
         .framed {{ {FRAME_CSS} height: 1fr; }}
         #facts {{ height: 2; }}
+        #histogram {{ max-height: 50%; }}
         Horizontal {{ height: 1fr; }}
         #returns {{ width: 41; max-width: 55%; height: 100%; }}
     }}
@@ -76,9 +79,10 @@ class InspectorScreen(BaseScreen):
         self._title_bar, self._key_bar = TitleBar(), KeyBar()
         self._list = _Part(self._paint_list, f"{self._noun.capitalize()}s, latest first", id="returns")
         self._course = _Part(self._paint_course, "How Q changed", "by N")
+        self._histogram = _Part(self._paint_histogram, f"Histogram of the {self._noun}s", id="histogram")
         self._parts = [
             _Part(self._paint_facts, id="facts"),
-            _Part(self._paint_histogram, f"Histogram of the {self._noun}s"),
+            self._histogram,
             self._course,
             self._list,
         ]
@@ -105,6 +109,7 @@ class InspectorScreen(BaseScreen):
         self._reached: int | None = None  # the episode that a replay under way has come back to
         self._tracer = self._new_tracer()
         self.returns = TracedReturns(np.zeros(0, RETURN), int(self._run.tables.n_array[pair]), 0, False)
+        self._tallies = self._count_returns()
 
     def _new_tracer(self) -> Tracer:
         history, episodes, tables = self._run
@@ -176,6 +181,8 @@ class InspectorScreen(BaseScreen):
         older = [("o", "stop")] if self._reached is not None else [("o", "older")] * self.returns.has_older
         keys = [("↑↓", self._noun), ("enter", "show its episode"), ("←→", "other pair"), *older]
         self._key_bar.show([*keys, ("question_mark", "help"), ("escape", "back")])
+        self._tallies = self._count_returns()
+        self._histogram.styles.height = max(1, len(self._tallies[0])) + BORDERS
         for part in self._parts:
             part.redraw()
 
@@ -212,7 +219,7 @@ class InspectorScreen(BaseScreen):
             scope = (
                 f"All {counted(returns.n, self._noun)}."
                 if returns.n
-                else f"This pair has had no {self._noun} yet."
+                else f"This action has no {self._noun} in this state yet."
             )
         else:
             scope = (
@@ -235,13 +242,14 @@ class InspectorScreen(BaseScreen):
             page.put(1, y, text)
             page.on_click(0, y, page.width, 1, partial(self.action_show, index))
 
-    def _paint_histogram(self, page: Page) -> None:
-        if not len(self.returns.rows):
-            return
+    def _count_returns(self) -> tuple[Floats, Ints]:
         values, counts = np.unique(self._shown(self.returns.rows["g"]), return_counts=True)
         # Sums of the same rewards in another order differ by rounding alone.
         firsts = np.flatnonzero(np.diff(values, prepend=-np.inf) > NOISE * np.abs(values))
-        values, counts = values[firsts], np.add.reduceat(counts, firsts)
+        return values[firsts], np.add.reduceat(counts, firsts)
+
+    def _paint_histogram(self, page: Page) -> None:
+        values, counts = self._tallies
         labels = [fitted(value, 7) for value in values[: page.height + 1]]
         if len(values) > page.height:
             edges = np.linspace(values[0], values[-1], page.height + 1)[:-1]

@@ -18,6 +18,8 @@ _LEAST_EPISODE, _AROUND_STEPS = 7, 6  # in lines; around its steps it has border
 
 
 class LabPanels(PanelGroup):
+    DRAWS_ONLY_THE_VIEW = True
+
     def __init__(self, view: LabView, clicks: Clicks) -> None:
         self.curve = EstimatePanel(view) if view.frame.scenario.is_live else CurvePanel(view)
         super().__init__(WorldPanel(view, clicks), TablePanel(view, clicks), EpisodePanel(view), self.curve)

@@ -175,8 +175,8 @@ class LabScreen(RunScreen[Lab, Frame]):
 
         model, state = self.view.model, self.pane.cursor_state
         choices: list[tuple[str, goals.GoalMaker]] = [
-            ("an arrow flips, anywhere", goals.flip),
-            (f"the arrow flips in {model.state_words(state)}", partial(goals.flip, state=state)),
+            ("the policy flips in any state", goals.flip),
+            (f"the policy flips in {model.state_words(state)}", partial(goals.flip, state=state)),
             ("every pair has been tried", goals.all_tried),
             *[("the policy is optimal", goals.optimal)] * (not self.frame.scenario.is_live),
         ]

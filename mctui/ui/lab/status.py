@@ -42,7 +42,9 @@ class StatusLine(Canvas):
         if view.busy:
             return [(view.busy, colours.accent)]
         if view.cursor.on_actions and not frame.is_waiting:
-            return [(f"{'Drive on from' if view.is_driving else 'First action in'} {state}:", colours.accent)]
+            return [
+                (f"{'Next action in' if view.is_driving else 'First action in'} {state}:", colours.accent)
+            ]
         if frame.paused_on_flip:
             question = [
                 ("Press ", colours.plain),

@@ -59,13 +59,13 @@ class VersusChart(Canvas):
         lines = [_line(kind, side, colour) for side, colour in zip(sides, SIDE_COLOURS, strict=True)]
         goal = optimum if kind == ChartKind.WORTH else math.nan
         notes = [f"⋯ best {brief(goal, 3)}"] * math.isfinite(goal)
-        notes += ["gaps: infinite"] * any(np.isinf(line.values).any() for line in lines)
+        notes += ["gaps: never ends"] * any(np.isinf(line.values).any() for line in lines)
         if kind != ChartKind.ERROR and (limits := _limits(lines)):
             lines = [
                 it._replace(values=np.where(np.isinf(it.values), np.nan, np.clip(it.values, *limits)))
                 for it in lines
             ]
-            notes.append("extremes not shown")
+            notes.append("extreme values cut off")
         is_averaged = kind == ChartKind.RETURN and sides[0].frame.scene.finished > _LAST_SINGLE_EPISODE
         self._plot = Plot(lines, floor=0 if kind == ChartKind.ERROR else None, goal=goal, lettered=True)
         self.entitle(kind.value, " · ".join([*notes, "by episode" + ", averaged" * is_averaged]))

@@ -31,6 +31,8 @@ class LastUpdatePanel(Panel):
         parts = broken_before_arithmetic(self.text or self._before_any_update(), page.width - 2)
         if len(parts) > 1 and cell_len(parts[0]) > page.width - 2:
             parts[0] = parts[0].partition("  N = ")[0]  # the arithmetic needs the other lines
+        if cell_len(parts[-1]) > page.width - 2:  # keep what is in brackets on one line
+            parts[-1:] = parts[-1].replace(" × (", " ×\n(", 1).split("\n")
         lines = [line for part in parts for line in wrapped(part, page.width - 2)]
         if len(parts) > 1 and len(lines) > page.height:
             del lines[0]  # the arithmetic matters most
@@ -67,6 +69,7 @@ class VersusPanels(PanelGroup):
     }}
     """
     ROOM_FOR_SEVERAL = Size(10, 6)
+    DRAWS_ONLY_THE_VIEW = True
 
     def __init__(self, view: LabView, clicks: Clicks) -> None:
         self.last_update = LastUpdatePanel(view)

@@ -51,7 +51,7 @@ class VersusScreen(RunScreen[VersusLab, VersusFrame]):
         *SCENARIO_KEYS,
     ]
     LEGEND = (
-        "@ the agent   • its trail   ● • · fading traces   ✗ not a best action\n"
+        "@ the agent   ╍╍ this episode   ● • · fading traces   ✗ not a best action\n"
         "The blue line on a grid is the policy's most likely route from the start.\n"
         "policy worth: the exact return of that policy, on average, from the start."
     )
@@ -239,5 +239,5 @@ class VersusScreen(RunScreen[VersusLab, VersusFrame]):
 
     def action_repeat(self) -> None:
         scenario, methods, seed = self._matchup.scenario, self._matchup.methods, self.view.frame.seed
-        refusal = "No command opens this: it is a recording, or the world's file has changed."
+        refusal = "No command can open these two: this is a recording, or the world's file has changed."
         self.send(lambda _: versus_command(scenario, methods, seed), partial(self.show_command, refusal))

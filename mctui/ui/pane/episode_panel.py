@@ -168,4 +168,4 @@ def broken_before_arithmetic(text: str, width: int) -> list[str]:
 def _fold(row: Row, width: int) -> str:
     if "circle" not in row.fold:
         return f"⋮ {row.fold}"
-    return text if len(text := f"↻ {row.fold}") <= width else f"↻ {row.steps:,} steps circling"
+    return text if len(text := f"↻ {row.fold}") <= width else f"↻ {row.steps:,} steps in a circle"

@@ -32,6 +32,7 @@ class PanelGroup(Widget):
 
     DEFAULT_CSS = "PanelGroup { height: 1fr; }"
     ROOM_FOR_SEVERAL = Size(50, 12)  # in less, only the active panel shows
+    DRAWS_ONLY_THE_VIEW = False  # so that the same view need not be drawn twice
 
     def __init__(self, world: WorldPanel, table: TablePanel, episode: EpisodePanel, *others: Panel) -> None:
         self._panels = (world, table, episode, *others)
@@ -63,9 +64,14 @@ class PanelGroup(Widget):
         needs_layout = view.model is not self.view.model or view.reveal != self.view.reveal
         self.view = view
         for panel in self._panels if needs_layout or not self.size.area else self.places(self.size):
-            panel.show(view)
+            if needs_layout or not self._is_up_to_date(panel, view):
+                panel.show(view)
         if needs_layout:
             self._lay_out_again()
+
+    def _is_up_to_date(self, panel: Panel, view: LabView) -> bool:
+        is_costly = panel in (self.world, self.table)
+        return self.DRAWS_ONLY_THE_VIEW and is_costly and view.shows_the_same_as(panel.view)
 
     def on_resize(self) -> None:
         self.show(self.view)

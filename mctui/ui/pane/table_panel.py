@@ -79,7 +79,9 @@ class TablePanel(Panel):
         x = page.put(1, 0, "".join(heads), colours.muted)
         page.put(x, 0, "exact".rjust(_NUMBER) * view.reveal, colours.exact)
         first_line = partial(self._first_line, stacked)
-        states = [bisect_right(range(model.state_count), line, key=first_line) - 1 for line in shown]
+        top = bisect_right(range(model.state_count), shown.start, key=first_line) - 1
+        first_lines = [first_line(state) for state in range(top, min(top + len(shown), model.state_count))]
+        states = [top + bisect_right(first_lines, line) - 1 for line in shown]
         pairs = [line - stacked * (state + 1) for line, state in zip(shown, states, strict=True)]
         # A disastrous Q that is out of sight must not flatten the bars that are in sight.
         q = view.tables.shown_q[[max(0, pair) for pair in pairs]]

@@ -11,6 +11,7 @@ from mctui.notation import brief
 from mctui.ui.view import LabView, Shading
 from mctui.ui.widgets.canvas import Page, Span
 from mctui.ui.widgets.palette import SHADES, Palette
+from mctui.ui.widgets.raster import LineMemory, Raster
 
 UP, RIGHT, DOWN, LEFT = range(4)
 MOVES = [(-1, 0), (0, 1), (1, 0), (0, -1)]
@@ -35,6 +36,10 @@ class WorldPicture:
 
     def __init__(self, model: Model) -> None:
         self.model = model
+        self._lines: LineMemory = {}
+
+    def new_raster(self, width: int, height: int) -> Raster:
+        return Raster(width, height, self._lines)
 
     def paint(self, page: Page, view: LabView, clicks: Clicks) -> None:
         raise NotImplementedError

@@ -20,7 +20,7 @@ from mctui.worlds.cards import CardsLayout, StrategyChart
 _MARGIN, _NARROW_MARGIN, _HEADINGS, _CARD_LINES, _WIDTH_FOR_NUMBERS = 7, 5, 2, 4, 5
 _YOURS, _DEALERS, _NO_HAND = "your sum", "dealer's card", -1
 _SHORT_AXES = {_YOURS: "you", _DEALERS: "dealer"}
-_TITLES = {"hard": ("hard hands: no ace counts 11", "hard"), "soft": ("soft hands: an ace counts 11", "soft")}
+_TITLES = {"hard": ("hard hands: no usable ace", "hard"), "soft": ("soft hands: ace counts as 11", "soft")}
 
 
 class _Place(NamedTuple):

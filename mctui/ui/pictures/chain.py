@@ -51,7 +51,11 @@ class ChainPicture(WorldPicture):
         return [*key, [("■", colours.plain), (" end", colours.muted)]]
 
     def paint(self, page: Page, view: LabView, clicks: Clicks) -> None:
-        colours, count, raster = page.colours, self.model.state_count, Raster(page.width, page.height)
+        colours, count, raster = (
+            page.colours,
+            self.model.state_count,
+            self.new_raster(page.width, page.height),
+        )
         pitch = max(_NARROWEST, min(_WIDEST, (page.width - 2 * _END_WIDTH) // count))
         states = self._scroll.visible(max(1, (page.width - 2 * _END_WIDTH) // pitch), count, view.focus_state)
         left, bar_lines = (page.width - pitch * len(states)) // 2, max(0, min(_TALLEST_BAR, page.height - 5))

@@ -62,7 +62,7 @@ class TrackPicture(WorldPicture):
         return [*key, [("⠒⠒", colours.route), (" racing line", colours.muted)]]
 
     def paint(self, page: Page, view: LabView, clicks: Clicks) -> None:
-        colours, focus, raster = page.colours, view.focus_state, Raster(page.width, page.height)
+        colours, focus, raster = page.colours, view.focus_state, self.new_raster(page.width, page.height)
         window = self._board.window(page.width, page.height, None if focus is None else self._cell(focus))
         self._draw_track(raster, window, view, colours)
         window.draw_numbers(raster, colours)
@@ -94,9 +94,12 @@ class TrackPicture(WorldPicture):
         window.on_click(page, partial(self._click, view, clicks))
 
     def _draw_track(self, raster: Raster, window: Window, view: LabView, colours: Palette) -> None:
-        """Each cell is shaded by its slowest state, which is the one most alike from cell to cell."""
+        """A cell is shaded by its slowest state, if known, which is most alike from cell to cell."""
         runs, wrong = self._run_at[window.part], self._wrong_runs(view)
-        levels = view.shade_levels(np.where(runs >= 0, view.state_numbers[self._firsts[runs]], np.nan))
+        numbers = view.state_numbers
+        slowest, highest = numbers[self._firsts], np.fmax.reduceat(numbers, self._firsts)
+        by_run = np.where(np.isnan(slowest), highest, slowest)
+        levels = view.shade_levels(np.where(runs >= 0, by_run[runs], np.nan))
         for (down, across), mark in np.ndenumerate(self.layout.marks[window.part]):
             cell, run = (window.rows[down], window.columns[across]), runs[down, across]
             paper = {WALL: colours.wall, FINISH: colours.prize}.get(

@@ -3,7 +3,7 @@
 Text put here is never markup, so users' names are safe.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from copy import copy
 from operator import itemgetter
 from typing import Any
@@ -14,6 +14,7 @@ from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 from textual import events
+from textual.filter import ANSIToTruecolor, LineFilter
 from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
@@ -187,6 +188,10 @@ class Canvas(Widget):
         if (title, subtitle) != self._titles:
             self._titles = title, subtitle
             self.border_title, self.border_subtitle = as_text(title), as_text(subtitle)
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        """The palette has no ANSI colours, so there are none to convert."""
+        return [it for it in super().get_line_filters() if not isinstance(it, ANSIToTruecolor)]
 
     def render_lines(self, crop: Region) -> list[Strip]:
         page = self._page

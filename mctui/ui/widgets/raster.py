@@ -9,6 +9,8 @@ from rich.style import Style
 from mctui.ui.widgets.canvas import Page, Span
 
 Point = tuple[int, int]  # column and line
+Piece = tuple[int, str, Style]
+LineMemory = dict[int, tuple[object, list[Piece]]]
 THIN, THICK = 1, 2
 
 # A sign for each way that lines can meet. Its index has a digit in base 3 for up, right, down and left.
@@ -21,8 +23,9 @@ _BRAILLE, _DOTS = 0x2800, ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80
 class Raster:
     """Each place has a sign, the sign's ink, and the paper behind it. What falls outside is dropped."""
 
-    def __init__(self, width: int, height: int) -> None:
-        self.width, self.height = width, height
+    def __init__(self, width: int, height: int, memory: LineMemory | None = None) -> None:
+        """With the `memory` of an earlier raster, lines that have not changed are copied more quickly."""
+        self.width, self.height, self._memory = width, height, {} if memory is None else memory
         self._signs = [[" "] * width for _ in range(height)]
         self._inks: list[list[Style | None]] = [[None] * width for _ in range(height)]
         self._papers: list[list[Style | None]] = [[None] * width for _ in range(height)]
@@ -68,21 +71,25 @@ class Raster:
             self.text(x, y, chr(_BRAILLE | bits), ink)
 
     def copy_to(self, page: Page, left: int = 0, top: int = 0) -> None:
-        plain = page.colours.plain
-        for y, (signs, inks, papers) in enumerate(
-            zip(self._signs, self._inks, self._papers, strict=True), top
-        ):
-            if not 0 <= y < page.height or not signs:
-                continue
-            pieces, begin, ink, paper = page.lines[y], 0, None, papers[0]
-            for x, sign in enumerate(signs):
-                # A space looks the same in any ink, and fewer pieces are quicker to show.
-                if papers[x] is not paper or (sign != " " and ink is not None and inks[x] is not ink):
-                    pieces.append((left + begin, "".join(signs[begin:x]), (paper or plain) + ink))
-                    begin, ink, paper = x, None, papers[x]
-                if sign != " ":
-                    ink = inks[x] or plain
-            pieces.append((left + begin, "".join(signs[begin:]), (paper or plain) + ink))
+        for y, line in enumerate(zip(self._signs, self._inks, self._papers, strict=True)):
+            if 0 <= top + y < page.height and self.width:
+                if (known := self._memory.get(y)) is None or known[0] != (left, line):
+                    known = self._memory[y] = (left, line), _pieces(*line, left, page.colours.plain)
+                page.lines[top + y] += known[1]
+
+
+def _pieces(
+    signs: list[str], inks: list[Style | None], papers: list[Style | None], left: int, plain: Style
+) -> list[Piece]:
+    pieces, begin, ink, paper = [], 0, None, papers[0]
+    for x, sign in enumerate(signs):
+        # A space looks the same in any ink, and fewer pieces are quicker to show.
+        if papers[x] is not paper or (sign != " " and ink is not None and inks[x] is not ink):
+            pieces.append((left + begin, "".join(signs[begin:x]), (paper or plain) + ink))
+            begin, ink, paper = x, None, papers[x]
+        if sign != " ":
+            ink = inks[x] or plain
+    return [*pieces, (left + begin, "".join(signs[begin:]), (paper or plain) + ink)]
 
 
 class Wires:

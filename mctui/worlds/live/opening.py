@@ -11,12 +11,12 @@ from mctui.engine.live.scenario import SharedInstance
 from mctui.engine.scenario import Scenario
 from mctui.errors import InputError
 from mctui.formats.disk import shown
+from mctui.worlds.base import PYTHON_FILE
 from mctui.worlds.gymnasium import GymnasiumSpec, with_capture, with_table_of
 from mctui.worlds.importers.gymnasium_tables import NoTable
 from mctui.worlds.live.python_file import PythonFile, instance_of, is_environment
 from mctui.worlds.live.scenarios import GymnasiumMaker, live_scenario
 from mctui.worlds.scenarios import compile_scenario
-from mctui.worlds.user_tables.reading import PYTHON_FILE
 
 TABLE_ABOUT = "An exact model of Gymnasium's environment. Values leave out any time limit that it has."
 _LIVE_ABOUT = "A live environment. Its rules are unknown, so the screen shows only what the agent has seen."

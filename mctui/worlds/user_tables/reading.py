@@ -16,6 +16,7 @@ from mctui.formats import array_files
 from mctui.formats.code_fences import unfenced, without_remarks
 from mctui.formats.disk import decode, read_bytes, shown
 from mctui.formats.toml_files import read_toml
+from mctui.worlds.base import PYTHON_FILE
 from mctui.worlds.grid import GridLayout, read_drawing
 from mctui.worlds.importers.model_files import is_toml, read_json
 from mctui.worlds.user_tables.arrays import read_array
@@ -25,7 +26,6 @@ from mctui.worlds.user_tables.names import WorldNames
 from mctui.worlds.user_tables.sheets import read_table_sheet
 from mctui.worlds.user_tables.table import Kind, UserTable
 
-PYTHON_FILE = re.compile(r"(.*\.py)(?::(\w+))?", re.IGNORECASE | re.DOTALL)
 _PICKLES = (".pkl", ".pickle", ".p", ".pt", ".pth", ".joblib", ".dill")
 _WRAPPERS: dict[str, Kind] = {
     **dict.fromkeys(["q", "q_table", "qtable", "q_values"], "q"),

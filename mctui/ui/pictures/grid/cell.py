@@ -8,7 +8,7 @@ from rich.style import Style
 
 from mctui.notation import percent
 from mctui.ui.pictures.base import DOWN, LEFT, RIGHT, UP
-from mctui.ui.pictures.board import Cell, Window
+from mctui.ui.pictures.board import Window
 from mctui.ui.view import LabView, Shading
 from mctui.ui.widgets.palette import Palette
 from mctui.ui.widgets.raster import Raster
@@ -16,7 +16,7 @@ from mctui.worlds.grid import EXIT, STEPS
 
 HEADS = "▲▶▼◀■↗↘↙↖"  # by direction
 _SLANTED = {5: "◥╱", 6: "◢╲", 7: "◣╱", 8: "◤╲"}  # a head and a tail, for where there are two lines
-_WIDE = {UP: "◢◣", DOWN: "◥◤"}  # for where there is only one line
+_WIDE = {UP: "◢◣", DOWN: "◥◤", LEFT: "◀━", RIGHT: "━▶"}
 _LARGE = (  # by direction, in three lines
     (" ▄█▄ ", "▀▀█▀▀", "  █  "),
     ("    █▄ ", "▀▀▀▀██▀", "    ▀  "),
@@ -37,9 +37,9 @@ _READING_ORDER = (8, 3, 7, 0, 2, 5, 1, 6, EXIT)  # of tied directions, from left
 class Box:
     """A cell's inside, which takes a text only where it would touch no other."""
 
-    def __init__(self, raster: Raster, window: Window, cell: Cell, ink: Style | None = None) -> None:
+    def __init__(self, window: Window, ink: Style | None = None) -> None:
         """`ink` replaces every other, on a paper that they would not show on."""
-        self._raster, (self._x, self._y), self._ink = raster, window.corner(*cell), ink
+        self._ink, self._texts = ink, list[tuple[int, int, str, Style | None]]()
         # Without borders, the last column keeps a cell's text apart from its neighbour's.
         self.width, self.height = window.cell_width - (not window.border), window.cell_height
         self._middle = (window.cell_width - 1) // 2
@@ -55,9 +55,13 @@ class Box:
             with_gaps = ((1 << length + 2 * gap) - 1) << x >> gap
             if 0 <= line < self.height and not self._taken[line] & with_gaps:
                 self._taken[line] |= ((1 << length) - 1) << x
-                self._raster.text(self._x + x, self._y + line, text, self._ink or ink)
+                self._texts.append((x, line, text, self._ink or ink))
                 return True
         return False
+
+    def draw(self, raster: Raster, left: int, top: int) -> None:
+        for x, y, text, ink in self._texts:
+            raster.text(left + x, top + y, text, ink)
 
     @property
     def corners(self) -> list[Spot]:
@@ -73,7 +77,33 @@ class StateCell(NamedTuple):
     badges: list[tuple[str, Style]]  # other marks, the most needed first
 
 
-def write_state(box: Box, cell: StateCell, view: LabView, colours: Palette) -> None:
+class StateBoxes:
+    """Keeps the box of each state in sight, as most of them stay the same from one frame to the next."""
+
+    def __init__(self) -> None:
+        self._boxes: dict[int, tuple[object, Box]] = {}
+        self._basis: object = None
+
+    def begin(self, window: Window, view: LabView, colours: Palette) -> None:
+        """Call it once for each frame."""
+        basis = window, view.scale, view.shading, view.frame.method, view.exact, colours
+        if basis != self._basis:
+            self._boxes, self._basis = {}, basis
+
+    def box(
+        self, window: Window, cell: StateCell, paper: Style | None, view: LabView, colours: Palette
+    ) -> Box:
+        pairs = view.model.pairs_of(cell.state)
+        columns = view.pair_numbers, view.tables.n_array, view.tables.base
+        numbers = [it[pairs.start : pairs.stop].tobytes() for it in columns]
+        content = cell, paper, numbers, view.state_numbers[cell.state].tobytes()
+        if (known := self._boxes.get(cell.state)) is None or known[0] != content:
+            known = self._boxes[cell.state] = content, Box(window, paper)
+            _write_state(known[1], cell, view, colours)
+        return known[1]
+
+
+def _write_state(box: Box, cell: StateCell, view: LabView, colours: Palette) -> None:
     exact = view.exact.v_array[cell.state] if view.exact and view.shading == Shading.VALUE else None
     least_width = _WIDTH_FOR_EIGHT if len(cell.directions) > 4 else _WIDTH_FOR_FOUR_VALUES
     has_q = box.width >= least_width and box.height >= 3 + (exact is not None) and len(cell.directions) > 1
@@ -138,7 +168,10 @@ def _write_arrows(box: Box, cell: StateCell, has_q: bool, is_row: bool, tallest:
         return False
     spot = -1 if is_row else 0, box.middle_line
     if len(cell.arrows) > 1:
-        heads = "".join(HEADS[it] for it in _READING_ORDER if it in cell.arrows)
+        tied = [it for it in _READING_ORDER if it in cell.arrows]
+        heads, wide = "".join(HEADS[it] for it in tied), " ".join(_WIDE.get(it, HEADS[it]) for it in tied)
+        if len(tied) < 4 and box.width >= 9 and not is_row and box.put(wide, cell.ink, spot):
+            return True
         is_few = len(heads) < 4 and len(heads) <= (2 if is_row else 3)
         return (is_few and box.put(heads, cell.ink, spot)) or box.put(cell.small_sign, cell.ink, spot)
     direction = cell.arrows[0]
@@ -155,7 +188,7 @@ def _write_arrows(box: Box, cell: StateCell, has_q: bool, is_row: bool, tallest:
         return any(box.put(it + head if direction == RIGHT else head + it, cell.ink, spot) for it in shafts)
     first = max(has_q, box.middle_line - 1)
     if direction in (UP, DOWN) and tallest > 1:
-        signs = head + "┃"
+        signs = [_WIDE[direction], "▕▏"] if box.width >= 9 else [head, "┃"]
         for line, sign in enumerate(signs if direction == UP else signs[::-1], first):
             box.put(sign, cell.ink, (0, line))
         return True

@@ -12,7 +12,7 @@ from mctui.lab.playback.scene import Row
 from mctui.notation import percent, signed
 from mctui.ui.pictures.base import Clicks, Key, WorldPicture, emphasis, return_text, state_mark
 from mctui.ui.pictures.board import Board, Cell, Window, next_filled
-from mctui.ui.pictures.grid.cell import HEADS, Box, StateCell, write_state
+from mctui.ui.pictures.grid.cell import HEADS, Box, StateBoxes, StateCell
 from mctui.ui.pictures.grid.paths import Move, draw_moves, move_of, route_of
 from mctui.ui.view import LabView
 from mctui.ui.widgets.canvas import Page, Span, centre
@@ -34,6 +34,7 @@ class GridPicture(WorldPicture):
         self._directions = np.array(layout.directions)
         self.actions_are_arrows = not layout.has_diagonals  # the arrow keys reach only four directions
         self._sign_of_bits = _signs_of_bits(layout.has_diagonals)
+        self._boxes = StateBoxes()
         self._route = lru_cache(1)(self._route_moves)
 
     def wanted_size(self) -> tuple[int, int]:
@@ -73,10 +74,10 @@ class GridPicture(WorldPicture):
             key += [[("=exact", colours.exact)]]
         if view.shows_route and self._route(tables):
             key.append([("━━", colours.route), (" route", colours.muted)])
-        return [*key, [("╍╍", colours.accent), (" this episode", colours.muted)]]
+        return key + [[("╍╍", colours.accent), (" this episode", colours.muted)]] * bool(view.scene.rows)
 
     def paint(self, page: Page, view: LabView, clicks: Clicks) -> None:
-        layout, colours, raster = self.layout, page.colours, Raster(page.width, page.height)
+        layout, colours, raster = self.layout, page.colours, self.new_raster(page.width, page.height)
         focus = None if view.focus_state is None else layout.place_of(view.focus_state)
         window = self._board.window(page.width, page.height - bool(layout.wind), focus)
         route = self._route(view.tables) if view.shows_route else []
@@ -206,6 +207,7 @@ class GridPicture(WorldPicture):
             needs_more = np.isin(states, [it for it in named if it is not None]) | wrong
             needs_more |= (marks != FLOOR) & (marks != WALL)
 
+        self._boxes.begin(window, view, colours)
         for down, across in np.argwhere(needs_more).tolist():
             cell, state = (window.rows[down], window.columns[across]), int(states[down, across])
             mark, sign, paper = str(marks[down, across]), str(signs[down, across]), special.get(cell)
@@ -223,7 +225,7 @@ class GridPicture(WorldPicture):
             directions = self._directions[model.pair_action[model.pairs_of(state)]].tolist()
             arrows = [direction for direction in directions if bits[down, across] >> direction & 1]
             content = StateCell(state, directions, arrows, sign, ink, badges)
-            write_state(Box(raster, window, cell, paper), content, view, colours)
+            self._boxes.box(window, content, paper, view, colours).draw(raster, *window.corner(*cell))
 
     def _write_tile(self, raster: Raster, window: Window, cell: Cell, mark: str, is_reached: bool) -> None:
         (x, y), tile = window.corner(*cell), self.layout.tiles.get(mark)
@@ -231,11 +233,12 @@ class GridPicture(WorldPicture):
             raster.text(x, y + line, (" " if tile else "▒") * window.cell_width)
         if tile is None:
             return
-        box, name = Box(raster, window, cell), "@" if is_reached and tile.then == "end" else mark
+        box, name = Box(window), "@" if is_reached and tile.then == "end" else mark
         reward = "" if tile.reward is None else signed(tile.reward)
         if not (box.height == 1 and box.put(f"{name} {reward}".strip(), None, (0, 0))):
             box.put(name, None, (0, box.middle_line))
             box.put(reward, None, (0, box.middle_line + 1))
+        box.draw(raster, x, y)
 
     def _write_return(self, raster: Raster, window: Window, view: LabView, colours: Palette) -> None:
         """A tag on the state that is learning, with an arrowhead on the side that the return came from."""

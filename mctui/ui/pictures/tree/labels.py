@@ -31,6 +31,11 @@ class Labels:
         self._mixed = view.tables.mixed_policy
         self.branches = cache(self._branches)
 
+    def basis(self) -> object:
+        """All that the layout of a small world depends on. It seldom changes from frame to frame."""
+        pairs = range(self.model.pair_count)
+        return self._view.reveal, [(self.action(pair), self.branches(pair)) for pair in pairs]
+
     def state(self, state: int) -> str:
         return clip(self.model.state_words(state), self._name_width)
 

@@ -29,6 +29,7 @@ class TreePicture(WorldPicture):
         self.is_wide = model.pair_count <= 4
         self.usual_steps = min(self.usual_steps, model.state_count + 1)
         self._scroll = Scroll(margin=2)
+        self._planned: tuple[object, Tree] | None = None
         starts = model.next_state[model.start_outcomes][:SMALL_PAIRS].tolist()
         self._starts = [state for state in starts if state != END]
 
@@ -53,7 +54,11 @@ class TreePicture(WorldPicture):
     def paint(self, page: Page, view: LabView, clicks: Clicks) -> None:
         labels, focus = Labels(view, page.width), view.focus_state
         if self.shows_q:
-            tree = largest_that_fits(labels, page.width - 2 * (page.width > 80), page.height, self._starts)
+            basis = page.width, page.height, labels.basis()
+            if self._planned is None or self._planned[0] != basis:
+                width = page.width - 2 * (page.width > 80)
+                self._planned = basis, largest_that_fits(labels, width, page.height, self._starts)
+            tree = self._planned[1]
         else:
             first = self._starts[:1] if focus is None else [focus]
             tree = to_be_scrolled(labels, page.width, first, page.height)
@@ -67,7 +72,7 @@ class TreePicture(WorldPicture):
         )
         left = max(0, (page.width - tree.width) // 2)
 
-        raster = Raster(page.width - left, tree.height)
+        raster = self.new_raster(page.width - left, tree.height)
         _Drawing(raster, tree, labels, view, page.colours).draw()
         raster.copy_to(page, left, top)
         for edge in tree.edges:
