@@ -34,7 +34,7 @@ def _stencil(sign, bold):
                 draw.circle((2 + 4.5 * across, 2 + 4.5 * down), 1.2, 255)
     else:
         draw.text((0, 0), sign, 255, font(bold and not "─" <= sign <= "╿"))  # nor any bold lines
-    return stencil
+    return stencil.point(lambda level: round(level / 85) * 85)  # four levels keep the files small
 
 
 def photograph(app):

@@ -1,26 +1,33 @@
-"""How the main screens look. After a change that is meant: `pytest --snapshot-update`, and look at them."""
+"""How each screen looks. To accept a change, run this file with --snapshot-update, and read the diff."""
+
+import zlib
 
 import pytest
+from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
-from tests.support.piloting import User, lab_app
-
-SCENES = {
-    "backward pass": ("safe-risky", (80, 24), "textual-dark", ["n"] * 4, "best action in"),
-    "manual start": ("gridworld", (80, 24), "textual-light", ["m", "up", "enter"], "act"),
-    "exact answer": ("blackjack", (100, 24), "textual-dark", [*"eee", "t"], "exact: optimal"),
-}
+from tests.support.screens import SCREENS, showing
 
 
-@pytest.mark.parametrize("scene", SCENES)
-def test_the_lab_looks_as_it_did(snap_compare, scene):
-    source, size, theme, keys, last_to_show = SCENES[scene]
+class TextFile(SingleFileSnapshotExtension):
+    _file_extension, _write_mode = "txt", WriteMode.TEXT
 
-    async def arrange(pilot):
-        user, pilot.app.theme = User(pilot), theme
-        await user.settle()
-        await user.press(*keys)
-        await user.see(last_to_show)
-        await user.until(lambda: user.view.exact_answer and user.view.exact_answer.tables is user.view.tables)
-        await user.settle()
 
-    assert snap_compare(lab_app(source), terminal_size=size, run_before=arrange)
+def colours_of(app):
+    """A checksum. To see the colours, use docs/make_sheets.py."""
+    styles = [
+        f"{style.color and style.color.triplet}{style.bgcolor and style.bgcolor.triplet}{bool(style.bold)}"
+        for strip in app.screen._compositor.render_strips()
+        for text, style, _ in strip
+        for _ in text
+    ]
+    return f"{zlib.crc32(''.join(styles).encode()):08x}"
+
+
+@pytest.mark.parametrize("name", SCREENS)
+async def test_screen(name, snapshot, tmp_path, monkeypatch):
+    lines = []
+    for size, theme in (((80, 24), "dark"), ((160, 45), "light")):
+        monkeypatch.setenv("MCTUI_HOME", str(tmp_path / theme))
+        async with showing(name, size, theme) as user:
+            lines += [f"{size[0]}x{size[1]}, {theme}, colours {colours_of(user.app)}", *user.lines(), ""]
+    assert "\n".join(line.rstrip() for line in lines) == snapshot(extension_class=TextFile)
