@@ -50,7 +50,7 @@ def test_a_worksheet_passes_with_the_values_of_its_key(cli, write, name):
     sheet = cli("quiz", name, "--seed=3", "--gamma=0.8")[1]
     key = cli("quiz", name, "--seed=3", "--gamma=0.8", "--key")[1].partition("(a mistake)\n")[2]
     rows = [re.split(r"\s{2,}", line.strip()) for line in key.partition("\n\n")[0].splitlines()]
-    answers = "\n".join(f"{row[0]} = {row[1]}".replace("= ~", "~") for row in rows)
+    answers = "\n".join(f"{row[0]} = {row[1]}" for row in rows)
     assert cli("estimate", write(sheet, "sheet.txt"), "--check", answers)[0] == 0
     assert mctui.estimate(sheet).method.gamma == 0.8
 

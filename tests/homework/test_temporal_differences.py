@@ -292,9 +292,7 @@ def test_a_worksheet_passes_with_the_values_of_its_key(cli, write, world, algori
     sheet = cli("quiz", world, "--seed=3", "--algorithm", algorithm)[1]
     key = cli("quiz", world, "--seed=3", "--algorithm", algorithm, "--key")[1].partition("(to compare)\n")[2]
     rows = [line.strip().split("  ") for line in key.partition("\n\n")[0].splitlines()]
-    answers = "\n".join(
-        f"{row[0]} = {next(filter(None, row[1:])).strip()}".replace("= ≈", "≈") for row in rows
-    )
+    answers = "\n".join(f"{row[0]} = {next(filter(None, row[1:])).strip()}" for row in rows)
     options = ["--step-size=0.5"] * (algorithm not in ("batch-td", "model")) + ["--epsilon=0.2"] * (
         "expected" in algorithm
     )

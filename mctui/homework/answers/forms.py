@@ -37,7 +37,8 @@ _ACTION_HEADINGS = (
 _MOST_NUMBERED = 64
 _OUTER_BARS = re.compile(r"^\||\|[ \r]*$", re.MULTILINE)  # of a Markdown table
 _VALUE = re.compile(
-    r"[=:≈~]\s*+([+\-−–]?\s?(?:[\d.]++(?:[eE][+-]?\d++)?(?:\s?/\s?\d++)?|(?i:nan|inf)))(?=[\s,;]|$)"
+    r"(?:[=:]\s*+[≈~]|[=:≈~])\s*+"
+    r"([+\-−–]?\s?(?:[\d.]++(?:[eE][+-]?\d++)?(?:\s?/\s?\d++)?|(?i:nan|inf)))(?=[\s,;]|$)"
     r"(?!\s*+(?:[=≈~]|[-+−*×·/]\s(?![QVU][(\[])))"  # else it is only a step of the working
 )
 _NOT_FINITE = re.compile(r"[+-]?inf(?:inity)?|#(?:div/0!|num!|n/a|value!)", re.IGNORECASE)
