@@ -62,10 +62,10 @@ class VersusChart(Canvas):
         notes += ["gaps: never ends"] * any(np.isinf(line.values).any() for line in lines)
         if kind != ChartKind.ERROR and (limits := _limits(lines)):
             lines = [
-                it._replace(values=np.where(np.isinf(it.values), np.nan, np.clip(it.values, *limits)))
+                it._replace(values=np.where(np.clip(it.values, *limits) == it.values, it.values, np.nan))
                 for it in lines
             ]
-            notes.append("extreme values cut off")
+            notes.append("extreme values left out")
         is_averaged = kind == ChartKind.RETURN and sides[0].frame.scene.finished > _LAST_SINGLE_EPISODE
         self._plot = Plot(lines, floor=0 if kind == ChartKind.ERROR else None, goal=goal, lettered=True)
         self.entitle(kind.value, " · ".join([*notes, "by episode" + ", averaged" * is_averaged]))
@@ -85,7 +85,7 @@ def _line(kind: ChartKind, side: Side, colour: int) -> PlotLine:
 
 
 def _limits(lines: Sequence[PlotLine]) -> tuple[float, float] | None:
-    """Where to cut off the first episodes' extremes, if they would flatten the later part of the lines."""
+    """Where to leave out the first episodes' extremes, if they would flatten the later part of the lines."""
     values = [np.asarray(line.values, float) for line in lines]
     whole, late = np.concatenate(values), np.concatenate([it[-len(it) // 3 :] for it in values])
     whole, late = whole[np.isfinite(whole)], late[np.isfinite(late)]
