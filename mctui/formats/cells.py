@@ -32,12 +32,8 @@ def is_no_value(cell: str) -> bool:
 
 def cell_numbers(cells: Sequence[str], what: str, place: Callable[[int], str], separator: str) -> Floats:
     """One column's numbers. Cells such as 1,234 take the decimal mark that the other cells show."""
-    try:
-        plain = np.array(cells, float)
-        if (abs(plain) <= limits.REWARD).all() and separator != ";":
-            return plain
-    except ValueError:
-        pass
+    if (plain := _plain_numbers(cells, separator)) is not None:
+        return plain
     texts = [_tidied(cell) for cell in cells]
     marks = [_decimal_mark(text) for text in texts]
     shown = set(marks) - {""}
@@ -51,6 +47,23 @@ def cell_numbers(cells: Sequence[str], what: str, place: Callable[[int], str], s
             with within(place(index)):
                 raise
     return numbers
+
+
+def _plain_numbers(cells: Sequence[str], separator: str) -> Floats | None:
+    """All at once, if they have one decimal mark, which is beyond doubt, and no other signs."""
+    joined = "\0".join(cells)
+    mark = "," if "," in joined else "."
+    if mark == "," and "." in joined:
+        return None
+    try:
+        numbers = np.array(joined.replace(",", ".").split("\0") if mark == "," else cells, float)
+    except ValueError:
+        return None
+    is_usual = mark not in joined or (mark == ",") == (separator == ";")
+    is_sure = is_usual or any(_decimal_mark(_tidied(cell)) == mark for cell in cells)
+    return (
+        numbers if is_sure and len(numbers) == len(cells) and (abs(numbers) <= limits.REWARD).all() else None
+    )
 
 
 def _tidied(cell: str) -> str:

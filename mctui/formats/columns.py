@@ -1,14 +1,14 @@
-"""Dictionary-encoded columns, which store a repeated cell once, and a fast CSV reader that makes them."""
+"""Dictionary-encoded columns, which store a repeated cell once."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import count
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from mctui.engine.model import Ints
 
-_CHARACTERS_AT_ONCE = 2**22
-_WORTH_LOADING_ARROW = 2**19  # characters. The csv module reads a shorter text before Arrow has loaded.
 T = TypeVar("T")
 
 
@@ -52,42 +52,13 @@ def chunks(text: str, begin: int, size: int) -> Iterator[str]:
         begin = end
 
 
-def split_columns(
-    text: str, begin: int, separator: str, width: int, wanted: Sequence[int]
-) -> dict[int, Column] | None:
-    """The wanted columns of the rows from `begin` on, if the text is long and each line has `width` cells."""
-    if separator == " " or not separator.isascii() or len(text) - begin <= _WORTH_LOADING_ARROW:
-        return None
-    import pyarrow
-    from pyarrow import csv
-
-    names = list(map(str, range(width)))
-    types = {names[at]: pyarrow.dictionary(pyarrow.int32(), pyarrow.string()) for at in wanted}
-    options = (
-        csv.ReadOptions(column_names=names, use_threads=False, block_size=2**30),
-        csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
-        csv.ConvertOptions(column_types=types, include_columns=list(types)),
-    )
-    parts: dict[int, list[Column]] = {at: [] for at in wanted}
-    for chunk in chunks(text, begin, _CHARACTERS_AT_ONCE):
-        begin += len(chunk)
-        lines = chunk.rstrip("\r\n") + "\n" if begin == len(text) else chunk
-        try:
-            table = csv.read_csv(pyarrow.py_buffer(lines.encode()), *options)
-        except (pyarrow.ArrowInvalid, UnicodeError):
-            return None
-        if table.num_rows != lines.count("\n"):
-            return None
-        for at, encoded in zip(wanted, table.columns, strict=True):
-            cells, codes = encoded.chunk(0).dictionary.to_pylist(), encoded.chunk(0).indices
-            # Arrow takes a quote after a space for text, and one that never closes for a cell of many lines.
-            if ' "' in (joined := ",".join(cells)) or "\n" in joined:
-                return None
-            parts[at].append(Column(cells, np.frombuffer(codes.buffers()[1], np.int32, len(codes))))
-    return {at: join_columns(parts[at]) for at in wanted}
+def numbering() -> dict[T, int]:
+    """A dictionary that gives each new key the next number, from 0."""
+    return defaultdict(count().__next__)
 
 
 def coded(names: Sequence[T]) -> tuple[list[T], Ints]:
     """The distinct names in order of appearance, and the index of each given name among them."""
-    places = {name: place for place, name in enumerate(dict.fromkeys(names))}
-    return list(places), np.fromiter(map(places.__getitem__, names), np.int32, len(names))
+    places: dict[T, int] = numbering()
+    codes = np.fromiter(map(places.__getitem__, names), np.int32, len(names))
+    return list(places), codes

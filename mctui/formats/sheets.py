@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-from array import array
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -14,7 +13,8 @@ import numpy as np
 from mctui.engine.model import Floats, Ints, Mask
 from mctui.errors import InputError, quoted, within
 from mctui.formats.cells import cell_numbers, cell_text
-from mctui.formats.columns import Column, join_columns, split_columns
+from mctui.formats.columns import Column, chunks, join_columns
+from mctui.formats.full_rows import ROWS_AT_ONCE, Columns, Rows, split_full_rows
 
 T = TypeVar("T")
 Names = Mapping[str, Sequence[str]]
@@ -23,12 +23,14 @@ Keep = Callable[[str, Sequence[str]], bool]  # whether to read another column, b
 _SEPARATORS = ",;\t| "
 _HEADER_WITHIN = 100  # lines
 _TITLE_WITHIN = 10  # lines above the header, where a title may name columns too
-ROWS_AT_ONCE = 500  # more would keep the garbage collector busy
+_CHARACTERS_AT_ONCE = 2**22
+_LONG_TEXT = 2**19  # characters. A shorter one is read row by row before Arrow would have loaded.
 _LONGEST_CELL = 2**31 - 1
 SAMPLED_ROWS = 200
 MOST_OTHERS = 30
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|\Z)")
 _RULE = re.compile(r"[-:=+\s]*")  # an empty row, or the line under a Markdown table's header
+_NO_CELL = re.compile(rf"{_RULE.pattern}|#.*")
 
 
 class Header(NamedTuple):
@@ -110,17 +112,20 @@ class Sheet:
         return distinct[found.codes]
 
 
-def read_sheet(text: str, names: Names, required: Collection[str], keep: Keep | None = None) -> Sheet:
-    """The columns of `names` that the text has. Each goes by its own name or by one of those listed."""
+def read_sheet(
+    text: str, names: Names, required: Collection[str], keep: Keep | None = None, only: str = ""
+) -> Sheet:
+    """The columns of `names` that the text has, or `only` one. Each goes by any of its names."""
     header = find_header(text, names, required)
     place = f"line {header.line}: " if header.places else ""
     if missing := [column for column in required if column not in header.places]:
         raise missing_column(missing[0], names, place)
     headings = [""] * _has_unnamed_index(text, header) + header.headings
-    header = header._replace(headings=headings, places=find_columns(headings, names, place))
+    places = find_columns(headings, names, place)
+    header = header._replace(headings=headings, places={only: places[only]} if only else places)
     wanted = [*header.places.values(), *(_others_kept(text, header, keep) if keep else ())]
-    columns, line = _read_regular(text, header, wanted) or _read_any(text, header, wanted)
-    sheet = Sheet.of(headings, columns, header.places, lambda row: f"line {line(row)}")
+    columns, lines = _read_columns(text, header, wanted)
+    sheet = Sheet.of(headings, columns, header.places, lambda row: f"line {lines[row]}")
     title = "\n".join(text[: header.end].splitlines()[:-1])
     return replace(sheet, separator=header.separator, title=title)
 
@@ -128,9 +133,9 @@ def read_sheet(text: str, names: Names, required: Collection[str], keep: Keep | 
 def read_all_columns(text: str, header: Header) -> Sheet:
     """Every column under a header that the caller has found. They go by their index: "0", "1" and so on."""
     wanted = list(range(len(header.headings)))
-    columns, line = _read_regular(text, header, wanted) or _read_any(text, header, wanted)
+    columns, lines = _read_columns(text, header, wanted)
     sheet = Sheet.of(
-        header.headings, columns, {str(at): at for at in wanted}, lambda row: f"line {line(row)}"
+        header.headings, columns, {str(at): at for at in wanted}, lambda row: f"line {lines[row]}"
     )
     return replace(sheet, separator=header.separator)
 
@@ -163,31 +168,45 @@ def _has_unnamed_index(text: str, header: Header) -> bool:
     return first[:1].isdigit() or (is_wider and not first[:1].isspace())
 
 
-_Read = tuple[dict[int, Column], Callable[[int], int]]  # the wanted columns, and each row's line
-
-
-def _read_regular(text: str, header: Header, wanted: list[int]) -> _Read | None:
-    """The fast path, for long files in which every line is a full row."""
-    columns = split_columns(text, header.end, header.separator, len(header.headings), wanted)
-    if columns is None:
-        return None
-    # An empty row, or a comment, leaves a blank in every column but the first.
-    later = sorted((column.cells for at, column in columns.items() if at), key=len)
-    if all(any(map(_RULE.fullmatch, cells)) for cells in later):
-        return None
-    return columns, lambda row: header.line + 1 + row
-
-
-def _read_any(text: str, header: Header, wanted: list[int]) -> _Read:
-    lines, rows = array("q"), _rows(io.StringIO(text[header.end :], newline=""), header)
-    parts: dict[int, list[Column]] = {at: [] for at in wanted}
-    while batch := list(islice(rows, ROWS_AT_ONCE)):
-        lines.extend(line for line, _ in batch)
-        for at in wanted:
-            parts[at].append(Column.of([row[at] if at < len(row) else "" for _, row in batch]))
-    if not lines:
+def _read_columns(text: str, header: Header, wanted: list[int]) -> tuple[Columns, Ints]:
+    """The wanted columns, and each row's line."""
+    parts = [part for part in _parts(text, header, wanted) if len(part.lines)]
+    if not parts:
         raise InputError(f"there are no rows under the header in line {header.line}. Add some.")
-    return {at: join_columns(parts[at]) for at in wanted}, lines.__getitem__
+    columns = {at: join_columns([part.columns[at] for part in parts]) for at in wanted}
+    return columns, np.concatenate([part.lines for part in parts])
+
+
+def _parts(text: str, header: Header, wanted: list[int]) -> Iterator[Rows]:
+    """A long text is read in pieces, so that an odd row slows only its own piece."""
+    for piece in chunks(text, header.end, _CHARACTERS_AT_ONCE) if len(text) > _LONG_TEXT else ():
+        if found := _read_full_rows(piece, header, wanted):
+            yield found
+        else:
+            try:
+                yield from list(_read_any(piece, header, wanted))
+            except InputError:  # a quoted cell may go on in the next piece
+                break
+        lines = piece.count("\n") + (piece.count("\r") - piece.count("\r\n") if "\r" in piece else 0)
+        header = header._replace(line=header.line + lines, end=header.end + len(piece))
+    yield from _read_any(text[header.end :], header, wanted)
+
+
+def _read_full_rows(text: str, header: Header, wanted: list[int]) -> Rows | None:
+    if not (found := split_full_rows(text, header.separator, len(header.headings), wanted)):
+        return None
+    # An empty row or a comment that is in quotes is still there. It leaves no column with a real cell.
+    columns = sorted((column.cells for column in found.columns.values()), key=len)
+    if '"' in text and all(any(map(_NO_CELL.fullmatch, cells)) for cells in columns):
+        return None
+    return Rows(found.columns, header.line + 1 + found.lines)
+
+
+def _read_any(text: str, header: Header, wanted: list[int]) -> Iterator[Rows]:
+    rows = _rows(io.StringIO(text, newline=""), header)
+    while batch := list(islice(rows, ROWS_AT_ONCE)):
+        columns = {at: Column.of([row[at] if at < len(row) else "" for _, row in batch]) for at in wanted}
+        yield Rows(columns, np.array([line for line, _ in batch]))
 
 
 def missing_column(column: str, names: Names, place: str = "") -> InputError:

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import mctui
 from mctui import InputError
 from mctui.episodes.reading import parse_episodes
-from mctui.formats import columns
+from mctui.formats import sheets
 from mctui.formats.exports import as_cell
 from mctui.formats.sheets import read_sheet
 
@@ -211,8 +211,8 @@ def test_what_the_csv_module_writes_is_read_back(rows, separator, quoting, on_on
     guarded = [map(as_cell, row) for row in rows]
     csv.writer(file, delimiter=separator, quoting=quoting).writerows([["x", "y", "z"], *guarded])
     with pytest.MonkeyPatch.context() as patch:  # small, so that pieces are joined
-        patch.setattr(columns, "_CHARACTERS_AT_ONCE", 100)
-        patch.setattr(columns, "_WORTH_LOADING_ARROW", 0)
+        patch.setattr(sheets, "_CHARACTERS_AT_ONCE", 100)
+        patch.setattr(sheets, "_LONG_TEXT", 0)
         sheet = read_sheet(file.getvalue(), {"x": [], "y": [], "z": []}, "xyz")
     assert [list(row) for row in zip(*map(sheet.texts, "xyz"), strict=True)] == rows
 

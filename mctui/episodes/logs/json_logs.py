@@ -22,9 +22,9 @@ from mctui.episodes.logs.steps_table import COLUMNS, REQUIRED, read_log
 from mctui.episodes.recorded import Recorded, with_run_numbers
 from mctui.errors import InputError, quoted, within
 from mctui.formats.columns import Column, chunks, coded, join_columns
+from mctui.formats.full_rows import ROWS_AT_ONCE
 from mctui.formats.sheets import (
     MOST_OTHERS,
-    ROWS_AT_ONCE,
     SAMPLED_ROWS,
     Sheet,
     find_columns,

@@ -59,7 +59,7 @@ def read_document(path: Path) -> dict[str, Any]:
         raise InputError("it is empty. `mctui new` writes a scenario to start from.")
     if suffix == ".json" or _JSON.match(text):
         return document_from(read_json(without_remarks(text)))
-    if suffix in _SHEET_SUFFIXES:
+    if suffix in _SHEET_SUFFIXES or text[:4].lower() == "sep=":
         return model_sheet.read_model_sheet(text)
     if transition_lines.has_transition_lines(text):
         return transition_lines.read_transition_lines(text)

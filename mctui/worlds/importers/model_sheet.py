@@ -1,21 +1,23 @@
 """A model as a sheet with a row for each outcome."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from mctui import limits
 from mctui.engine.model import Floats, Ints, Mask
 from mctui.errors import InputError, quoted, within
 from mctui.formats.columns import Column, coded
 from mctui.formats.sheets import Sheet, find_header, missing_column, read_sheet
-from mctui.schema import loosely
+from mctui.schema import composed, loosely
 from mctui.worlds.base import read_chance
 from mctui.worlds.builder import check_state_count
 from mctui.worlds.importers.transitions import plain_name, read_flag
 from mctui.worlds.packed import pack
 
-_PLAIN_NAME = re.compile(r"[\w(\[-](?:[\w(),\[\] -]{0,99}[\w)\]])?", re.ASCII)
+_WITHOUT_ZERO_DECIMALS = re.compile(r"^(-?\d++(?=\.0*+$)|.*)", re.MULTILINE)
 NAMES = {
     "state": ("s", "from", "from_state", "state_from", "idstatefrom", "current_state", "source", "s_t"),
     "action": ("a", "idaction", "a_t"),
@@ -36,6 +38,8 @@ def has_header(text: str) -> bool:
 
 def read_model_sheet(text: str) -> dict[str, Any]:
     """A table scenario that starts in the first row's state. A state without rows is an end."""
+    if max(text.count("\n"), text.count("\r")) > limits.STATES:  # one column is far quicker to refuse
+        check_state_count(len(set(read_sheet(text, NAMES, _REQUIRED, only="state").columns["state"].cells)))
     sheet = read_sheet(text, NAMES, _REQUIRED)
     states, state = _names(sheet, "state")
     actions, action = _names(sheet, "action")
@@ -59,18 +63,26 @@ def _names(sheet: Sheet, column: str, may_be_empty: bool = False) -> Column:
     """The column with its cells checked as names, each of them listed once."""
     what, cells = f"the {column.replace('_', ' ')}", sheet.columns[column].distinct()
 
-    if column == "state":
-        check_state_count(len(cells.cells))
-
     def name(cell: str) -> str:
         if not cell and not may_be_empty:
             raise InputError(f"{what} is empty. Give every row its {column}, or delete the row.")
         return cell and plain_name(cell, what)
 
-    # Checking a million names one by one would take longer than all the rest.
-    if all(map(_PLAIN_NAME.fullmatch, filter(None, cells.cells) if may_be_empty else cells.cells)):
-        return cells
-    return Column(sheet.having(column, cells).read_cells(column, name), cells.codes).distinct()
+    names = _plain_names(cells.cells)
+    if names is None or ("" in names and not may_be_empty):
+        names = sheet.having(column, cells).read_cells(column, name)
+    return cells if names == cells.cells else Column(names, cells.codes).distinct()
+
+
+def _plain_names(cells: Sequence[str]) -> list[str] | None:
+    """As `plain_name` gives them, or None if one needs a closer look. One by one would take far longer."""
+    names = list(map(str.strip, cells))
+    if not "".join(names).isprintable() or max(map(len, names)) > limits.NAME_LENGTH:
+        return None
+    lines = "\n".join(names)
+    if "\n'" in f"\n{lines}" or composed(lines) != lines:
+        return None
+    return _WITHOUT_ZERO_DECIMALS.findall(lines) if "." in lines else names
 
 
 def _done(sheet: Sheet) -> Mask:
