@@ -36,7 +36,7 @@ def score(
         raise unknown("kind", kind, ["q", "policy"])
     discount = scenario.gamma if gamma is None else schema.number(gamma, "gamma", 0, 1)
     names = WorldNames(scenario.model, scenario.layout, scenario.document)
-    reader = TableReader(names, kind, read_printed=partial(_read_answers, actions=scenario.model.actions))
+    reader = TableReader(names, kind, read_typed=partial(_read_answers, actions=scenario.model.actions))
     return Score(scenario, discount, reader.read(q_or_policy))
 
 
@@ -65,7 +65,7 @@ def _require_scenario(scenario: object) -> None:
 
 
 def _read_answers(text: str, actions: list[str]) -> dict[str, float]:
-    """Values as they are typed for homework, or as Python prints a defaultdict or an array."""
+    """Values as they are typed for homework."""
     given = from_text(text, actions)[0]
     values = {one.name: one.value for one in given if one.table != "v"}
     return values or {one.name: one.value for one in given}

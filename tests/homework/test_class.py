@@ -392,6 +392,23 @@ def test_a_class_of_the_first_format_is_still_marked(mark):
     assert lost(mark(map(right, sheets))) == [0, 0]
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('"algorithm":"monte-carlo"', '"algorithm":"sarsa"'),
+        ('"decimals":2', '"decimals":-999'),
+        ('["step","2,0","down",0,0]', '["step","2,0","down",7,0]'),
+        ('["greedy","3,0"', '["greedy","9,9"'),
+        ('"down",3.0', '"down",1e300'),
+    ],
+)
+def test_a_class_whose_exercises_were_changed_is_refused(cli, old, new):
+    Path("week").mkdir()
+    record = (Path(__file__).parents[1] / "data" / "class-1.json").read_text("utf-8")
+    Path("week/class.json").write_text(record.replace(old, new), "utf-8")
+    assert "exercises were changed" in " ".join(cli("mark", "week", "week")[2].split())
+
+
 def test_a_plain_worksheet_asks_nothing_twice(cli):
     assert "every visit" in cli("quiz", "gridworld", "--seed=1")[1]
     assert "every visit" not in cli("quiz", "blackjack", "--seed=1")[1]  # no hand comes twice

@@ -301,3 +301,8 @@ def test_a_worksheet_passes_with_the_values_of_its_key(cli, write, world, algori
         cli("estimate", write(sheet, "sheet.txt"), "--algorithm", algorithm, *options, "--check", answers)[0]
         == 0
     )
+
+
+def test_a_starting_table_may_have_full_width_brackets():
+    found = mctui.estimate("A, x, 3", algorithm="sarsa", step_size=0.5, initial="Q（A，x） = 1")
+    assert found.q == {"A": {"x": 2}}

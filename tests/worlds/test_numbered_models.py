@@ -148,3 +148,19 @@ def test_a_damaged_packed_table_never_reaches_the_kernel(change):
     packed = mctui.load({"P": [[[1]]], "R": [[1]]}).document["packed"]
     with pytest.raises(mctui.InputError, match=r"damaged|control character"):
         mctui.load({"kind": "table", "packed": packed | change})
+
+
+RING = {"P": [[[0, 1, 0], [0, 0, 1], [1, 0, 0]]], "R": [1, 2, 3], "gamma": 0.5}
+
+
+@pytest.mark.parametrize("start", [1, 1.0, [1.0], [0, 1, 0], [False, True, False], [0.0, 1.0, 0.0]])
+@pytest.mark.parametrize("terminal", [2, 2.0, [0, 0, 1], [False, False, True]])
+def test_states_may_be_given_by_number_or_by_a_mask(start, terminal):
+    model = mctui.load({**RING, "start": start, "terminal": terminal}).model
+    assert model.states == ["0", "1"]
+    assert model.next_state[model.start_outcomes].tolist() == [1]
+
+
+def test_a_start_that_could_be_states_or_chances_is_refused():
+    with pytest.raises(mctui.InputError, match="two states or their chances"):
+        mctui.load({"P": [[[0, 1], [1, 0]]], "R": [1, 2], "gamma": 0.5, "start": [1, 0]})

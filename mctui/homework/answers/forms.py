@@ -43,6 +43,7 @@ _VALUE = re.compile(
 )
 _NOT_FINITE = re.compile(r"[+-]?inf(?:inity)?|#(?:div/0!|num!|n/a|value!)", re.IGNORECASE)
 _FUNCTION = re.compile(r"([QVU])[\u0302*π]?(?:[_^][^\s(\[]{1,9})?\s?[(\[](.*)", re.IGNORECASE | re.DOTALL)
+_WIDE_MARKS = str.maketrans("（），", "(),")  # as Chinese and Japanese keyboards type them
 # `(0) 1` and `(a) go` are pairs, so a mark in brackets counts only before Q( or V(.
 _LIST_MARK = re.compile(
     r"[-*•]\s+|\w{1,3}\)\s*|(?:Q?\d{1,3}|[a-z])[.:]\s+|(?:\(\w{1,3}\)|\d{1,3}\.)\s*(?=[QVU][(\[])"
@@ -113,7 +114,7 @@ def _from_typed(text: str) -> Iterator[GivenValue]:
             name = re.sub(r"^(?:and|&)\s+(?=\S)", "", name) if begin else name
             name = name[mark.end() :] or name if (mark := _LIST_MARK.match(name)) else name
             name = name.partition("=")[0].strip() if _WORKING.search(name) else name
-            function = _FUNCTION.fullmatch(name)
+            function = _FUNCTION.fullmatch(name) or _FUNCTION.fullmatch(name.translate(_WIDE_MARKS))
             table, name = (function[1].lower().replace("u", "v"), function[2]) if function else ("", name)
             yield GivenValue(name, _number(number.translate(PLAIN_SIGNS), name), number, table, typed=True)
             begin = found.end()

@@ -139,7 +139,33 @@ def load_class(folder: Path) -> ClassRecord:
         files = [student.file for student in record.students]
         if not files or files != file_names([student.name for student in record.students]):
             raise InputError("its students were changed after it was written. Restore it from a copy.")
+        if record.decimals not in range(1, 16) or not all(
+            _can_be_marked(record, it) for it in record.students
+        ):
+            raise InputError("its exercises were changed after it was written. Restore it from a copy.")
     return record
+
+
+def _can_be_marked(record: ClassRecord, student: Student) -> bool:
+    """Whether the blanks are those of the student's episodes and of the class's method."""
+    rewards = [reward for episode in student.episodes for _, _, reward in episode.steps]
+    if not student.episodes or not all(episode.steps for episode in student.episodes):
+        return False
+    if max(map(abs, rewards)) > limits.REWARD:
+        return False
+    try:
+        exercise = record.exercise(student)
+        numbers = exercise.right.numbers
+    except (LookupError, ValueError, TypeError, ArithmeticError):
+        return False
+    pairs = {step[:2] for episode in student.episodes for step in episode.steps}
+    states = {state for state, _ in pairs}
+    return 0 < len(student.blanks) == len(set(student.blanks)) and all(
+        it.state in states
+        if it.part == "greedy"
+        else it in numbers and (it.part == "step" or it.key in pairs)
+        for it in student.blanks
+    )
 
 
 class _Version(msgspec.Struct):

@@ -42,6 +42,7 @@ def read_arrays(data: Mapping[Any, Any]) -> dict[str, Any]:
     is_state_first = chances.shape[1] != chances.shape[2]
     count, actions = chances.shape[2], chances.shape[is_state_first]
     check_state_count(count)
+    keys |= {key: _states_in(keys[key], key, count) for key in keys.keys() & {"start", "terminal"}}
     *place, chance = _cells(chances)
     action, state, to = (place[1], place[0], place[2]) if is_state_first else place
     for row in np.flatnonzero(~((chance >= 0) & (chance <= 1 + CHANCE_SLACK)))[:1]:
@@ -69,6 +70,20 @@ def read_arrays(data: Mapping[Any, Any]) -> dict[str, Any]:
     return numbered_document(
         about, count, state[kept], action[kept], to[kept], chance[kept], reward[kept], keys
     )
+
+
+def _states_in(given: Any, key: str, count: int) -> Any:
+    """A mask, with a 0 or 1 for each state, becomes the states that it marks. 3.0 becomes 3."""
+    listed = given if isinstance(given, list) else [given]
+    if len(listed) == count > 1 and all(it in (0, 1) for it in listed):
+        if key == "start" and count == 2 and sum(listed) == 1 and type(listed[0]) is int:
+            raise InputError(
+                f"start: {listed} could be two states or their chances. Write chances as 1.0, 0.0."
+            )
+        return [state for state, is_marked in enumerate(listed) if is_marked]
+    if listed and all(isinstance(it, float) and it.is_integer() for it in listed):
+        return list(map(int, listed))
+    return given
 
 
 def _numbers(given: Any, name: str) -> Any:

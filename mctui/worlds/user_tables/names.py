@@ -173,7 +173,7 @@ class WorldNames:
             return len(words) == len(numbers) == 2 and bool(np.less(numbers, self.layout.marks.shape).all())
         if isinstance(self.layout, CardsLayout):
             is_hand = len(words) == self.model.states[0].count(",") + 1
-            return is_hand and words[0].isdecimal() and numbers[0] < 32 and words[1] in _DEALER_CARDS
+            return is_hand and number_of(words[0]) in range(32) and words[1] in _DEALER_CARDS
         return False
 
     @cached_property

@@ -1,6 +1,5 @@
 """Reads a Q table or a policy from whatever holds it: a file, a dictionary, an array or a function."""
 
-import ast
 import os
 import re
 from collections.abc import Callable, Mapping
@@ -23,6 +22,7 @@ from mctui.worlds.user_tables.arrays import read_array
 from mctui.worlds.user_tables.dictionaries import read_dictionary
 from mctui.worlds.user_tables.functions import from_python_file, read_function
 from mctui.worlds.user_tables.names import WorldNames
+from mctui.worlds.user_tables.printed import read_printed
 from mctui.worlds.user_tables.sheets import read_table_sheet
 from mctui.worlds.user_tables.table import Kind, UserTable
 
@@ -41,7 +41,7 @@ class TableReader:
         names: The world's.
         kind: What the table is. By default the table shows that itself.
         prefers: Which to take from a file that holds both, such as the output of `mctui run --json`.
-        read_printed: Turns text that is typed or printed, and is no JSON or sheet, into a dictionary.
+        read_typed: Turns typed answers, such as `Q(s0, go) = 1`, into a dictionary.
     """
 
     def __init__(
@@ -49,14 +49,9 @@ class TableReader:
         names: WorldNames,
         kind: Kind = None,
         prefers: Kind = "q",
-        read_printed: Callable[[str], Mapping[Any, Any]] | None = None,
+        read_typed: Callable[[str], Mapping[Any, Any]] | None = None,
     ) -> None:
-        self._names, self._kind, self._prefers, self._read_printed = (
-            names,
-            kind,
-            kind or prefers,
-            read_printed,
-        )
+        self._names, self._kind, self._prefers, self._read_typed = names, kind, kind or prefers, read_typed
 
     def read(self, source: Any) -> UserTable:
         """Text is taken as the name of a file."""
@@ -151,16 +146,16 @@ class TableReader:
         try:
             return read_json(text)
         except InputError:
-            with suppress(ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
-                return ast.literal_eval(text.strip())
-            if self._read_printed and not text.lstrip().startswith('{"'):
-                return self._read_printed(text)
+            if (printed := read_printed(text)) is not None:
+                return printed
+            if self._read_typed and not text.lstrip().startswith('{"'):
+                return self._read_typed(text)
             raise
 
 
 def _is_printed(text: str) -> bool:
     """Whether it is JSON, a printed dictionary or array, or typed answers such as `Q(s0, go) = 1`."""
     text = text.strip()
-    if text.startswith(("{", "[", "defaultdict(", "array(")) and text.endswith(("}", "]", ")")):
+    if text.startswith(("{", "[", "defaultdict(", "array(", "tensor(")) and text.endswith(("}", "]", ")")):
         return True
     return text.startswith("{") or bool(re.search(r"=\s*[-−]?[\d.]+(?:/\d+)?\Z", text[-100:]))

@@ -11,12 +11,14 @@ import numpy as np
 from mctui.errors import InputError, quoted
 from mctui.formats.cells import cell_numbers, cell_text, is_no_value
 from mctui.formats.sheets import Header, Sheet, cells_of, lines_of, read_all_columns, spelling
+from mctui.worlds.grid import GridLayout
 from mctui.worlds.user_tables.dictionaries import states_of
 from mctui.worlds.user_tables.names import WorldNames, number_of
 from mctui.worlds.user_tables.table import Kind
 
 _STATE_HEADINGS = ("state", "s", "obs", "observation", "st")
 _ACTION_HEADINGS = ("action", "a", "act", "at", "move", "bestaction", "policy", "pi", "π")
+_ROW_HEADINGS, _COLUMN_HEADINGS = ("row", "staterow"), ("col", "column", "statecol", "statecolumn")
 _INDEX_HEADINGS = ("", "unnamed0", "index")
 _VALUE_HEADINGS: dict[str, Kind] = {
     **dict.fromkeys(["q", "qvalue", "qval", "q(s,a)", "value"], "q"),
@@ -46,7 +48,7 @@ def read_table_sheet(text: str, names: WorldNames, wanted: Kind) -> SheetTable:
     columns = _Columns(read_all_columns(text, header), header.headings, names)
     for states in columns.possible_state_columns():
         if found := columns.table_by(states, wanted):
-            return found
+            return found._replace(notes=columns.assumed_order(states) + found.notes)
     return columns.as_array()
 
 
@@ -93,12 +95,17 @@ def _is_header(row: list[str], below: list[list[str]], names: WorldNames) -> boo
             for cell in row
             if cell.lower() not in (*_STATE_HEADINGS, *_ACTION_HEADINGS, *_VALUE_HEADINGS)
         ]
+        has_numbers = any(_is_number(cell) for line in below for cell in line)
+        if not has_numbers and any(names.action(cell) is not None for cell in cells):  # a map of actions
+            return False
         return not all(are_actions) and not any(map(names.model.state_index.__contains__, cells))
     # pandas heads the columns of an array with their numbers.
     if row[-len(numbers) :] != [str(number) for number in range(len(numbers))]:
         return False
     if len(numbers) < len(row):
         return names.state(row[0]) is None and (len(numbers) > 1 or not row[0])
+    if len(row) < len(below[-1]):  # and prints no heading over its index
+        return True
     return any("." in cells[0] for cells in below) or (
         len(row) == 1 and len(below) == len(names.model.states)
     )
@@ -123,6 +130,9 @@ class _Columns:
             return [named[:1]]
         if not every:
             raise InputError(_NO_TABLE)
+        rows, columns = self._headed(every, _ROW_HEADINGS), self._headed(every, _COLUMN_HEADINGS)
+        if isinstance(self._names.layout, GridLayout) and rows and columns:
+            return [[rows[0], columns[0]]]
         has_index = self._is_index(every[0])
         starts = (
             (1, 0)
@@ -164,6 +174,16 @@ class _Columns:
         return self._long(
             states, actions[0], others, wanted, is_named or bool(self._headed(rest, _ACTION_HEADINGS))
         )
+
+    def assumed_order(self, state_columns: list[int]) -> list[str]:
+        """Headings such as x and y do not say which of them counts a grid's rows."""
+        if not isinstance(self._names.layout, GridLayout) or len(state_columns) != 2:
+            return []
+        row, column = (self._headings[at] for at in state_columns)
+        if not row or self._headed(state_columns, _ROW_HEADINGS):
+            return []
+        taken = f"{quoted(row)} was taken as the row and {quoted(column)} as the column."
+        return [f"{taken} If that is wrong, name them row and col."]
 
     def as_array(self) -> SheetTable:
         """For a sheet with no column of states: a row for each state, or a map of actions."""
