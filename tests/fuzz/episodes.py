@@ -1,23 +1,17 @@
-"""Coverage-guided fuzzing of the readers of episodes and answers. Any error but an InputError is a fault.
+"""Episodes, loose transitions, answers and starting tables.
 
-pip install atheris && python tests/fuzz_episodes.py -max_total_time=120 -timeout=5 -max_len=600
+uv run --with atheris python -m tests.fuzz episodes
 """
 
-import sys
-import tempfile
 from contextlib import suppress
-from pathlib import Path
 
-import atheris
+from mctui.errors import InputError
+from mctui.formats.documents import typeset
+from mctui.homework.api import check, estimate
+from mctui.homework.worked_solution import worked_solution
+from mctui.lab.recorded_scenario import replay_scenario
 
-with atheris.instrument_imports(include=["mctui"]):
-    from mctui.errors import InputError
-    from mctui.formats.documents import typeset
-    from mctui.homework.api import check, estimate
-    from mctui.homework.worked_solution import worked_solution
-    from mctui.lab.recorded_scenario import replay_scenario
-
-# After an @ stand the answers to check.
+# After an @ stand the answers to check, which also serve as a starting table.
 SEEDS = [
     "Episode 1: (s0, go, R_1 = +2.0) → (s1, go, R_2 = −4) → end\n@s0 go=-2, V(s1)=1/2",
     r"$\tau_1 = (S_0 = s_0, A_0 = a_{\text{go}}, R_1 = \frac{1}{2}, S_1 = s_T)$",
@@ -38,10 +32,14 @@ SEEDS = [
     '{"episode":[1,1],"s":[1,2],"r":[1,2],"done":[0,0]}\n{"episode":[1,2],"s":[1,2],"r":[1,2],"done":[1,1]}',
     "E1 = {A -x,1-> B --(y, 2)--> T}\n((0,0), →, -1)@A x=9, B y=2",
     "```\n[[{'state': (1, 2), 'reward': np.float64(1.0)}]]\n```@[[1.5]]",
+    "(A, x, 1, B)\n(C, y, 2, A, x)\n(B, x, 0, end)@Q(A, x) = 1, Q(B, x) = 2, Q(C, y) = -1/2",
+    "s,a,r,s'\nA,x,1,B\nC,y,2,A\nA,y,0,C@,x,y\nA,1,2\nB,3,\nC,0,0.5",
+    "[(0, 1, -1.0, 2, False), (3, 0, 1, 0, True)]@{0: [1, 2], 2: [0.5, 3], 3: [0, 0]}",
+    "A, 1, B\nC, 2, A@state;value\nA;1,5\nB;2\nC;0",
 ]
 
 
-def read(data):
+def read(data, folder):
     episodes, _, answers = data.decode(errors="ignore").partition("@")
     with suppress(InputError):
         result = estimate(episodes, gamma=0.9)
@@ -49,17 +47,13 @@ def read(data):
         typeset.as_latex(worked_solution(result))
         replay_scenario(result.recorded, "fuzz", {})
         repr(check(result.recorded, answers, gamma=0.9))
-    for algorithm, step_size in (("sarsa", 0.5), ("q-learning", 0.5), ("model", None)):
-        options = {"algorithm": algorithm, "step_size": step_size, "actions": "seen"}
+    for algorithm, step_size in (("td", 0.5), ("sarsa", 0.5), ("q-learning", 0.5), ("model", None)):
+        options = {
+            "algorithm": algorithm,
+            "step_size": step_size,
+            "actions": None if algorithm == "td" else "seen",
+        }
         with suppress(InputError):
             typeset.as_latex(worked_solution(estimate(episodes, initial=answers or None, **options)))
         with suppress(InputError):
             repr(check(episodes, answers, **options))
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as corpus:
-        for number, seed in enumerate(SEEDS):
-            Path(corpus, str(number)).write_text(seed, "utf-8")
-        atheris.Setup([*sys.argv, corpus], read)
-        atheris.Fuzz()
