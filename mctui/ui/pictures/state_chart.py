@@ -148,8 +148,8 @@ class StateChart:
         number = float(view.state_numbers[state])
         if has_two_lines:
             return [mark, "" if np.isnan(number) else view.written(number, width - 1)]
-        fits = width - cell_len(mark) >= 6 and not np.isnan(number)
-        return [f"{mark} {view.written(number, width - 2 - cell_len(mark))}" if fits else mark]
+        fits = width - cell_len(mark) >= 8 and not np.isnan(number)
+        return [f"{mark}: {view.written(number, width - 4 - cell_len(mark))}" if fits else mark]
 
 
 def _sign(action: str, width: int) -> str:
@@ -159,7 +159,7 @@ def _sign(action: str, width: int) -> str:
 
 def _axis(labels: list[str]) -> list[str]:
     """Whole numbers get their gaps too, so that the chart keeps its shape while it fills."""
-    distinct = labels
+    distinct = labels  # if they are no numbers
     try:
         distinct = sorted(labels, key=float)
         low, high = int(distinct[0]), int(distinct[-1])
