@@ -15,7 +15,7 @@ from mctui.engine.scenario import Scenario
 # circles, which stay in the processor's cache and are an easier job.
 CAP, TURNS = 200, 5
 TD: dict[str, object] = {"step_size": 0.1, "epsilon": 0.1}
-PLAIN = {"starts": "random", "step_size": "mean"}
+PLAIN = {"improve": "episode", "starts": "random", "step_size": "mean"}
 METHODS: dict[str, dict[str, object]] = {
     "every visit": {"visits": "every"},
     "adaptive step": {"step_size": "adaptive"},
