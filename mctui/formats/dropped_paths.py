@@ -28,12 +28,14 @@ def dropped_path(text: str) -> str | None:
     """The path, if pasted text is nothing but a file's name. A whole path counts even if it is wrong."""
     if len(text) > _LONGEST or not text.strip().isprintable():
         return None
-    path = os.path.expanduser(plain_path(text))  # noqa: PTH111
+    if "\0" in (path := plain_path(text)):  # a URL may spell it %00
+        return None
+    path = os.path.expanduser(path)  # noqa: PTH111
     return path if os.path.isfile(path) or _WHOLE_PATH.fullmatch(path) else None  # noqa: PTH113
 
 
 def _exists(path: str) -> bool:
-    return os.path.exists(os.path.expanduser(path))  # noqa: PTH110, PTH111 (these never raise)
+    return "\0" not in path and os.path.exists(os.path.expanduser(path))  # noqa: PTH110, PTH111
 
 
 def _unquoted(text: str) -> str:

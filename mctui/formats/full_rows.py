@@ -16,6 +16,7 @@ from mctui.formats.columns import Column, numbering
 
 ROWS_AT_ONCE = 500  # more would keep the garbage collector busy
 _SPACES = "".join(filter(str.isspace, map(chr, range(0x3001)))).replace("\n", "")
+_BROKEN_TUPLE = re.compile(r'"|[(\[][^()\[\]\n]*+(?![)\]])')
 Columns = dict[int, Column]  # by their index in the sheet
 
 
@@ -35,7 +36,7 @@ def split_full_rows(text: str, separator: str, width: int, wanted: Sequence[int]
     columns = split(text, separator, width, wanted)
     if columns is None or any(len(column.codes) != len(lines) for column in columns.values()):
         return None
-    if has_bare_tuples and any('"' in "".join(column.cells) for column in columns.values()):
+    if has_bare_tuples and any(_BROKEN_TUPLE.search("\n".join(it.cells)) for it in columns.values()):
         return None
     return Rows(columns, lines)
 

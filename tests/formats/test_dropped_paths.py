@@ -54,3 +54,9 @@ def test_a_file_that_exists_is_found_with_backslashes_or_with_quotes_in_its_name
 )
 def test_episodes_are_no_path(text):
     assert dropped_path(text) is None
+
+
+@pytest.mark.parametrize("text", ["~a\0b/c.csv", "file:~a%00b/c.csv"])
+def test_a_null_character_is_in_no_path(text):
+    assert plain_path(text) == "~a\0b/c.csv"
+    assert dropped_path(text) is None

@@ -87,3 +87,10 @@ def test_too_many_states_are_refused_before_the_other_columns_are_read(monkeypat
     (path := tmp_path / "model.csv").write_text(f"{HEADER}\n{''.join(rows)}")
     with pytest.raises(InputError, match="6 states are too many"):
         mctui.load(path)
+
+
+@pytest.mark.parametrize("has_arrow", [True, False])
+def test_a_bracket_that_never_closes_joins_no_cells(has_arrow, monkeypatch):
+    as_long(monkeypatch, has_arrow)
+    with pytest.raises(InputError, match="line 2 has 4 cells"):
+        sheets.read_sheet("x,y,z\n(0,2(1,a,b\n", {"x": [], "y": [], "z": []}, "xyz")

@@ -164,3 +164,11 @@ def test_states_may_be_given_by_number_or_by_a_mask(start, terminal):
 def test_a_start_that_could_be_states_or_chances_is_refused():
     with pytest.raises(mctui.InputError, match="two states or their chances"):
         mctui.load({"P": [[[0, 1], [1, 0]]], "R": [1, 2], "gamma": 0.5, "start": [1, 0]})
+
+
+def test_half_a_character_in_json_is_refused(tmp_path):
+    (path := tmp_path / "model.json").write_text(r'{"P": [[[1]]], "R": [1], "title": "\ud83c\udfb2"}')
+    assert mctui.load(path).title == "🎲"
+    path.write_text(r'{"P": [[[1]]], "R": [1], "gamma": "\ud83c"}')
+    with pytest.raises(mctui.InputError, match="half a character"):
+        mctui.load(path)

@@ -21,6 +21,7 @@ _TRACK_SIZE = re.compile(r'"?(\d{1,9})"?[,;x\s]+"?(\d{1,9})"?[,;\s]*')
 _TRACK_ROW = re.compile(r"[#.SF\s]+")
 _TOML_LINE = re.compile(r"""^[ \t]*(?:[\w."'-]+[ \t]*=|\[(?:states|tiles|method)\b)""", re.MULTILINE)
 _JSON = re.compile(r"""\s*(?:\{\s*"|\[\s*[\[{])""")
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _SNIFFED = 100_000  # characters
 _FORMATS = """For recorded episodes, use `mctui estimate`. A world can be read from:
   .toml  a scenario; `mctui new` writes one to start from
@@ -93,7 +94,14 @@ def document_from(data: object) -> dict[str, Any]:
 
 def read_json(text: str) -> Any:
     try:
-        return json.loads(text, object_pairs_hook=_without_repeats)
+        data = json.loads(text, object_pairs_hook=_without_repeats)
+        if _SURROGATE.search(text):
+            json.dumps(data, ensure_ascii=False).encode()
+        return data
+    except UnicodeEncodeError as error:
+        raise InputError(
+            f"it holds {error.object[error.start]!a}, which is half a character. Remove it."
+        ) from None
     except json.JSONDecodeError as error:
         raise InputError(
             f"line {error.lineno}, column {error.colno}: this is not JSON ({error.msg}). "
