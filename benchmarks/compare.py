@@ -4,6 +4,7 @@ Also how it copes with a large world, and how long a large model takes to load.
 """
 
 import csv
+import re
 import time
 from collections.abc import Iterator
 from functools import partial
@@ -51,7 +52,14 @@ def large_inputs() -> Iterator[Row]:
                 table.setdefault(state, {}).setdefault(action, []).append((to, float(chance), float(reward)))
 
     loading = seconds(partial(mctui.load, path))
-    yield Row("loading a CSV model of 800,000 rows", loading, seconds(script), "s", "a csv script", "<= 1.5")
+    plain = seconds(script)
+    yield Row("loading a CSV model of 800,000 rows", loading, plain, "s", "a csv script", "<= 1.5")
+
+    # With a title, semicolons, decimal commas, tuples for names, and a blank line after every row.
+    untidy = path.read_text().translate({ord(","): ";", ord("."): ",", ord("\n"): "\n\n"})
+    path.write_text("My model\n" + re.sub(r"\bs(\d+)", r'"(0, \1)"', untidy))
+    loading = seconds(partial(mctui.load, path))
+    yield Row("the same model, saved untidily", loading, plain, "s", "a csv script", "<= 1.5")
 
 
 def rows() -> Iterator[Row]:

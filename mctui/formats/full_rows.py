@@ -26,7 +26,7 @@ class Rows(NamedTuple):
 
 
 def split_full_rows(text: str, separator: str, width: int, wanted: Sequence[int]) -> Rows | None:
-    """The wanted columns, or None unless every line that is not skipped has `width` cells."""
+    """The wanted columns, or None if a line needs a closer look. Rows have `width` cells."""
     text, lines = _without_skipped_lines(text, separator)
     if not len(lines):
         return None
@@ -82,7 +82,7 @@ def _split_by_arrow(text: str, separator: str, width: int, wanted: Sequence[int]
             pyarrow.csv.ConvertOptions(column_types=types, include_columns=list(types)),
         )
     except (pyarrow.ArrowInvalid, UnicodeError):
-        return _split_by_csv(text, separator, width, wanted) if f'{separator} "' in text else None
+        return _split_by_csv(text, separator, width, wanted)
     columns = {}
     for at, encoded in zip(wanted, table.columns, strict=True):
         cells, codes = encoded.chunk(0).dictionary.to_pylist(), encoded.chunk(0).indices
@@ -102,10 +102,14 @@ def _split_by_csv(text: str, separator: str, width: int, wanted: Sequence[int]) 
     reader = csv.reader(text.split("\n"), delimiter=separator, skipinitialspace=True, strict=True)
     places: dict[int, dict[str, int]] = {at: numbering() for at in wanted}
     codes = {at: list[int]() for at in wanted}
+    has_brackets, padding = "(" in text or "[" in text, [""] * width
     try:
         while rows := list(islice(reader, ROWS_AT_ONCE)):
             if set(map(len, rows)) != {width}:
-                return None
+                # Empty cells at a row's end may be left off or added, but a split tuple looks the same.
+                if has_brackets or any("".join(row[width:]).strip() for row in rows if len(row) > width):
+                    return None
+                rows = [row + padding for row in rows]
             for at in places:
                 codes[at] += map(places[at].__getitem__, map(itemgetter(at), rows))
     except csv.Error:

@@ -222,7 +222,7 @@ def _check_indices(
 ) -> None:
     """The compiled kernel checks no index, so none may come from a file unchecked."""
     counters, chances = head.counters, arrays["start_chances"]
-    counts = (counters.episodes, counters.steps, counters.cut, counters.refocus_at)
+    counts = (counters.episodes, counters.steps, counters.cut, counters.late, counters.refocus_at)
     _require(all(0 <= count < 2**62 for count in counts) and (arrays["n"] >= 0).all())
     _require(0 <= counters.sweep < model.pair_count + head.method.by_rounds)
     _require(0 <= counters.opening_left <= len(scenario.opening))

@@ -75,6 +75,13 @@ def test_a_mark_that_no_cell_shows_is_not_guessed(cell, separator):
         cell_numbers([cell, "2"], "reward", str, separator)
 
 
+@pytest.mark.parametrize("has_arrow", [True, False])
+def test_empty_cells_at_the_end_may_be_left_off_or_added(has_arrow, monkeypatch):
+    as_long(monkeypatch, has_arrow)
+    sheet = sheets.read_sheet("x,y,z\na,1\nb,2,3,,\n", {"x": [], "y": [], "z": []}, "xyz")
+    assert list(map(sheet.texts, "xyz")) == [["a", "b"], ["1", "2"], ["", "3"]]
+
+
 def test_excels_first_line_is_not_taken_for_a_scenario_file(tmp_path):
     (path := tmp_path / "model.txt").write_text("sep=;\ns;a;to;r\nA;go;B;2\n")
     assert mctui.load(path).model.states == ["A"]

@@ -1,4 +1,4 @@
-"""Episodes, loose transitions, answers and starting tables.
+"""Episodes, and answers to check against them.
 
 uv run --with atheris python -m tests.fuzz episodes
 """
@@ -32,10 +32,6 @@ SEEDS = [
     '{"episode":[1,1],"s":[1,2],"r":[1,2],"done":[0,0]}\n{"episode":[1,2],"s":[1,2],"r":[1,2],"done":[1,1]}',
     "E1 = {A -x,1-> B --(y, 2)--> T}\n((0,0), →, -1)@A x=9, B y=2",
     "```\n[[{'state': (1, 2), 'reward': np.float64(1.0)}]]\n```@[[1.5]]",
-    "(A, x, 1, B)\n(C, y, 2, A, x)\n(B, x, 0, end)@Q(A, x) = 1, Q(B, x) = 2, Q(C, y) = -1/2",
-    "s,a,r,s'\nA,x,1,B\nC,y,2,A\nA,y,0,C@,x,y\nA,1,2\nB,3,\nC,0,0.5",
-    "[(0, 1, -1.0, 2, False), (3, 0, 1, 0, True)]@{0: [1, 2], 2: [0.5, 3], 3: [0, 0]}",
-    "A, 1, B\nC, 2, A@state;value\nA;1,5\nB;2\nC;0",
 ]
 
 

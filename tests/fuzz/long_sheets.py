@@ -7,6 +7,7 @@ from mctui.errors import InputError
 from mctui.formats import full_rows, sheets
 
 SEEDS = [
+    "a,b\nc,d,e,\n#f,g\nh\n",
     'a,1,2\r\n\r\n"b, c", 2,3\r\n,,\r\n# d,,\r\n"e\n\nf",1,""\r\n---,-,-\r\ng,1\r\n',
     "(0,1),a,[2, 3]\n(1, 1), b,((4,5),6)\n \nf(1),(2),c\n",
     'é,"""",\n"","",""\n"#",,\na,b,c\rd,e,f',

@@ -1,4 +1,4 @@
-"""Saved runs of formats 2 and 3, each with one damaged part. One that opens must also go on learning.
+"""Saved runs of formats 2 and 3, each with one damaged part. One that opens must also go on, or replay.
 
 uv run --with atheris python -m tests.fuzz saved_runs
 """
@@ -7,6 +7,7 @@ import zipfile
 from pathlib import Path
 
 import mctui
+from mctui.lab.live.lab import lab_for
 
 
 def parts_of(name):
@@ -26,6 +27,11 @@ def read(data, folder):
         for name, content in (run | {damaged: data[1:]}).items():
             archive.writestr(name, content)
     agent = mctui.Agent(mctui.load(path))
-    if agent.scenario.kind != "live":
+    if agent.scenario.kind == "live":
+        lab = lab_for(agent.learner)
+        lab.go_to(7)
+        while lab.delay == 0:
+            lab.tick()
+    else:
         agent.run(40)
     repr(agent), dict(agent.q)

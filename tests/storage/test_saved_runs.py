@@ -77,6 +77,7 @@ def rewritten(path, change):
     [
         (lambda head: head.update(format=4, counters="new"), "Upgrade"),
         (lambda head: head["counters"].update(sweep=99), "damaged"),
+        (lambda head: head["counters"].update(late=10**20), "damaged"),
         (lambda head: head["counters"].update(opening_left=1), "damaged"),
         (lambda head: head["events"][0].update(pairs=[99]), "damaged"),
         (lambda head: head["events"][0].update(pairs=[2, 2]), "damaged"),
