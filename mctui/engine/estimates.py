@@ -90,12 +90,21 @@ class Estimates:
     @cached_property
     def shown_q(self) -> Floats:
         """Q for people to read, with 0 for rounding noise."""
-        return without_noise(self.q_array, np.maximum(self.model.noise_floor, TIE * self.term_sizes))
+        return self.q_array if self._noise_floors is None else without_noise(self.q_array, self._noise_floors)
 
     @cached_property
     def shown_v(self) -> Floats:
-        floors = np.maximum(self.model.noise_floor, TIE * self.term_sizes)
-        return without_noise(self.v_array, self.model.by_state(np.maximum, floors) if floors.ndim else floors)
+        if self._noise_floors is None:
+            return self.v_array
+        return without_noise(self.v_array, self.model.by_state(np.maximum, self._noise_floors))
+
+    @cached_property
+    def _noise_floors(self) -> Floats | None:
+        """By pair. None where nothing can have cancelled, which saves much time in a large world."""
+        if not (self.model.noise_floor or np.any(self.term_sizes)):
+            return None
+        floors: Floats = np.maximum(np.full(len(self.q_array), self.model.noise_floor), TIE * self.term_sizes)
+        return floors
 
     def resized(self, model: Space) -> "Estimates":
         """For more or fewer of a live environment's states. The added ones are untried."""

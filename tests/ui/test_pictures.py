@@ -1,13 +1,19 @@
 """What the lab's pictures, bars and charts must show, whatever their exact look."""
 
 import re
+from unittest.mock import Mock
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import mctui
 from mctui.engine.runtime import compiled
-from mctui.ui.widgets.canvas import signed_bar
+from mctui.lab.lab import Lab
+from mctui.ui.pictures import picture_for
+from mctui.ui.view import LabView, Shading
+from mctui.ui.widgets.canvas import Page, signed_bar
+from mctui.ui.widgets.palette import palette
 from tests.support.piloting import lab_app, using
 from tests.support.worlds import CANCELLING
 
@@ -47,6 +53,12 @@ async def test_a_mixed_policy_is_shown_by_its_chances(write):
         assert all(chance in user.text for chance in ("x 75%", "y 25%", "(chance "))
 
 
+@pytest.mark.parametrize(("size", "row"), [((80, 24), "5 5 5 5 5"), ((200, 50), "50%")])
+async def test_a_card_chart_shows_the_chance_of_a_hit(size, row):
+    async with using(lab_app("blackjack", policy="random"), size) as user:
+        assert sum(row in line for line in user.lines()) >= 10
+
+
 async def test_rounding_noise_is_shown_as_0(write):
     async with using(lab_app(write(CANCELLING), starts="scenario"), (140, 45)) as user:
         await user.press("e", "e", "t")
@@ -74,6 +86,19 @@ async def test_full_speed_says_when_it_waits_for_the_compiler():
         with compiled._while_building():
             await user.see("Compiling, once on this machine")
         await user.see("▶▶ full speed")
+
+
+@pytest.mark.parametrize("name", ["restaurant", "gridworld", "racetrack", "random-walk"])
+def test_a_picture_that_keeps_earlier_frames_draws_what_a_new_one_does(name):
+    lab = Lab(mctui.Agent(mctui.load(name), 1, max_steps=6).learner)
+    kept = picture_for(lab.learner.scenario)
+    for beat in range(60):
+        lab.step()
+        view = LabView(lab.frame(), shows_route=True, shading=(Shading.VALUE, Shading.VISITS)[beat // 10 % 2])
+        pages = [Page(90 + beat // 25, 30, palette(dark=beat < 45)) for _ in range(2)]
+        for picture, page in zip((kept, picture_for(lab.learner.scenario)), pages, strict=True):
+            picture.paint(page, view, Mock())
+        assert pages[0].lines == pages[1].lines
 
 
 @given(st.lists(st.floats(-1e6, 1e6), min_size=2, max_size=6).filter(any), st.integers(5, 40))

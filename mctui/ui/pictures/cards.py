@@ -62,8 +62,10 @@ class CardsPicture(WorldPicture):
             (" stick", colours.muted),
         ]
         if view.tables.mixed_policy is not None:
-            letters = [("50", colours.plain), (" chance of a hit, in %", colours.muted)]
-        return [letters, *super().key(view, colours), [("=", colours.plain), (" tie", colours.muted)]]
+            chance = [("5", colours.plain), (" or ", colours.muted), ("50%", colours.plain)]
+            return [[*chance, (" chance of a hit", colours.muted)], *super().key(view, colours), letters]
+        tie = [[("=", colours.plain), (" tie", colours.muted)]] * view.frame.method.is_control
+        return [letters, *super().key(view, colours), *tie]
 
     def neighbour(self, state: int, direction: int) -> int:
         row, column = np.argwhere(self._cells == state)[0].tolist()
@@ -148,7 +150,7 @@ class CardsPicture(WorldPicture):
         if tables.method.is_control:
             between = ["=" if visits else " " for visits in tables.visits.tolist()]
         else:
-            between = [f"{100 * chance:.0f}" if width > 2 else "~" for chance in chances]
+            between = [_chance_in(width, chance) for chance in chances]
         return [{0: "s", 1: "H"}.get(chance, other) for chance, other in zip(chances, between, strict=True)]
 
     def _paint_hand(self, page: Page, view: LabView, y: int, roomy: bool) -> None:
@@ -175,7 +177,8 @@ class CardsPicture(WorldPicture):
             spans += [(hand.dealer, colours.strong), *result]
             page.write(max(0, (page.width - spans_width(spans)) // 2), y, spans)
             return
-        x = max(0, page.width // 2 - 16)
+        needed = sum(len(card) + 4 for card in (*yours, hand.dealer)) + 4 + spans_width(result)
+        x = max(0, min(page.width // 2 - 16, page.width - needed))
         for owner, cards in (("you", yours), ("dealer", [hand.dealer])):
             page.put(x + 1, y, owner, colours.muted)
             for card in cards:
@@ -207,6 +210,12 @@ def _paint_row_names(page: Page, axis: str, names: list[str], place: _Place) -> 
     for row, name in enumerate(names):
         y = place.y + row * place.height + (place.height - 1) // 2
         page.put(place.x - 3, y, f"{name:>2}", page.colours.muted)
+
+
+def _chance_in(width: int, chance: float) -> str:
+    """In per cent, or else in tenths. It is never rounded to never or always."""
+    parts, sign = (100, "%") if width > 3 else (10, "")
+    return f"{min(max(1, round(parts * chance)), parts - 1)}{sign}"
 
 
 def _card(label: str) -> str:

@@ -30,7 +30,7 @@ _LARGE = (  # by direction, in three lines
 )
 Spot = tuple[int, int]  # the side (-1 left, 0 middle, 1 right), and the line
 
-_WIDTH_FOR_FOUR_VALUES, _WIDTH_FOR_EIGHT, _WIDTH_FOR_A_ROW = 13, 17, 7
+_WIDTH_FOR_FOUR_VALUES, _WIDTH_FOR_EIGHT, _WIDTH_FOR_A_ROW = 15, 17, 7
 _READING_ORDER = (8, 3, 7, 0, 2, 5, 1, 6, EXIT)  # of tied directions, from left to right
 
 
