@@ -49,10 +49,11 @@ def test_it_says_which_of_x_and_y_was_taken_as_the_row(tmp_path):
     ("text", "message"),
     [
         ("[[0. 1. 0. 0.]\n ...\n [0. 1. 0. 0.]]", "left out"),
+        ("Q(0,0, up) = 1", "only `mctui score`"),
         ("{(0, 0): 'up', (0, 0): 'down'}", r"\(0, 0\) is given twice"),
     ],
 )
-def test_a_print_that_is_not_the_whole_truth_is_refused(text, message, tmp_path):
+def test_text_that_gives_no_whole_table_is_refused(text, message, tmp_path):
     with pytest.raises(InputError, match=message):
         read(text, tmp_path)
 

@@ -150,6 +150,10 @@ class TableReader:
                 return printed
             if self._read_typed and not text.lstrip().startswith('{"'):
                 return self._read_typed(text)
+            if text.rstrip()[-1:].isdigit() and not text.lstrip().startswith("{"):
+                raise InputError(
+                    "only `mctui score` reads typed values. Give a sheet with the columns state and action."
+                ) from None
             raise
 
 
