@@ -73,6 +73,7 @@ class Recorded:
     final_states: list[str]  # states that occur only as a next state
     numbers: Sequence[str] = ()  # the episodes' own, if they have any
     gammas: Sequence[float] = ()  # each discount that the text states
+    sentences: Mapping[int, str] = field(default_factory=dict)  # by line: the words around typed episodes
     reading: LogReport = field(default_factory=LogReport)
     chain_break: ChainBreak | None = None
     counted: Ints | None = None  # by episode, how many of its first steps are learned from; None if all

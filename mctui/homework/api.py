@@ -98,12 +98,12 @@ def _problem(
     **options: object,
 ) -> Problem:
     approach = read_approach(options)
-    recorded = _read(episodes, layout, loose := approach.is_one_step)
-    is_text = isinstance(episodes, str | os.PathLike)
-    for doubt in recorded.doubts(loose, is_text):
-        warnings.warn(doubt, stacklevel=3)
+    recorded = _read(episodes, layout, approach.is_one_step)
     world = scenario if scenario is None or isinstance(scenario, Scenario) else load(scenario)
-    return pose(recorded, approach, initial, actions, world)
+    problem = pose(recorded, approach, initial, actions, world)
+    for doubt in problem.doubts(is_text=isinstance(episodes, str | os.PathLike)):
+        warnings.warn(doubt, stacklevel=3)
+    return problem
 
 
 def _read(episodes: Source, layout: str | None, loose: bool) -> Recorded:

@@ -63,7 +63,7 @@ class Estimate:
 
     @property
     def reading(self) -> LogReport:
-        return replace(self.recorded.reading, doubts=list(self.recorded.doubts(self.problem.is_one_step)))
+        return replace(self.recorded.reading, doubts=self.problem.doubts())
 
     @property
     def v(self) -> StateView:

@@ -117,7 +117,7 @@ class PasteReporter:
             result = estimate_for(problem)
         except InputError as error:
             return PasteReport(None, [], [_problem(error)], needs_layout="--layout" in str(error))
-        doubts = [ReportLine(_sentence(doubt), "accent") for doubt in recorded.doubts(problem.is_one_step)]
+        doubts = [ReportLine(_sentence(_in_fields(doubt)), "accent") for doubt in problem.doubts()]
         notes = [
             ReportLine(note, "plain" if recorded.reading.inferred else "muted") for note in result.notes()
         ]

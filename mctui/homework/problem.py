@@ -15,6 +15,7 @@ from mctui.engine.scenario import Scenario
 from mctui.engine.space import Space
 from mctui.episodes.recorded import Recorded
 from mctui.episodes.transitions import Chains, chains_of
+from mctui.episodes.typed.sentences import methods_named
 from mctui.episodes.typed.splitting import ENDS
 from mctui.errors import InputError, quoted, unknown, unknown_name, within
 from mctui.homework.answers.matching import read_initial_table
@@ -92,12 +93,32 @@ class Problem:
         """How the episodes were read, and what was assumed."""
         recorded, gamma = self.recorded, self.method.gamma
         notes = recorded.reading.lines()
+        if lines := [*map(str, recorded.sentences)]:
+            listed = ", ".join(lines[:8]) + ", …" * (len(lines) > 8)
+            notes.append(f"Skipped as text, not episodes: line{'s' * (len(lines) > 1)} {listed}.")
         if gamma in recorded.gammas:
             notes.append(f"γ = {brief(gamma, 8)} is stated with the episodes.")
         elif recorded.gammas:
             stated, used = brief(recorded.gammas[0], 8), brief(gamma, 8)
             notes.append(f"The episodes state γ = {stated}, but {used} was asked for, and is used.")
         return notes + list(self.remarks) + (self._chain_notes() if self.algorithm != "monte-carlo" else [])
+
+    def doubts(self, is_text: bool = True) -> list[str]:
+        """Warnings about the episodes, and about an exercise that asks for another method than is used."""
+        doubts = list(self.recorded.doubts(self.is_one_step, is_text))
+        named = methods_named("\n".join(self.recorded.sentences.values()))
+        used = {"algorithm": self.algorithm}
+        if self.algorithm == "monte-carlo":
+            used["visits"] = self.method.visits
+        for option, value in used.items():
+            asked = [it for name, it in named if name == option]
+            # Sarsa, Q-learning and batch TD are all temporal differences.
+            is_a_kind_of_td = "td" in asked and value != "monte-carlo"
+            if asked and value not in asked and not is_a_kind_of_td:
+                doubts.append(
+                    f"the text asks for another method than these values use. Set --{option} to {asked[-1]}."
+                )
+        return doubts
 
     def _chain_notes(self) -> list[str]:
         chains, notes = self.chains, []

@@ -101,7 +101,7 @@ def run(args: Namespace) -> int:
         problem = pose(recorded, approach, args.initial and _file_or_text(args.initial), args.actions, world)
         if args.check is None:  # a check reports a broken chain as its finding
             problem.require_chain()
-    for doubt in recorded.doubts(problem.is_one_step):
+    for doubt in problem.doubts():
         say(f"mctui: {doubt}")
     result = estimate_for(problem)
     check = None if args.check is None else _check(result, args.check)

@@ -29,7 +29,7 @@ class _EpisodeItems(NamedTuple):
 def read_typed(text: str, layout: str | None = None, loose: bool = False) -> Recorded:
     if layout is not None and layout not in LAYOUTS:
         raise unknown("layout", layout, LAYOUTS)
-    texts, gammas = split_into_episodes(text)
+    texts, gammas, sentences = split_into_episodes(text)
     episodes = [
         _EpisodeItems(items, source)
         for source in texts
@@ -59,7 +59,7 @@ def read_typed(text: str, layout: str | None = None, loose: bool = False) -> Rec
         with_run_numbers(numbers) if all(numbers) and len(numbers) == len(readings) == len(texts) else []
     )
     lines = [step["s"].line for reading in readings for step in reading.steps]
-    return replace(recorded, numbers=numbers, gammas=gammas).with_chain_checked(
+    return replace(recorded, numbers=numbers, gammas=gammas, sentences=sentences).with_chain_checked(
         lambda step: f"line {lines[step]}"
     )
 

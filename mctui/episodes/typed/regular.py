@@ -48,15 +48,16 @@ _SPECIAL_WORD = re.compile(
 
 
 def read_regular(text: str, layout: str | None) -> Recorded | None:
-    lines, gammas = list[tuple[int, str]](), list[float]()
+    lines, gammas, sentences = list[tuple[int, str]](), list[float](), dict[int, str]()
     for number, line in enumerate(re.split(r"\r\n?|\n", schema.composed(text)), 1):
         if (line := line.strip()) and not lines and len(line) < 1000:
             try:
-                texts, stated = split_into_episodes(line)
+                texts, stated, skipped = split_into_episodes(line)
             except InputError:
                 return None
             if not texts:  # a comment, a title or the discount
                 gammas += stated
+                sentences |= dict.fromkeys([number] * bool(skipped), line)
                 continue
         if line:
             lines.append((number, line))
@@ -66,7 +67,7 @@ def read_regular(text: str, layout: str | None) -> Recorded | None:
         lines = _one_line_each(lines)
     for name, step, between in _NOTATIONS:
         if lines and layout in (None, name) and (recorded := _read(lines, step_lines, name, step, between)):
-            return replace(recorded, gammas=gammas)
+            return replace(recorded, gammas=gammas, sentences=sentences)
     return None
 
 

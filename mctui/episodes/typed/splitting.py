@@ -4,16 +4,19 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from mctui import schema
 from mctui.episodes.discount import split_off_discounts
 from mctui.episodes.typed.latex_text import plain_text
+from mctui.episodes.typed.sentences import is_sentence
 from mctui.episodes.typed.tokens import QUOTED, Token, tokens_of
 from mctui.errors import InputError
 
 CUTS = frozenset({"...", "…", "cut", "truncated"})
 ENDS = frozenset({"end", "terminal", "terminate", "terminated", "done", "s_t", "■"})
 _CLOSINGS = CUTS | ENDS | {"]"}
+_PROSE = "# prose"  # stands for a sentence that states the discount
 
 _EPISODE = r"episode|[ée]pisodio|épisode|trajectory|rollout"
 _SHORT = r"ep|e|traj|trial|run|game|sequence|seq|sample|path|tau|τ"
@@ -74,21 +77,39 @@ class EpisodeText:
         return ends_in_comma and is_plain and not self.is_block
 
     @property
+    def is_unfinished(self) -> bool:
+        return bool(self.tokens) and self.tokens[-1].kind in ("comma", "arrow")
+
+    @property
     def is_over(self) -> bool:
         last = [token.text.lower() for token in self.tokens[-4:] if token.text not in ",)"]
         return bool(last) and last[-1] in _CLOSINGS
 
 
-def split_into_episodes(text: str) -> tuple[list[EpisodeText], list[float]]:
-    """The tokens of each episode, and the discounts that the text states."""
-    lines, gammas = _tidy_lines(text)
+class SplitText(NamedTuple):
+    episodes: list[EpisodeText]
+    gammas: list[float]  # the discounts that it states
+    sentences: dict[int, str]  # by line: those that were not read as episodes
+
+
+def split_into_episodes(text: str) -> SplitText:
+    raw = re.split(r"\r\n?|[\n\u2028\u2029\x0b\x0c\x85]", schema.composed(text))
+    lines, gammas = _tidy_lines(raw, has_signs="+" in text)
+    kept = dict(_without_titles(lines))
+    sentences = {
+        at + 1: raw[at].strip() for at, line in enumerate(lines) if line == _PROSE or at + 1 not in kept
+    }
     texts: list[EpisodeText] = []
     current: EpisodeText | None = None
     depth, after_blank = 0, False
-    for number, line in _without_titles(lines):
+    for number, line in kept.items():
         label = None if depth else _LABEL.match(line)
         if not label and (not line.strip(",\t") or _REMARK.match(line)):
             after_blank = after_blank or not _REMARK.match(line)
+            continue
+        if not (label or depth or (current and current.is_unfinished)) and _is_prose(line, raw[number - 1]):
+            _refuse_setting(_SETTING.search(line), number)
+            sentences[number] = line
             continue
         if not depth:
             start = label or _BULLET.match(line) or _ASSIGNMENT.match(line)
@@ -114,7 +135,13 @@ def split_into_episodes(text: str) -> tuple[list[EpisodeText], list[float]]:
                 texts.append(current := EpisodeText(number, after_blank=after_blank))
             current.tokens.append(token)
         after_blank = False
-    return texts, gammas
+    written = {at: line for at, line in sorted(sentences.items()) if line and not _REMARK.match(line)}
+    return SplitText(texts, gammas, written)
+
+
+def _is_prose(line: str, raw: str) -> bool:
+    bullet = _BULLET.match(line)
+    return is_sentence(line[bullet.end() :] if bullet else line, has_stop=raw.rstrip().endswith((".", "?")))
 
 
 def _goes_on(source: EpisodeText, first: Token) -> bool:
@@ -128,20 +155,18 @@ def _goes_on(source: EpisodeText, first: Token) -> bool:
     if ends_in_comma != source.labelled:
         raise InputError(
             f"line {first.line} could begin an episode or go on with the one above. "
-            "Begin it with a label such as 'Episode 2:', or with -> if it goes on."
+            "Begin it with a label such as 'Episode 2:', with -> if it goes on, or with # if it is neither."
         )
     return ends_in_comma
 
 
-def _tidy_lines(text: str) -> tuple[list[str], list[float]]:
+def _tidy_lines(raw: list[str], has_signs: bool) -> tuple[list[str], list[float]]:
     """Each line in plain text, and the discounts that were taken out of them."""
-    has_signs = "+" in text
-    raw = re.split(r"\r\n?|[\n\u2028\u2029\x0b\x0c\x85]", schema.composed(text))
     lines, gammas = [], []
     for line in raw:
         stated, rest = split_off_discounts(_tidied(line, has_signs))
         is_prose = stated and not re.search(r"\d", _BULLET.sub("", rest, 1))
-        lines.append("#" if is_prose else rest)
+        lines.append(rest if not is_prose else _PROSE if rest else "#")
         gammas += stated
     return lines, gammas
 
@@ -152,16 +177,21 @@ def _without_titles(lines: list[str]) -> Iterator[tuple[int, str]]:
     has_preamble = re.sub(r"\D", "", label) in ("0", "1")
     for at, line in enumerate(lines):
         is_title = line.endswith(":") or (has_preamble and at < first_label)
-        if (_SETTING.search(line) if is_title else _SETTING.match(line)) and not _REMARK.match(line):
-            raise InputError(
-                f"line {at + 1} states a setting that is not read. A discount is read as gamma = 0.9. For "
-                "others, put # before the line, and give the setting as an option, such as --step-size."
-            )
+        if not _REMARK.match(line):
+            _refuse_setting(_SETTING.search(line) if is_title else _SETTING.match(line), at + 1)
         for pattern, problem in _REFUSED_FORMS.items():
             if pattern.search(line) and not _REMARK.match(line):
                 raise InputError(f"line {at + 1} {problem}")
         if not is_title or _NOT_PROSE.search(line) or _LABEL.match(line):
             yield at + 1, line
+
+
+def _refuse_setting(setting: re.Match[str] | None, line: int) -> None:
+    if setting:
+        raise InputError(
+            f"line {line} states a setting that is not read. A discount is read as gamma = 0.9. For "
+            "others, put # before the line, and give the setting as an option, such as --step-size."
+        )
 
 
 def _tidied(line: str, has_signs: bool) -> str:
