@@ -289,9 +289,9 @@ def test_a_process_ends_when_its_parent_has_gone():
     pool = local._Pool(make_plan(mctui.load("safe-risky"), seeds=1, episodes=1e15))
     with pool._start() as process:
         try:
-            local._send(pool._packed, process.stdin)
+            process.load(pool._packed)
             local._send((0, range(1)), process.stdin)
-            assert [pickle.load(process.stdout), pickle.load(process.stdout)] == ["ready", None]
+            assert pickle.load(process.stdout) is None  # a heartbeat: it is at work
             process.stdout.close()
             assert process.wait(60) != 0
         finally:

@@ -137,7 +137,7 @@ def test_what_is_said_of_a_long_run_holds_whatever_the_seed(seed):
         ("returns", 3, "1/0", "not a number"),
         ("averages", 4, "9.5", "did not divide by N"),
         ("averages", 4, "3.9", "newest return alone"),
-        ("visits", 2, "4", "kept the last visit"),
+        ("visits", 2, "4", "used the last visit"),
         ("visits", 2, "17/3", "counted every visit"),
         ("visits", 3, "7", "counted only first visits"),
         ("off-policy", 3, "10", "without its weight"),
