@@ -13,7 +13,7 @@ from mctui.errors import InputError
 from mctui.formats.disk import read_member
 
 MOST_BYTES = 2**30  # of arrays, once unpacked
-_DAMAGED = (ValueError, MemoryError, SyntaxError, TokenError, EOFError, OverflowError)
+_DAMAGED = (ValueError, TypeError, MemoryError, SyntaxError, TokenError, EOFError, OverflowError)
 
 
 def read_npy(data: bytes) -> NDArray[Any]:

@@ -19,8 +19,8 @@ SKIPPED = ["", "  ", "\xa0,,", '"# a, b",,', ",,", "# a remark", "# another,,", 
 def as_long(patch, has_arrow, piece=60):
     patch.setattr(sheets, "_LONG_TEXT", 0)
     patch.setattr(sheets, "_CHARACTERS_AT_ONCE", piece)
-    patch.setattr(full_rows, "_has_arrow", lambda: has_arrow)
     if not has_arrow:
+        patch.setattr(full_rows, "_has_arrow", lambda: False)
         patch.delattr(full_rows, "_split_by_arrow")
 
 

@@ -1,5 +1,6 @@
 """Tables as programs print them and as people lay them out, for `score` and for `--policy` alike."""
 
+import numpy as np
 import pytest
 
 import mctui
@@ -56,6 +57,13 @@ def test_it_says_which_of_x_and_y_was_taken_as_the_row(tmp_path):
 def test_text_that_gives_no_whole_table_is_refused(text, message, tmp_path):
     with pytest.raises(InputError, match=message):
         read(text, tmp_path)
+
+
+def test_an_array_file_with_a_damaged_shape_is_refused(tmp_path):
+    np.save(path := tmp_path / "policy.npy", [1, 2, 1])
+    path.write_bytes(path.read_bytes().replace(b"(3,), }   ", b"(True,), }"))
+    with pytest.raises(InputError, match="not an array"):
+        mctui.score(SQUARE, path)
 
 
 def test_a_hand_with_a_huge_sum_is_unknown(tmp_path):
