@@ -33,12 +33,14 @@ def fitted(value: float | None, width: int, decimals: int = 2) -> str:
     if value is None or not math.isfinite(value):
         return brief(value)
     sign, size = "−" if value < 0 else "", abs(value)
+    tiny = 0 < size < 0.5 * 10**-decimals
     fixed = [f"{size:.{places}f}" for places in range(decimals, -1, -1)]
+    if not tiny and len(sign + fixed[-1]) <= width:
+        return sign + next(text for text in fixed if len(sign + text) <= width)
     short = [
         f"{size:.{places}e}".replace("e+0", "e").replace("e+", "e").replace("e-0", "e-") for places in (1, 0)
     ]
-    tiny = 0 < size < 0.5 * 10**-decimals
-    texts = [f"{size:.1g}".replace("e-0", "e-"), *fixed] if tiny else [*fixed, *short]
+    texts = [f"{size:.1g}".replace("e-0", "e-"), *fixed] if tiny else short
     return sign + next((text for text in texts if len(sign + text) <= width), "…")
 
 

@@ -1,6 +1,7 @@
 """What is written in one cell of a grid. The larger the cell, the more it shows."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -31,6 +32,7 @@ _LARGE = (  # by direction, in three lines
 Spot = tuple[int, int]  # the side (-1 left, 0 middle, 1 right), and the line
 
 _WIDTH_FOR_FOUR_VALUES, _WIDTH_FOR_EIGHT, _WIDTH_FOR_A_ROW = 15, 17, 7
+_MOST_KEPT = 5000
 _READING_ORDER = (8, 3, 7, 0, 2, 5, 1, 6, EXIT)  # of tied directions, from left to right
 
 
@@ -70,7 +72,7 @@ class Box:
 
 class StateCell(NamedTuple):
     state: int
-    directions: list[int]  # of its pairs
+    directions: Sequence[int]  # of its pairs
     arrows: list[int]  # the directions to draw: none while the policy has no preference
     small_sign: str  # for all of them in one column
     ink: Style  # of the arrows
@@ -78,39 +80,56 @@ class StateCell(NamedTuple):
 
 
 class StateBoxes:
-    """Keeps the box of each state in sight, as most of them stay the same from one frame to the next."""
+    """Keeps boxes by what they show: most stay the same between frames, and small ones are much alike."""
 
     def __init__(self) -> None:
-        self._boxes: dict[int, tuple[object, Box]] = {}
+        self._boxes: dict[object, Box] = {}
         self._basis: object = None
+        self._is_simple = False  # a cell has an arrow, badges and at most one number
 
     def begin(self, window: Window, view: LabView, colours: Palette) -> None:
         """Call it once for each frame."""
-        basis = window, view.scale, view.shading, view.frame.method, view.exact, colours
-        if basis != self._basis:
+        method = view.frame.method
+        self._is_simple = window.cell_width < _WIDTH_FOR_FOUR_VALUES and method.is_control and not view.exact
+        others = None if self._is_simple else (view.scale, view.shading, method, view.exact)
+        basis = window.pitch, window.border, colours, others
+        if basis != self._basis or len(self._boxes) > _MOST_KEPT:
             self._boxes, self._basis = {}, basis
 
     def box(
         self, window: Window, cell: StateCell, paper: Style | None, view: LabView, colours: Palette
     ) -> Box:
-        pairs = view.model.pairs_of(cell.state)
-        columns = view.pair_numbers, view.tables.n_array, view.tables.base
-        numbers = [it[pairs.start : pairs.stop].tobytes() for it in columns]
-        content = cell, paper, numbers, view.state_numbers[cell.state].tobytes()
-        if (known := self._boxes.get(cell.state)) is None or known[0] != content:
-            known = self._boxes[cell.state] = content, Box(window, paper)
-            _write_state(known[1], cell, view, colours)
-        return known[1]
+        value = _value_text(window, cell, view)
+        content: tuple[object, ...] = (value, paper, cell.small_sign, cell.ink, *cell.arrows, *cell.badges)
+        if not self._is_simple:
+            pairs = view.model.pairs_of(cell.state)
+            columns = view.pair_numbers, view.tables.n_array, view.tables.base
+            content += (cell.state, *(it[pairs.start : pairs.stop].tobytes() for it in columns))
+        if (box := self._boxes.get(content)) is None:
+            box = self._boxes[content] = Box(window, paper)
+            _write_state(box, cell, value, view, colours)
+        return box
 
 
-def _write_state(box: Box, cell: StateCell, view: LabView, colours: Palette) -> None:
+def _value_text(window: Window, cell: StateCell, view: LabView) -> str:
+    """The state's own number, as far as there is room for it."""
+    width = window.cell_width - (not window.border)
+    if window.cell_height > 1 or not (view.frame.method.is_control or cell.arrows):
+        room = width - (width > 4)
+    elif width >= _WIDTH_FOR_A_ROW:
+        room = width - 3  # beside the arrow
+    else:
+        return ""
+    number = float(view.state_numbers[cell.state])
+    return "" if math.isnan(number) else view.written(number, room)
+
+
+def _write_state(box: Box, cell: StateCell, value: str, view: LabView, colours: Palette) -> None:
     exact = view.exact.v_array[cell.state] if view.exact and view.shading == Shading.VALUE else None
     least_width = _WIDTH_FOR_EIGHT if len(cell.directions) > 4 else _WIDTH_FOR_FOUR_VALUES
     has_q = box.width >= least_width and box.height >= 3 + (exact is not None) and len(cell.directions) > 1
     if has_q:
         _write_q(box, cell, view, colours)
-    number = view.state_numbers[cell.state]
-    value = "" if math.isnan(number) else view.written(number, box.width - (box.width > 4))
     value = f"V {value}" if value and has_q else value
     is_row = box.height == 1 and box.width >= _WIDTH_FOR_A_ROW
     lines_of_numbers = 2 * has_q + (not has_q or not view.frame.method.is_control) + (exact is not None)
@@ -120,7 +139,7 @@ def _write_state(box: Box, cell: StateCell, view: LabView, colours: Palette) -> 
     middle = box.middle_line
     below = [(0, line) for line in range(middle + 1, box.height)]
     if is_row and value and has_arrow:
-        box.put(view.written(number, box.width - 3), colours.number, (1, 0))
+        box.put(value, colours.number, (1, 0))
     elif not has_arrow and not view.frame.method.is_control:
         box.put(value, colours.arrow, (0, middle))
     elif not has_q or not view.frame.method.is_control:

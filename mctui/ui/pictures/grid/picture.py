@@ -1,6 +1,6 @@
 """A grid: cells shaded by value, with the policy's arrows and route, and the episode's trail."""
 
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 
 import numpy as np
 from rich.cells import cell_len
@@ -34,7 +34,7 @@ class GridPicture(WorldPicture):
         self._directions = np.array(layout.directions)
         self.actions_are_arrows = not layout.has_diagonals  # the arrow keys reach only four directions
         self._sign_of_bits = _signs_of_bits(layout.has_diagonals)
-        self._boxes = StateBoxes()
+        self._boxes, self._directions_of = StateBoxes(), cache(self._state_directions)
         self._route = lru_cache(1)(self._route_moves)
 
     def wanted_size(self) -> tuple[int, int]:
@@ -190,6 +190,9 @@ class GridPicture(WorldPicture):
         bits, wrong = self._arrow_bits(view.tables, states), self._wrong(view, states)
         signs = np.where(marks == WALL, "▒", self._sign_of_bits[bits])
         trail = {int(model.pair_state[row.pair]) for row in self._trail(view)} if not window.border else set()
+        named = [view.scene.agent_state, view.picked_state, *view.flipped_states, *trail, *view.state_traces]
+        is_marked = np.isin(states, [it for it in named if it is not None]) | wrong
+        is_marked |= (marks != FLOOR) & (marks != WALL)
         needs_more = np.ones(states.shape, bool)
         if window.cell_width < 3 and not window.border:
             # A large map: most cells are one sign, and are written a row at a time.
@@ -197,33 +200,29 @@ class GridPicture(WorldPicture):
                 raster.text(
                     *window.corner(row, window.columns.start), f"{' '.join(line)} ".replace("▒ ", "▒▒")
                 )
-            named = [
-                view.scene.agent_state,
-                view.picked_state,
-                *view.flipped_states,
-                *trail,
-                *view.state_traces,
-            ]
-            needs_more = np.isin(states, [it for it in named if it is not None]) | wrong
-            needs_more |= (marks != FLOOR) & (marks != WALL)
+            needs_more = is_marked
 
         self._boxes.begin(window, view, colours)
-        for down, across in np.argwhere(needs_more).tolist():
-            cell, state = (window.rows[down], window.columns[across]), int(states[down, across])
-            mark, sign, paper = str(marks[down, across]), str(signs[down, across]), special.get(cell)
+        may_have_badges = is_marked | bool(view.exact or view.is_manual or FLOOR in layout.tiles)
+        facts = (it[needs_more].tolist() for it in (states, marks, signs, bits, wrong, may_have_badges))
+        for (down, across), state, mark, sign, arrow_bits, is_wrong, has_badges in zip(
+            np.argwhere(needs_more).tolist(), *facts, strict=True
+        ):
+            cell = window.rows[down], window.columns[across]
+            paper = special.get(cell)
             if state < 0:
                 self._write_tile(raster, window, cell, mark, is_reached=paper is not None)
                 continue
-            badges = self.badges(view, state, mark, colours)
+            badges = self.badges(view, state, mark, colours) if has_badges else []
             badges += [("•", colours.arrow)] * (state in trail and not view.state_traces)
             ink = colours.route if cell in route else colours.arrow
-            ink = colours.bad + colours.strong if wrong[down, across] else ink
+            ink = colours.bad + colours.strong if is_wrong else ink
             if window.cell_width < 3:
                 badge = next((text[0] for text, _ in badges if cell_len(text[0]) == 1), "")
                 raster.text(*window.corner(*cell), sign + badge, paper or ink)
                 continue
-            directions = self._directions[model.pair_action[model.pairs_of(state)]].tolist()
-            arrows = [direction for direction in directions if bits[down, across] >> direction & 1]
+            directions = self._directions_of(state)
+            arrows = [direction for direction in directions if arrow_bits >> direction & 1]
             content = StateCell(state, directions, arrows, sign, ink, badges)
             self._boxes.box(window, content, paper, view, colours).draw(raster, *window.corner(*cell))
 
@@ -268,6 +267,9 @@ class GridPicture(WorldPicture):
 
     def _direction(self, pair: int) -> int:
         return int(self._directions[self.model.pair_action[pair]])
+
+    def _state_directions(self, state: int) -> list[int]:
+        return [self._direction(pair) for pair in self.model.pairs_of(state)]
 
     def _pairs(self, states: Ints) -> Ints:
         """Each state's pairs along one more axis. A state with few of them repeats its last."""
