@@ -28,7 +28,7 @@ class CurvePanel(Panel):
         self._basis: object = None  # all that it shows. Most steps change none of it.
 
     def titles(self) -> tuple[str, str]:
-        return "Exact value and error", "lowest values cut off · " * self._is_cut + "by episode"
+        return "Exact value and error", "lowest values left out · " * self._is_cut + "by episode"
 
     def show(self, view: LabView) -> None:
         frame = view.frame
@@ -89,6 +89,8 @@ class CurvePanel(Panel):
         # An empty line gives both plots the same axis, from the first episode on.
         axis = PlotLine([1, max(10, episodes)], [math.nan] * 2, BLUE)
         floor = floor_for(values, exact.optimal_value)
+        if floor is not None:
+            values = tuple(value if value >= floor else math.nan for value in values)
         self._is_cut = floor is not None and frame.method.is_control
         self.entitle(*self.titles())
         has_errors = any(math.isfinite(error) and error > 0 for error in errors)
@@ -100,7 +102,7 @@ class CurvePanel(Panel):
 
 
 def floor_for(values: tuple[float, ...], optimum: float) -> float | None:
-    """Where to cut off the first, disastrous policies, which would flatten the rest of the curve."""
+    """Below this the first, disastrous policies are left out, as they would flatten the rest of the curve."""
     finite = [value for value in values if math.isfinite(value)]
     limit = optimum - 10 * abs(optimum)
     return limit if optimum and finite and min(finite) < limit < finite[-1] else None
