@@ -200,9 +200,11 @@ class Learner:
         )
         self._forget("rules", "estimates")
 
-    def warm_up(self) -> None:
+    def warm_up(self) -> threading.Thread:
         """Have the kernel compiled in the background, so that a long run need not wait for it later."""
-        threading.Thread(target=self.load_kernel, name="compiler", daemon=True).start()
+        compiler = threading.Thread(target=self.load_kernel, name="compiler", daemon=True)
+        compiler.start()
+        return compiler
 
     def load_kernel(self) -> None:
         tape = Tapes().get(self.rules, keep=False)

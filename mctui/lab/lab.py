@@ -3,12 +3,14 @@
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import chain
 
 from mctui import limits
 from mctui.engine.history.snapshot import Origin, SavedRun
 from mctui.engine.learner import Learner
 from mctui.engine.learners import new_learner
 from mctui.engine.method import Method
+from mctui.engine.runtime.compiled import is_building, is_loaded
 from mctui.engine.scenario import Scenario
 from mctui.errors import InputError
 from mctui.lab.frame import Frame, Mode, frame_of
@@ -16,7 +18,7 @@ from mctui.lab.goals import Goal
 from mctui.lab.history.earlier_runs import EarlierRuns
 from mctui.lab.history.timeline import Timeline
 from mctui.lab.jobs import SLICE_STEPS, Job, slice_deadline
-from mctui.lab.pace import Pace
+from mctui.lab.pace import FRAMES_A_SECOND, Pace
 from mctui.lab.playback.player import Player
 from mctui.lab.time_lapse import ending, episodes_to_converge
 
@@ -66,10 +68,18 @@ class Lab:
     def warm_up(self) -> None:
         self.learner.warm_up()
 
-    def expect_long_run(self) -> None:
-        """Load the compiled kernel at the next step, instead of running in plain Python for a while first."""
-        if not self.learner.scenario.recorded:
-            self.learner.caller.expect_long_run()
+    def prepare_long_run(self) -> Iterator[None]:
+        """Load the compiled kernel. It yields while that has to be built, so that keys still work."""
+        learner = self.learner
+        if learner.scenario.recorded:
+            return
+        if not (learner.scenario.is_live or is_loaded(learner.entry)):
+            compiler = learner.warm_up()
+            while compiler.is_alive():
+                compiler.join(1 / FRAMES_A_SECOND)
+                if is_building():
+                    yield
+        learner.caller.expect_long_run()
 
     # Time
 
@@ -158,8 +168,8 @@ class Lab:
             self.pause()
         else:
             self.set_mode(Mode.WATCH)
-            self.expect_long_run()
-            self._begin_job("full speed", self._seek(self.last_episode, jump=False))
+            slices = chain(self.prepare_long_run(), self._seek(self.last_episode, jump=False))
+            self._begin_job("full speed", slices)
 
     def run_until(self, goal: Goal) -> None:
         self.set_mode(Mode.WATCH)

@@ -1,5 +1,6 @@
 import json
 import shlex
+import threading
 from contextlib import suppress
 
 import numpy as np
@@ -363,3 +364,16 @@ def test_play_by_whole_episodes_shows_the_end_of_every_round_and_rests_there(nam
             shown.append(scene.lines[0].partition(" is over")[0])
             assert lab.delay > 0.1 or len(shown) == 1  # the first round is shorter than a tick
     assert shown == [f"Round {number}" for number in range(1, 6)]
+
+
+def test_full_speed_can_be_stopped_while_the_kernel_is_being_built(monkeypatch):
+    lab, built = Lab(mctui.Agent(mctui.load("gridworld"), 1).learner), threading.Event()
+    monkeypatch.setattr("mctui.lab.lab.is_loaded", lambda _: False)
+    monkeypatch.setattr("mctui.lab.lab.is_building", lambda: not built.is_set())
+    monkeypatch.setattr(type(lab.learner), "load_kernel", lambda _: built.wait(10))
+    lab.toggle_full_speed()
+    lab.tick()
+    assert (lab.is_working, lab.learner.episodes) == (True, 0)
+    lab.toggle_full_speed()
+    built.set()
+    assert (lab.is_working, lab.learner.episodes) == (False, 1)

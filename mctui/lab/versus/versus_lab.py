@@ -302,7 +302,7 @@ class VersusLab:
 
     def _run_to_last_episode(self) -> Iterator[None]:
         for lab in self.labs:
-            lab.expect_long_run()
+            yield from lab.prepare_long_run()
         yield from self._learn_until(self._last_episode - 1)
         self._to_end()
 
