@@ -202,14 +202,24 @@ class Score(Pictured):
         rows = [["wrong state", "yours", "best", "cost", ""]]
         for state, chosen, best, cost, reached in shown:
             remark = "never reached" * (not reached) or "never ends" * (set(chosen) <= set(best))
-            rows.append([state, self._yours(state, chosen), _either(best), brief(cost), remark])
+            rows.append(
+                [state, self._yours(state, chosen), _either(self._explained(best)), brief(cost), remark]
+            )
         more = f"… and {count - len(shown):,} more.\n" * (count > len(shown))
         key = "The cost is the return lost by taking that action once, and the best actions afterwards."
         return f"{aligned(rows, left=3)}\n{more}{key}"
 
+    def _explained(self, actions: list[str]) -> list[str]:
+        """An action's number with what it does, where that is known: `0 (left)`."""
+        words = map(self.scenario.model.wording.action, actions)
+        return [
+            it + f" ({word})" * (it.isdecimal() and word != it)
+            for it, word in zip(actions, words, strict=True)
+        ]
+
     def _yours(self, state: str, chosen: list[str]) -> str:
         if (mixed := self.mixed_policy) is None or len(chosen) == 1:
-            return _either(chosen)
+            return _either(self._explained(chosen))
         chances = {action: mixed[self.scenario.model.find_pair(state, action)] for action in chosen}
         likeliest = sorted(chosen, key=lambda action: -chances[action])[:_MOST_ACTIONS_LISTED]
         return ", ".join(f"{it} {percent(chances[it])}" for it in likeliest) + ", …" * (

@@ -1,6 +1,8 @@
 """A Gymnasium environment. Its table is copied on loading, so a saved run opens without Gymnasium."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,12 +11,15 @@ import numpy as np
 
 from mctui import schema
 from mctui.engine.model import Model
+from mctui.engine.space import Wording
 from mctui.errors import InputError, within
 from mctui.worlds import blackjack, table
 from mctui.worlds.base import CompiledWorld, ScenarioSpec
-from mctui.worlds.grid import WALL, GridLayout, cell_label_text, read_drawing
+from mctui.worlds.grid import ACTIONS, WALL, GridLayout, cell_label_text, read_drawing
 from mctui.worlds.importers.gymnasium_tables import CapturedMap, CapturedTable, capture, capture_instance
 from mctui.worlds.maps import read_map
+
+_TAXI, _TAXI_ACTIONS = re.compile(r"Taxi(-v\d+)?"), ("south", "north", "east", "west", "pick up", "drop off")
 
 
 class GymnasiumSpec(ScenarioSpec, kw_only=True):
@@ -50,10 +55,18 @@ def compile_world(spec: GymnasiumSpec) -> CompiledWorld:
         return blackjack.compile_gymnasium(found.blackjack)
     model = table.compile_world(table.TableSpec(states=found.states, start=found.start)).model
     if found.picture is None:
-        return CompiledWorld(model)
+        return CompiledWorld(_with_action_words(model, _TAXI_ACTIONS) if _TAXI.fullmatch(spec.id) else model)
     with within("captured"):
         layout = _lay_out(found.picture, model)
+    model = _with_action_words(model, [ACTIONS[direction] for direction in found.picture.directions])
     return CompiledWorld(model, layout, read_drawing=partial(read_drawing, layout, model))
+
+
+def _with_action_words(model: Model, words: Sequence[str]) -> Model:
+    """The actions keep their numbers as names, and the screen says what each one does."""
+    by_name = {str(number): word for number, word in enumerate(words)}
+    fits = by_name.keys() == set(model.actions)
+    return replace(model, wording=Wording(action=by_name.__getitem__)) if fits else model
 
 
 def _lay_out(picture: CapturedMap, model: Model) -> GridLayout:

@@ -221,3 +221,18 @@ def test_a_saved_run_goes_on_without_gymnasium(cli, monkeypatch):
     status, _, message = cli("run", "gym:Taxi-v4")
     assert status == 2
     assert "pip install gymnasium" in message
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [  # as Gymnasium's documentation lists them
+        ("FrozenLake-v1", ["left", "down", "right", "up"]),
+        ("CliffWalking-v1", ["up", "right", "down", "left"]),
+        ("Taxi-v4", ["south", "north", "east", "west", "pick up", "drop off"]),
+    ],
+)
+def test_numbered_actions_keep_their_names_and_get_words(name, words):
+    model = mctui.load(f"gym:{name}").model
+    assert {model.action_name(pair): model.action_words(pair) for pair in model.pairs_of(0)} == {
+        str(number): word for number, word in enumerate(words)
+    }
