@@ -185,6 +185,20 @@ class MctuiApp(BaseApp):
 
         in_background(self, "open", partial(_load, source), loaded, self.show_error)
 
+    def open_file(self, source: str, in_place: bool = False) -> None:
+        asker = self.screen
+
+        def read() -> Callable[[], object]:
+            from mctui.ui.home.own_files import opener_of  # slow, so it is imported in the thread
+
+            return opener_of(source, self, in_place)
+
+        def show(opener: Callable[[], object]) -> None:
+            if self.screen is asker:
+                opener()
+
+        in_background(self, "open", read, show, self.show_error)
+
     def go_back(self) -> None:
         from mctui.ui.home.screen import HomeScreen
 

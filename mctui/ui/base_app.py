@@ -37,8 +37,9 @@ class BaseApp(App[None]):
         seed: int | None = None,
         options: Mapping[str, object] | None = None,
         goto: int | None = None,
+        in_place: bool = False,
     ) -> None:
-        """Open the lab over the current screen. With `goto` it stands at that episode."""
+        """Open the lab over the current screen, or in its place. With `goto` it stands at that episode."""
         raise NotImplementedError
 
     def open_versus(
@@ -54,6 +55,10 @@ class BaseApp(App[None]):
 
     def open_source(self, source: str, in_place: bool = False) -> None:
         """Load a SCENARIO in the background. The lab then opens over the current screen, or in its place."""
+        raise NotImplementedError
+
+    def open_file(self, source: str, in_place: bool = False) -> None:
+        """The same for any file. A lesson, a game or homework always opens over the current screen."""
         raise NotImplementedError
 
     def go_back(self) -> None:

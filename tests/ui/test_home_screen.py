@@ -8,7 +8,7 @@ from textual import events
 from mctui.course.files import LESSONS
 from mctui.course.progress import CourseProgress, record
 from mctui.ui.app import MctuiApp
-from tests.support.piloting import using
+from tests.support.piloting import lab_app, using
 
 CORRIDOR = 'title = "My corridor"\nmap = "S.G"\ntiles.G = { reward = 8, then = "end" }'
 LESSON = 'title = "My lesson"\nworld = "safe-risky"\n[[steps]]\nsay = "Hello."'
@@ -130,3 +130,19 @@ async def test_files_can_be_dragged_into_dialogs_and_the_homework_screen(tmp_pat
         await paste(user, f"& '{tmp_path / 'my run'}'")
         await user.press("enter")
         await user.until((tmp_path / "my run.mctui").exists)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "shown", "screens"),
+    [
+        ("a b.toml", CORRIDOR, "My corridor", 2),
+        ("a b.txt", "A+3 -> B+4 -> end", "Homework", 3),
+        ("a b.py", "raise SystemExit", "will be run", 3),
+    ],
+)
+async def test_a_file_can_be_dragged_onto_the_lab(name, text, shown, screens, tmp_path):
+    (tmp_path / name).write_text(text)
+    async with using(lab_app("maze")) as user:
+        await paste(user, f"'{tmp_path / name}' ")
+        await user.see(shown)
+        assert len(user.app.screen_stack) == screens

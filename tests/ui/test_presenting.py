@@ -88,3 +88,15 @@ def test_every_command_has_a_key_that_vs_code_passes_on():
                 bindings = list(Binding.make_bindings(value.BINDINGS))
                 passed = {it.action for it in bindings if it.key not in KEPT_BY_VS_CODE}
                 assert "BINDINGS" not in vars(value) or passed == {it.action for it in bindings}, value
+
+
+async def test_the_list_goes_on_from_two_learners_side_by_side():
+    async with using(app_of("safe-risky", "maze", "--paused")) as user:
+        await user.press("V")
+        await user.see("Exploring starts or none")
+        await user.press("enter")
+        await user.see("B: no exploring starts")
+        assert "1 of 2 · Safe" in user.text
+        await user.press("N")
+        await user.see("2 of 2 · Maze")
+        assert len(user.app.screen_stack) == 2

@@ -66,7 +66,8 @@ def _name(method: Method, other: Method) -> str:
     for key, value in differences.items():
         is_default = value == Method().as_dict()[key]
         if key not in unsaid and not (parts and is_default and key in {*_ONLY_MONTE_CARLO, "traces"}):
-            parts.append(setting_words(key, spelled(value)))
+            lacks_starts = (key, value) == ("starts", "scenario")
+            parts.append("no exploring starts" if lacks_starts else setting_words(key, spelled(value)))
     return " · ".join(parts)
 
 

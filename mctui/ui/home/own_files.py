@@ -13,10 +13,10 @@ from mctui.storage.loading import load
 from mctui.ui.base_app import BaseApp
 
 
-def opener_of(source: str, app: BaseApp) -> Callable[[], object]:
+def opener_of(source: str, app: BaseApp, in_place: bool) -> Callable[[], object]:
     """Reads the file, which may be slow. Call the result in the app's own thread."""
     try:
-        return partial(app.open_lab, load(source))
+        return partial(app.open_lab, load(source), in_place=in_place)
     except InputError:
         suffix = Path(source).suffix.lower()
         opener = _course_opener(source, app) if suffix == ".toml" else _homework_opener(source, app)

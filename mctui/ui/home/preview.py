@@ -24,7 +24,7 @@ _SLOW, _QUICK = Speed(3, "step"), Speed(8, "episode")
 _SECONDS_AT_THE_END = 3
 _DOING = {
     Phase.ACTING: "the agent acts",
-    Phase.LOOKING_BACK: "it adds up what each action earned",
+    Phase.LOOKING_BACK: "it adds up the rewards",
 }
 
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,10 +17,9 @@ from mctui.formats.disk import shown
 from mctui.formats.toml_files import CatalogueEntry, catalogue
 from mctui.notation import counted
 from mctui.storage.data_folder import KeptRun, RunKind, kept_runs
-from mctui.ui.background import in_background
-from mctui.ui.base_app import BaseApp
 from mctui.ui.home.doors import read_doors
 from mctui.ui.home.panels import Banner, Doors, HomePart, PreviewPanel, WorldList
+from mctui.ui.opening import ask_for_file, open_dropped
 from mctui.ui.screen import BaseScreen
 from mctui.ui.widgets.bars import HELP_AND_QUIT, KeyBar
 from mctui.ui.widgets.canvas import pad
@@ -191,18 +190,8 @@ class HomeScreen(BaseScreen):
             self._filter(self._search + (event.character or "") if event.is_printable else self._search[:-1])
 
     def on_paste(self, event: events.Paste) -> None:
-        from mctui.formats.dropped_paths import dropped_path
-
-        if not self.is_active or not event.text.strip():
-            return
-        if (path := dropped_path(event.text)) is None:
+        if self.is_active and event.text.strip() and not open_dropped(self.app, event.text):
             self.action_paste(event.text)
-        elif path.lower().endswith(
-            ".py"
-        ):  # opening it runs it, which should take more than a slip of the mouse
-            self.action_open(path)
-        else:
-            self._open_file(path)
 
     def _filter(self, search: str | None) -> None:
         self._search, words = search, (search or "").lower().split()
@@ -268,17 +257,8 @@ class HomeScreen(BaseScreen):
 
         self.app.push_screen(LevelsScreen())
 
-    def action_open(self, path: str = "") -> None:
-        from mctui.ui.dialogs.files import ask_to_open
-
-        ask_to_open(self.app, self._open_file, path)
-
-    def _open_file(self, source: str) -> None:
-        def show(opener: Callable[[], object]) -> None:
-            if self.is_active:
-                opener()
-
-        in_background(self, "open", partial(_opener_of, source, self.app), show, self.app.show_error)
+    def action_open(self) -> None:
+        ask_for_file(self.app)
 
     def action_earlier_runs(self) -> None:
         from mctui.ui.dialogs.basic import MenuDialog
@@ -299,10 +279,8 @@ class HomeScreen(BaseScreen):
             self.app.tell("There is no run to continue yet. Each run in the lab is kept here.")
 
 
-# These two run in other threads, which therefore also do the slow imports.
-
-
 def _preview_frames(name: str, is_still: bool) -> Iterator["PreviewFrame"]:
+    """Runs in another thread, which therefore also does the slow imports."""
     from mctui.ui.home.preview import Preview
 
     if is_still:
@@ -310,9 +288,3 @@ def _preview_frames(name: str, is_still: bool) -> Iterator["PreviewFrame"]:
         return
     for seed in _PREVIEW_SEEDS:
         yield from Preview(name, seed).frames()
-
-
-def _opener_of(source: str, app: BaseApp) -> Callable[[], object]:
-    from mctui.ui.home.own_files import opener_of
-
-    return opener_of(source, app)

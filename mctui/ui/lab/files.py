@@ -81,11 +81,6 @@ class LabFiles:
             attempt, lambda error: app.show_error(error) if error else app.tell(f"Wrote {path}")
         )
 
-    def open(self) -> None:
-        from mctui.ui.dialogs.files import ask_to_open
-
-        ask_to_open(self._screen.app, partial(self._screen.app.open_source, in_place=True))
-
     def save(self) -> None:
         from mctui.ui.dialogs.files import ask_to_write
 

@@ -6,6 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from rich.text import Text
+from textual import events
 from textual.binding import Binding
 
 from mctui import limits, schema
@@ -18,6 +19,7 @@ from mctui.lab.lab import Lab
 from mctui.lab.presenting import Click, Talk, click_back, click_forward, next_click
 from mctui.storage.data_folder import save_preferences
 from mctui.ui.lab.status import StatusLine
+from mctui.ui.opening import open_dropped
 from mctui.ui.pane.screen import CURSOR_KEYS, SPEED_KEYS, F, PaneScreen
 from mctui.ui.view import Shading
 from mctui.ui.widgets.bars import Keys
@@ -80,6 +82,14 @@ class RunScreen(PaneScreen[R, F]):
 
     def on_unmount(self) -> None:
         self.keep_work()
+
+    def on_paste(self, event: events.Paste) -> None:
+        if not self.is_active:
+            return
+        if open_dropped(self.app, event.text, in_place=True):
+            self.send(lambda lab: lab.pause())
+        else:
+            self.app.tell("To work on pasted episodes, paste them on the home screen.")
 
     def on_pane_screen_new_frame(self) -> None:
         if self.view.frame.playing and self.view.scene.finished >= 3:
@@ -182,6 +192,8 @@ class RunScreen(PaneScreen[R, F]):
         elif self.talk.title_at(by) is None:
             self.app.tell(f"This is the {'last' if by > 0 else 'first'} scenario of the list.")
         else:
+            if isinstance(self.app.screen_stack[-2], RunScreen):  # side by side, over the list's own lab
+                self.app.pop_screen()
             self.talk.move(by)
 
     def action_step_back(self) -> None:

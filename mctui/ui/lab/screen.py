@@ -17,6 +17,7 @@ from mctui.ui.lab.note import AdviceNote
 from mctui.ui.lab.panels import LabPanels
 from mctui.ui.lab.run_screen import LOOK_KEYS, PLAY_KEYS, RESTART_KEYS, REWIND_KEYS, SCENARIO_KEYS, RunScreen
 from mctui.ui.lab.status import StatusLine
+from mctui.ui.opening import ask_for_file
 from mctui.ui.pane.pane import Pane, PaneHooks, Pick
 from mctui.ui.pane.screen import NUMBER_KEYS, PANEL_KEYS
 from mctui.ui.widgets.bars import HELP_AND_QUIT, Keys
@@ -199,7 +200,8 @@ class LabScreen(RunScreen[Lab, Frame]):
 
         frame = self.frame
         self.send(Lab.pause)
-        ask_for_rival(self, frame.scenario, frame.method, partial(self.app.open_versus, seed=frame.seed))
+        open_versus = partial(self.app.open_versus, seed=frame.seed, talk=self.talk)
+        ask_for_rival(self, frame.scenario, frame.method, open_versus)
 
     def action_settings(self) -> None:
         from mctui.ui.dialogs.settings import Settings, SettingsDialog
@@ -247,4 +249,5 @@ class LabScreen(RunScreen[Lab, Frame]):
         self._files.export()
 
     def action_open(self) -> None:
-        self._files.open()
+        self.send(Lab.pause)
+        ask_for_file(self.app, in_place=True)
