@@ -37,7 +37,8 @@ def fitted(value: float | None, width: int, decimals: int = 2) -> str:
     fixed = [f"{size:.{places}f}" for places in range(decimals, -1, -1)]
     if not tiny and len(sign + fixed[-1]) <= width:
         return sign + next(text for text in fixed if len(sign + text) <= width)
-    short = [
+    unit, scaled = ("k", size / 1e3) if size < 999_500 else ("M", size / 1e6)
+    short = [f"{scaled:.{places}f}{unit}" for places in (1, 0) if 999.5 <= size < 999.5e6] + [
         f"{size:.{places}e}".replace("e+0", "e").replace("e+", "e").replace("e-0", "e-") for places in (1, 0)
     ]
     texts = [f"{size:.1g}".replace("e-0", "e-"), *fixed] if tiny else short

@@ -8,9 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mctui
+from mctui.course.files import open_course_file
 from mctui.engine.runtime import compiled
 from mctui.lab.lab import Lab
+from mctui.notation import fitted
+from mctui.ui.app import MctuiApp
+from mctui.ui.course.lessons.screen import LessonScreen
 from mctui.ui.pictures import picture_for
+from mctui.ui.pictures.state_chart import action_signs
 from mctui.ui.view import LabView, Shading
 from mctui.ui.widgets.canvas import Page, signed_bar
 from mctui.ui.widgets.palette import palette
@@ -108,3 +113,46 @@ def test_bars_share_a_zero_line_and_a_better_action_reaches_farther_right(values
     tips = [len(right) - len(left) for _, left, right in bars]
     assert tips == sorted(tips)
     assert 0 <= zero + tips[0] <= zero + tips[-1] < width
+
+
+@pytest.mark.parametrize(
+    ("actions", "width", "signs"),
+    [
+        (["stop", "climb", "left"], 2, ["st", "cl", "←"]),
+        (["order none", "order 2", "order 4"], 4, ["none", "2", "4"]),
+        (["buy small", "buy large", "sell small"], 3, ["bs", "bl", "ss"]),
+        (["price10", "price20"], 1, ["1", "2"]),
+    ],
+)
+def test_a_chart_of_states_tells_its_actions_apart(actions, width, signs):
+    assert action_signs(actions, width) == signs
+
+
+@pytest.mark.parametrize(
+    ("value", "width", "text"),
+    [(1250, 3, "1k"), (-12_000, 5, "−12k"), (3.4e6, 3, "3M"), (123_456, 3, "1e5")],
+)
+def test_a_large_number_in_little_room(value, width, text):
+    assert fitted(value, width) == text
+
+
+async def test_a_lesson_shows_its_whole_tree_beside_the_table():
+    lesson = open_course_file("lesson", "averages")
+    async with using(MctuiApp(lambda app: app.push_screen(LessonScreen.of(lesson))), (80, 24)) as user:
+        await user.see("lesson 2 of 10")
+        world = "\n".join(line[:48] for line in user.lines()[:10])
+        assert all(action in world for action in ("pinot", "chablis", "port", "coffee", "moscato", "tea"))
+
+
+@pytest.mark.parametrize("action", ["go", "take the long way", "take the long way home past the old mill"])
+async def test_the_narration_never_stops_in_the_middle_of_a_sentence(action, write):
+    world = "[states.s]\n" + "".join(f'"{action} {it}" = {{ reward = 1 }}\n' for it in "abcd")
+    async with using(lab_app(write(world)), (80, 24)) as user:
+        await user.press("e")
+        assert user.lines()[-4].strip("│ ").endswith(("tried.", "…", "= 1"))
+
+
+async def test_a_tile_s_mark_is_not_read_as_part_of_its_reward(write):
+    world = 'map = "S~G"\ntiles."~".reward = -6\ntiles.G = { reward = 1, then = "end" }'
+    async with using(lab_app(write(world)), (120, 36)) as user:
+        assert "~: −6" in user.text

@@ -218,8 +218,8 @@ def improving(pair: int, before: Estimates, after: Estimates) -> tuple[str, bool
     verb = "is still" if before.follows_q[state] else "is now"
     untried = [it for it in pairs if after.n_array[it] == 0 and not after.chosen[it]]
     if untried and not after.method.bootstraps:
-        never = f"{_listed(model, untried)} {'has' if len(untried) == 1 else 'have'} never been tried"
-        return f"{best} is the best action so far, but {never}.", False
+        others = f"{_action(model, untried[0])} has" if len(untried) == 1 else f"{len(untried):,} others have"
+        return f"{best} is the best action so far, but {others} never been tried.", False
     return f"{best} {verb} the best action in {name}.", False
 
 

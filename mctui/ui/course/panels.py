@@ -61,6 +61,11 @@ class CoursePanels(PanelGroup):
         self._has_episode, self.is_zoomed = False, False
         self.activate(self.world)
 
+    def places(self, size: Size) -> Places:
+        places = super().places(size)
+        self.world.picture.is_beside_table = self.table in places
+        return places
+
     def arrange_panels(self, size: Size) -> Places:
         width, height = size
         world_width, world_height = (side + BORDERS for side in self.world.picture.wanted_size())

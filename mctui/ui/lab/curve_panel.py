@@ -60,7 +60,7 @@ class CurvePanel(Panel):
         has_errors = errors is not None and errors.paint(page, middle + 1, page.height - middle - 1)
         is_endless = exact.policy_value == -math.inf
         if not has_values and middle > 1:
-            text = "No policy has a finite value yet." if is_endless else "The curve needs more episodes."
+            text = "The value is not finite: no curve." if is_endless else "The curve needs more episodes."
             page.put(0, middle // 2, centre(text, page.width), colours.muted)
 
         def entry(line: str, name: str, value: float, ink: Style) -> list[Span]:

@@ -222,9 +222,8 @@ class InspectorScreen(BaseScreen):
                 else f"This action has no {self._noun} in this state yet."
             )
         else:
-            scope = (
-                f"Only the latest {counted(len(returns.rows), self._noun)} are shown. Press o for older ones."
-            )
+            latest = counted(len(returns.rows), self._noun)
+            scope = f"The list and the mean cover only the latest {latest}. Press o for more."
         page.write(1, 1, [(scope, colours.muted if returns.is_whole else colours.accent)])
 
     def _paint_list(self, page: Page) -> None:

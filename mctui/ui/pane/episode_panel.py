@@ -1,6 +1,7 @@
 """The episode step by step, with its updates and their arithmetic."""
 
 import re
+from itertools import accumulate
 
 from rich.cells import cell_len
 
@@ -96,7 +97,13 @@ class EpisodePanel(Panel):
         explains_target = len(sentences) == 3 and scene.tables.method.bootstraps
         if explains_target and not scene.flipped and sum(map(len, sentences)) > most:
             del sentences[1]  # where the target came from matters more than that no arrow changed
-        return [line for sentence in sentences for line in sentence][:most]
+        lines = [line for sentence in sentences for line in sentence]
+        if len(lines) <= most or most in accumulate(map(len, sentences)):
+            return lines[:most]
+        if most + 1 in accumulate(map(len, sentences)) and page.height - most > 2:
+            return lines[: most + 1]  # a step's row makes way for the end of a sentence
+        (last, style), (rest, _) = lines[most - 1 : most + 1]
+        return [*lines[: most - 1], (clip(f"{last.rstrip()} {rest}", width), style)]
 
     def _paint_rows(self, page: Page, header: int, shown: range) -> None:
         scene, colours, model = self.view.scene, page.colours, self.view.model
@@ -145,7 +152,7 @@ class EpisodePanel(Panel):
         frame, colours = self.view.frame, page.colours
         updates = "updates" if frame.method.bootstraps else "returns"
         figures = [
-            (f"{frame.scene.finished:,}", "episodes"),
+            (f"{frame.scene.finished:,}", "episode" if frame.scene.finished == 1 else "episodes"),
             (compact(work.episodes_a_second), "episodes a second"),
             (compact(work.steps_a_second), "steps a second"),
             (f"{frame.cut:,}", "episodes cut at the step limit"),

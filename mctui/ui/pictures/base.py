@@ -30,6 +30,7 @@ class WorldPicture:
     name = "World"
     has_shading = True
     shows_q = False  # every pair's Q and N, so that a table may be left out
+    is_beside_table = False  # which has Q and N, so that a cramped picture may leave them out
     is_wide = False  # it is best shown across the whole screen, with the other panels under it
     actions_are_arrows = False
     usual_steps = 6  # how many steps of an episode are worth listing beside the picture

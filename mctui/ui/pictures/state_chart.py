@@ -1,7 +1,10 @@
 """States of two parts as a shaded chart: a row for each first part, and a column for each second."""
 
+import re
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
+from os.path import commonprefix
+from string import ascii_letters, digits
 from typing import NamedTuple
 
 import numpy as np
@@ -67,6 +70,7 @@ class StateChart:
         self._state_at[tuple(places)] = np.arange(model.state_count)
         self._margin = 2 + min(_LONGEST_LABEL, max(map(cell_len, axes[0])))
         self._scrolls = Scroll(margin=2), Scroll(margin=2)
+        self._signs = cache(partial(action_signs, model.actions))
 
     @classmethod
     def of(cls, model: Model, bins: Bins | None, earlier: "StateChart | None") -> "StateChart | None":
@@ -142,8 +146,8 @@ class StateChart:
     def _texts(self, view: LabView, state: int, width: int, has_two_lines: bool) -> list[str]:
         """The policy's action, and the shading's number where it fits."""
         model, tables = self._model, view.tables
-        chosen = [model.action_name(pair) for pair in model.pairs_of(state) if tables.chosen[pair]]
-        action = _sign(chosen[0], width - 2) if len(chosen) == 1 else "="
+        chosen = [pair for pair in model.pairs_of(state) if tables.chosen[pair]]
+        action = self._signs(width - 2)[model.pair_action[chosen[0]]] if len(chosen) == 1 else "="
         mark = action * bool(tables.follows_q[state]) + state_mark(view, state) or "·"
         number = float(view.state_numbers[state])
         if has_two_lines:
@@ -152,9 +156,21 @@ class StateChart:
         return [f"{mark}: {view.written(number, width - 4 - cell_len(mark))}" if fits else mark]
 
 
-def _sign(action: str, width: int) -> str:
-    direction = direction_of(action)
-    return action[: max(1, width)] if direction is None else "↑→↓←"[direction]
+def action_signs(actions: Sequence[str], width: int) -> list[str]:
+    """An arrow or a few letters for each action: the first ones, unless those do not tell them apart."""
+    width = max(1, width)
+    shared = commonprefix(list(actions))  # noqa: RUF071 (letter by letter is what is wanted)
+    words_shared = len(shared.rstrip(ascii_letters + digits))
+    ways = [
+        [action[:width] for action in actions],
+        [action[words_shared:][:width] for action in actions],
+        ["".join(word[0] for word in re.findall(r"[^\W_]+", action))[:width] for action in actions],
+        [action[len(shared) :][:width] for action in actions],
+        [action[-width:] for action in actions],
+    ]
+    arrows = [None if (way := direction_of(action)) is None else "↑→↓←"[way] for action in actions]
+    ways = [[arrow or sign.strip() for arrow, sign in zip(arrows, signs, strict=True)] for signs in ways]
+    return max(ways, key=lambda signs: len(set(signs) - {""}))
 
 
 def _axis(labels: list[str]) -> list[str]:

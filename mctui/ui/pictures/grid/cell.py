@@ -148,7 +148,7 @@ def _write_state(box: Box, cell: StateCell, value: str, view: LabView, colours: 
         text = f"={view.written(exact, box.width - 1)}"
         box.put(text, colours.exact, *below, *[(0, 0)] * (box.height > 2))
     for text, ink in cell.badges:
-        if not box.put(text, ink, *box.corners):
+        if not any(box.put(it, ink, *box.corners) for it in (text, text.replace(" ", ""))):
             box.put(text[:1], ink, *box.corners, gap=0)
 
 

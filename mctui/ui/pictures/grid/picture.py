@@ -110,7 +110,8 @@ class GridPicture(WorldPicture):
         tile = self.layout.tiles.get(mark)
         reward = "" if tile is None or tile.reward is None else signed(tile.reward)
         name = mark * (mark != FLOOR and not reward.startswith((mark, mark.replace("-", "−"))))
-        return [badge for badge in [*badges, (name + reward, colours.arrow)] if badge[0]]
+        label = f"{name}{' ' if name.isalpha() else ': '}{reward}" if name and reward else name + reward
+        return [badge for badge in [*badges, (label, colours.arrow)] if badge[0]]
 
     def best_head(self, view: LabView, state: int) -> str:
         assert view.exact is not None

@@ -19,6 +19,7 @@ class Look(NamedTuple):
     below: int  # lines under an edge for its Q and N; with none they stand on the edge
     gap: int  # empty lines between two edges
     block_gap: int = 0  # more of them between two states at the left
+    has_estimates: bool = True  # Q and N
 
     @property
     def pitch(self) -> int:
@@ -33,6 +34,7 @@ _ONE_LINE, _TWO_LINES = Look(False, 0, 0), Look(False, 1, 0)
 _WITH_LARGE_DIGITS = [Look(True, 3, gap) for gap in (7, 3, 1)]
 _WITH_BOXES = [Look(True, 1, 1, 2), Look(True, 1, 1), Look(True, 1, 0)]
 _IN_COLUMNS = [Look(False, 0, 1, 1), Look(False, 0, 0, 1), _ONE_LINE, Look(False, 1, 0, 1), _TWO_LINES]
+_BARE = Look(False, 0, 0, has_estimates=False)
 _NO_LIMIT = 10_000
 _RETURN_WIDTH = 8  # for a return that stands in its reward's place
 
@@ -114,7 +116,7 @@ class Planner:
         reward = (reward if look.has_boxes else max(reward, _RETURN_WIDTH - 2)) + 4
         note = labels.note_width(look.has_large_digits)
         if not look.below:
-            label += note + 1
+            label += (note + 1) * look.has_estimates
         else:  # Q and N may run on under the reward, unless a second branch goes down there
             label = max(label, note + 1 - reward * all(len(it) == 1 for it in branches))
         own = cell_len(labels.state(state)) + (2, 4, 6)[look.has_boxes + look.has_large_digits], label, reward
@@ -172,8 +174,13 @@ class Planner:
         return x + self._reach(state) <= self._width if self._nested is None else state in self._nested
 
 
-def largest_that_fits(labels: Labels, width: int, height: int, first: Sequence[int]) -> Tree:
-    """The whole of a small world: in one piece if it can be, else in several, else as a list."""
+def largest_that_fits(
+    labels: Labels, width: int, height: int, first: Sequence[int], may_be_bare: bool
+) -> Tree:
+    """The whole of a small world: in one piece if it can be, else in several, else as a list.
+
+    With `may_be_bare` it leaves out Q and N, if that is the only way to show all of it.
+    """
 
     def fits(tree: Tree) -> bool:
         return tree.width <= width and tree.height <= height
@@ -189,7 +196,8 @@ def largest_that_fits(labels: Labels, width: int, height: int, first: Sequence[i
             labels, tree.look, max(width, _NO_LIMIT * bool(tree.nested)), tree.nested, stretch
         ).plan(first, _NO_LIMIT)
     lists = (_in_columns(labels, look, width, first, _NO_LIMIT) for look in (*_WITH_BOXES, *_IN_COLUMNS))
-    return next(filter(fits, lists), None) or next(iter(trees), None) or to_be_scrolled(labels, width, first)
+    bare = (_in_columns(labels, look, width, first, _NO_LIMIT) for look in [_BARE] * may_be_bare)
+    return next(filter(fits, chain(lists, trees, bare)), None) or to_be_scrolled(labels, width, first)
 
 
 def to_be_scrolled(labels: Labels, width: int, first: Sequence[int], most_lines: int = _NO_LIMIT) -> Tree:

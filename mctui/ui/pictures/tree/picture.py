@@ -54,10 +54,14 @@ class TreePicture(WorldPicture):
     def paint(self, page: Page, view: LabView, clicks: Clicks) -> None:
         labels, focus = Labels(view, page.width), view.focus_state
         if self.shows_q:
-            basis = page.width, page.height, labels.basis()
+            may_be_bare = self.is_beside_table
+            basis = page.width, page.height, may_be_bare, labels.basis()
             if self._planned is None or self._planned[0] != basis:
                 width = page.width - 2 * (page.width > 80)
-                self._planned = basis, largest_that_fits(labels, width, page.height, self._starts)
+                self._planned = (
+                    basis,
+                    largest_that_fits(labels, width, page.height, self._starts, may_be_bare),
+                )
             tree = self._planned[1]
         else:
             first = self._starts[:1] if focus is None else [focus]
@@ -104,7 +108,8 @@ class _Drawing:
         self._draw_wires(known)
         for edge in self._tree.edges:
             self._write_action(edge)
-            self._write_estimate(edge)
+            if self._look.has_estimates:
+                self._write_estimate(edge)
         for way in known:
             self._write_outcome(way)
         for node in self._tree.nodes:
@@ -187,7 +192,8 @@ class _Drawing:
         ]
         spans: list[Span] = [*estimate, (exact, colours.exact), *count]
         if not n:
-            spans = [("not tried", colours.muted), (exact, colours.exact)]
+            is_under_way = any(step.pair == edge.pair for step in view.trail)
+            spans = [("no Q yet" if is_under_way else "not tried", colours.muted), (exact, colours.exact)]
         if look.below:
             raster.write(x, y, spans)
         else:
