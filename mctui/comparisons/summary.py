@@ -118,7 +118,8 @@ def table_key(results: Sequence[VariantResult]) -> list[str]:
         "optimal: how many seeds end with a best action in every state.",
         "after: the episodes that half of the seeds need to become optimal and stay so.",
     ]
-    return ["± is a 95% interval.", *arrival * any(result.method.is_control for result in results)]
+    error = "error of Q: over the actions that were tried, so an untried one adds nothing."
+    return ["± is a 95% interval.", error, *arrival * any(result.method.is_control for result in results)]
 
 
 def _with_margin(values: Floats) -> str:

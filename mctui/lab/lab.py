@@ -18,7 +18,7 @@ from mctui.lab.goals import Goal
 from mctui.lab.history.earlier_runs import EarlierRuns
 from mctui.lab.history.timeline import Timeline
 from mctui.lab.jobs import SLICE_STEPS, Job, slice_deadline
-from mctui.lab.pace import FRAMES_A_SECOND, Pace
+from mctui.lab.pace import Pace
 from mctui.lab.playback.player import Player
 from mctui.lab.time_lapse import ending, episodes_to_converge
 
@@ -76,7 +76,7 @@ class Lab:
         if not (learner.scenario.is_live or is_loaded(learner.entry)):
             compiler = learner.warm_up()
             while compiler.is_alive():
-                compiler.join(1 / FRAMES_A_SECOND)
+                compiler.join(0.1)  # more frames than this would slow the compiler down
                 if is_building():
                     yield
         learner.caller.expect_long_run()

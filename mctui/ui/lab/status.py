@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from mctui.engine.runtime.compiled import BUILDING, is_building
 from mctui.lab.frame import Mode
 from mctui.notation import counted
 from mctui.ui.pictures.base import Clicks
@@ -39,8 +40,8 @@ class StatusLine(Canvas):
     def _doing(self, colours: Palette) -> list[Span]:
         view, frame = self._view, self._view.frame
         state = view.model.pair_words(view.cursor.pair)[0]
-        if view.busy:
-            return [(view.busy, colours.accent)]
+        if busy := view.busy or (BUILDING if frame.work and is_building() else ""):
+            return [(busy, colours.accent)]
         if view.cursor.on_actions and not frame.is_waiting:
             return [
                 (f"{'Next action in' if view.is_driving else 'First action in'} {state}:", colours.accent)

@@ -71,7 +71,7 @@ class LevelsScreen(MapScreen):
             self._play(generator.puzzle_of_code(generator.fresh_code(par)) if par else None)
 
         choices = [
-            (f"{word}: par {par}", par) for word, par in zip(_DIFFICULTIES, generator.PARS, strict=True)
+            (f"{word}: {par} moves", par) for word, par in zip(_DIFFICULTIES, generator.PARS, strict=True)
         ]
         self.app.push_screen(MenuDialog("A new puzzle", choices), play)
 

@@ -61,7 +61,7 @@ class GridPicture(WorldPicture):
             key.append([(f"each action {percent(1 / self.model.action_counts.max())}", colours.muted)])
         if self.layout.marks.shape[1] > 6:  # its cells may be too narrow for their rewards
             paid = [(mark, tile.reward) for mark, tile in self.layout.tiles.items() if tile.reward]
-            key += [[(f"{mark} {signed(reward)}", colours.plain)] for mark, reward in paid]
+            key += [[(_tile_label(mark, signed(reward)), colours.plain)] for mark, reward in paid]
         if view.reveal:
             key += [
                 [
@@ -110,7 +110,7 @@ class GridPicture(WorldPicture):
         tile = self.layout.tiles.get(mark)
         reward = "" if tile is None or tile.reward is None else signed(tile.reward)
         name = mark * (mark != FLOOR and not reward.startswith((mark, mark.replace("-", "−"))))
-        label = f"{name}{' ' if name.isalpha() else ': '}{reward}" if name and reward else name + reward
+        label = _tile_label(name, reward) if name and reward else name + reward
         return [badge for badge in [*badges, (label, colours.arrow)] if badge[0]]
 
     def best_head(self, view: LabView, state: int) -> str:
@@ -327,3 +327,8 @@ def _signs_of_bits(has_diagonals: bool) -> np.ndarray:
         signs[: len(_TIED)] = list(_TIED)
     signs[0], signs[2 ** np.arange(len(ARROWS))] = " ", list(ARROWS)
     return signs
+
+
+def _tile_label(mark: str, reward: str) -> str:
+    """A colon keeps a mark such as ~ from being read as part of the number."""
+    return f"{mark} {reward}" if mark.isalpha() else f"{mark}: {reward}"
