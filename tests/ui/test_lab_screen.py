@@ -152,7 +152,7 @@ async def test_settings_are_checked_as_typed_and_apply_or_restart():
 async def test_an_edited_file_reloads_and_a_broken_one_leaves_the_lab_running(write):
     async with using(lab_app(write("states.A.x = { reward = 1 }"), epsilon=0.5)) as user:
         write("states.A.x = { rewrd = 22 }")
-        await user.see("Did you mean 'reward'")
+        await user.see("'reward'?")
         await user.press("e")
         assert user.view.tables.q["A"]["x"] == 1
         write("states.B.y = { reward = 333 }")

@@ -86,6 +86,7 @@ async def test_a_legend_names_only_lines_that_are_drawn():
 
 
 async def test_full_speed_says_when_it_waits_for_the_compiler():
+    mctui.Agent(mctui.load("safe-risky")).learner.load_kernel()  # a real build would end the pretended one
     async with using(lab_app("safe-risky")) as user:
         await user.press("f")
         with compiled._while_building():
