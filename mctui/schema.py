@@ -5,15 +5,13 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from msgspec import inspect
 
 from mctui import limits
 from mctui.errors import CONTROL, InputError, quoted, unknown, within
-
-S = TypeVar("S", bound=msgspec.Struct)
 
 _ONE_OVER_N = re.compile(r"1 ?/ ?[nk](?:\(s(?:, ?a)?\))?")  # the textbook's name for the step size `mean`
 _DEEPEST_NAME = 20
@@ -114,7 +112,7 @@ def keyed(table: object) -> dict[str, Any]:
     return spelled
 
 
-def read(schema: type[S], table: object, place: str = "") -> S:
+def read[S: msgspec.Struct](schema: type[S], table: object, place: str = "") -> S:
     """Check a table against a Struct that forbids unknown fields, forgiving case and numbers in quotes."""
     try:
         return msgspec.convert(table, schema)
@@ -132,7 +130,7 @@ def fields(schema: type[msgspec.Struct]) -> dict[str, tuple[Any, inspect.Field]]
     return {field.encode_name: (plain.type, field) for plain, field in annotated}
 
 
-def _read_by_field(schema: type[S], table: dict[str, Any]) -> S:
+def _read_by_field[S: msgspec.Struct](schema: type[S], table: dict[str, Any]) -> S:
     known, values = fields(schema), {}
     for key, value in table.items():
         if key not in known:

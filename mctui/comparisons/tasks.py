@@ -21,7 +21,7 @@ _POLL_SECONDS = 0.1
 
 def run_trials(
     plan: ComparisonPlan, stop: threading.Event, jobs: object = None, scheduler: str | None = None
-) -> Generator[list[Trial], None, None]:
+) -> Generator[list[Trial]]:
     """Trials as they finish, and an empty list now and then while none does. Setting `stop` ends it early."""
     if scheduler is not None and jobs is not None:
         raise InputError(

@@ -3,9 +3,6 @@
 import os
 from collections.abc import Sequence
 from hashlib import sha256
-from typing import TypeVar
-
-T = TypeVar("T")
 
 CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # none that can be taken for another
 
@@ -18,10 +15,10 @@ class Dice:
         self._throws += 1
         return int.from_bytes(sha256(f"{self._key}:{self._throws}".encode()).digest()[:16]) % count
 
-    def pick(self, items: Sequence[T]) -> T:
+    def pick[T](self, items: Sequence[T]) -> T:
         return items[self.below(len(items))]
 
-    def shuffled(self, items: Sequence[T]) -> list[T]:
+    def shuffled[T](self, items: Sequence[T]) -> list[T]:
         left = list(items)
         return [left.pop(self.below(len(left))) for _ in items]
 

@@ -182,7 +182,7 @@ def _read_world(world: object) -> dict[str, Any]:
         return document
 
 
-def _with_prose(table: schema.S, *keys: str) -> schema.S:
+def _with_prose[S: msgspec.Struct](table: S, *keys: str) -> S:
     return msgspec.structs.replace(table, **{key: schema.prose(getattr(table, key), key) for key in keys})
 
 

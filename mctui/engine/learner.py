@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import TypeVar
 
 import numpy as np
 
@@ -29,8 +28,6 @@ from mctui.engine.runtime.compiled import PLAIN_STEPS, Caller, Entry, compiled, 
 from mctui.engine.runtime.tapes import Tapes
 from mctui.engine.scenario import Scenario, Script
 from mctui.engine.scripts import script_tape
-
-T = TypeVar("T")
 
 NO_LIMIT = 2**62
 
@@ -261,7 +258,7 @@ class Learner:
         """One of the type that the kernel will be given."""
         return self.scenario.dynamics
 
-    def _in_world(self, job: Callable[[World], T]) -> T:
+    def _in_world[T](self, job: Callable[[World], T]) -> T:
         """The job must hold its own arrays: it may go on in another thread after the learner's change."""
         return job(self.scenario.dynamics)
 

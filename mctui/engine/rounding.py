@@ -1,12 +1,11 @@
 """Tells rounding noise, such as the 3e-17 that is left of 0.1 + 0.2 − 0.3, from a number that is small."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 NOISE = 1e-12  # as a share of the numbers that a result came from
-Numbers = TypeVar("Numbers", float, NDArray[np.float64])
 
 
 def noise_floor(rewards: NDArray[Any]) -> float:
@@ -18,7 +17,7 @@ def noise_floor(rewards: NDArray[Any]) -> float:
     return float(NOISE * min(max(high, -low), 1000 * smallest))  # a huge penalty must not hide small rewards
 
 
-def without_noise(values: Numbers, floor: Any) -> Numbers:
+def without_noise[Numbers: (float, NDArray[np.float64])](values: Numbers, floor: Any) -> Numbers:
     if isinstance(values, np.ndarray):
         return np.where(np.abs(values) < floor, 0.0, values)
     return 0.0 if abs(values) < floor else values

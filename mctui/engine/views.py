@@ -6,7 +6,7 @@ from abc import abstractmethod
 from collections.abc import Iterator, Mapping
 from html import escape
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,6 @@ from mctui.engine.space import Ints, Space
 from mctui.notation import brief
 from mctui.text_tables import aligned, in_notebook
 
-T = TypeVar("T")
 _MOST_PRINTED = 40
 _NUMBER = re.compile(r"0|[1-9][0-9]{0,6}")
 
@@ -41,7 +40,7 @@ class _ActionValues(dict[str, Any]):
         return self[own]
 
 
-class ArrayView(Mapping[str, T]):
+class ArrayView[T](Mapping[str, T]):
     def __init__(self, model: Space, array: NDArray[Any]) -> None:
         self.model, self.array = model, array
 
@@ -99,7 +98,7 @@ class StateView(ArrayView[Any]):
         return self._spread((array_places(self.model.states),), dtype)
 
 
-class _ByPair(ArrayView[T]):
+class _ByPair[T](ArrayView[T]):
     def _pairs(self, state: int) -> Iterator[tuple[str, Any]]:
         model = self.model
         span = slice(model.first_pair[state], model.first_pair[state + 1])

@@ -3,13 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import count
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
 from mctui.engine.model import Ints
-
-T = TypeVar("T")
 
 
 class Column(NamedTuple):
@@ -52,12 +50,12 @@ def chunks(text: str, begin: int, size: int) -> Iterator[str]:
         begin = end
 
 
-def numbering() -> dict[T, int]:
+def numbering[T]() -> dict[T, int]:
     """A dictionary that gives each new key the next number, from 0."""
     return defaultdict(count().__next__)
 
 
-def coded(names: Sequence[T]) -> tuple[list[T], Ints]:
+def coded[T](names: Sequence[T]) -> tuple[list[T], Ints]:
     """The distinct names in order of appearance, and the index of each given name among them."""
     places: dict[T, int] = numbering()
     codes = np.fromiter(map(places.__getitem__, names), np.int32, len(names))

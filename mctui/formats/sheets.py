@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,7 +16,6 @@ from mctui.formats.cells import cell_numbers, cell_text
 from mctui.formats.columns import Column, chunks, join_columns
 from mctui.formats.full_rows import ROWS_AT_ONCE, Columns, Rows, split_full_rows
 
-T = TypeVar("T")
 Names = Mapping[str, Sequence[str]]
 Keep = Callable[[str, Sequence[str]], bool]  # whether to read another column, by its heading and first cells
 
@@ -80,7 +79,7 @@ class Sheet:
     def has(self, column: str) -> bool:
         return column in self.columns
 
-    def read_cells(self, column: str, read: Callable[[str], T]) -> list[T]:
+    def read_cells[T](self, column: str, read: Callable[[str], T]) -> list[T]:
         """Applies `read` to each distinct cell. An error names the first row that holds the cell."""
         found, values = self.columns[column], list[T]()
         try:

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Protocol
 
 from mctui.lab.pace import FRAMES_A_SECOND
 
@@ -24,12 +24,10 @@ class Runnable(Protocol):
     def shift_speed(self, by: int) -> None: ...
 
 
-T = TypeVar("T")
-L = TypeVar("L", bound=Runnable)
-_Command = tuple[Callable[[L], Any], Future[Any]]
+type _Command[L] = tuple[Callable[[L], Any], Future[Any]]
 
 
-class Runner(Generic[L]):
+class Runner[L: Runnable]:
     def __init__(
         self, lab: L, on_frame: Callable[[Any], None], on_crash: Callable[[Exception], None]
     ) -> None:
@@ -41,7 +39,7 @@ class Runner(Generic[L]):
     def start(self) -> None:
         self._thread.start()
 
-    def send(self, command: Callable[[L], T]) -> Future[T]:
+    def send[T](self, command: Callable[[L], T]) -> Future[T]:
         """Have the lab's thread call `command(lab)`. A frame follows."""
         result: Future[T] = Future()
         self._commands.put((command, result))

@@ -2,16 +2,13 @@
 
 import asyncio
 from collections.abc import Callable
-from typing import TypeVar
 
 from textual.dom import DOMNode
 
 from mctui.errors import InputError
 
-T = TypeVar("T")
 
-
-def in_background(
+def in_background[T](
     node: DOMNode,
     group: str,
     job: Callable[[], T],

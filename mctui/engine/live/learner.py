@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from msgspec import structs
 
@@ -30,8 +30,6 @@ from mctui.engine.model import Floats, Model
 from mctui.engine.rounds.schedule import Budget
 from mctui.engine.runtime import setup
 from mctui.engine.runtime.compiled import is_compiling, plain
-
-T = TypeVar("T")
 
 # A step in Python takes about a hundred times as long as one in a table.
 ROUNDS_BUDGET = Budget(10_000_000, 300_000, limits.LIVE_EPISODE_STEPS, seconds=40)
@@ -135,7 +133,7 @@ class LiveLearner(Learner):
         tables = experience.log, experience.head, experience.states.first_pair
         return Live(*tables, 0, 0, 0, self.seed % 2**32, initial_q, len(self.focus.chances))
 
-    def _in_world(self, job: Callable[[World], T]) -> T:
+    def _in_world[T](self, job: Callable[[World], T]) -> T:
         results: list[T] = []
         world = self._sample_world()
 
@@ -178,7 +176,7 @@ class LiveLearner(Learner):
 
     # Inside
 
-    def _whole(self, job: Callable[[], T], keep: bool = False) -> T:
+    def _whole[T](self, job: Callable[[], T], keep: bool = False) -> T:
         """Do a job so that the learner stands between two episodes afterwards, whatever happens."""
         while True:
             copies = setup.copy_of(self.memory)

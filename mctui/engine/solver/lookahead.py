@@ -53,7 +53,8 @@ def swept(process: Process, values: Floats) -> Floats:
         moving = np.abs(values - before) > ROUNDING * (np.abs(values) + process.unit)
         if np.count_nonzero(moving) <= count // 2000:
             break
-    return values[place]
+    swept: Floats = values[place]
+    return swept
 
 
 def leap(process: Process, gains: Floats, choice: Ints) -> Ints:

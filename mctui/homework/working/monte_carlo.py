@@ -150,7 +150,8 @@ class MonteCarloWorking:
         keys = self._keys(by_state, keyed_by_next)[passes.step]
         joint = passes.number * (len(self._states) * self._width) + keys
         _, firsts, groups = np.unique(joint[::direction], return_index=True, return_inverse=True)
-        return passes.t[::direction][firsts[groups]][::direction]
+        visits: Ints = passes.t[::direction][firsts[groups]]
+        return visits[::direction]
 
     def _counts(self, method: Method, by_state: bool, mistakes: Collection[str]) -> Mask:
         looped, keyed = "update-in-loop" in mistakes, "keyed-by-next-state" in mistakes

@@ -1,7 +1,6 @@
 """Small dialogs: a message, a line to type, a choice."""
 
 from collections.abc import Callable, Sequence
-from typing import Generic, TypeVar
 
 from rich.text import Text
 from textual import events
@@ -17,10 +16,8 @@ from mctui.ui.widgets.bars import KeyBar
 from mctui.ui.widgets.palette import palette
 from mctui.ui.widgets.unselectable import Unselectable
 
-T = TypeVar("T")
 
-
-class Dialog(Unselectable, ModalScreen[T | None]):
+class Dialog[T](Unselectable, ModalScreen[T | None]):
     """A titled box over the screen. Escape, or a click beside it, closes it with None."""
 
     DEFAULT_CSS = """
@@ -82,7 +79,7 @@ class MessageDialog(Dialog[None]):
             yield Static(Text(self.message))
 
 
-class PromptDialog(Dialog[T], Generic[T]):
+class PromptDialog[T](Dialog[T]):
     """Asks for a line, and stays open with the reason for as long as `read` refuses it."""
 
     KEYS = (("enter", "ok"), ("escape", "cancel"))
@@ -115,7 +112,7 @@ class PromptDialog(Dialog[T], Generic[T]):
             self.problem.update(Text(str(error)))
 
 
-class MenuDialog(Dialog[T], Generic[T]):
+class MenuDialog[T](Dialog[T]):
     DEFAULT_CSS = "MenuDialog OptionList { height: auto; max-height: 60vh; background: transparent; }"
     BINDINGS = [Binding(str(number), f"pick({number - 1})") for number in range(1, 10)]
     KEYS = (("↑↓", "select"), ("enter", "choose"), ("escape", "cancel"))

@@ -14,7 +14,7 @@ from textual.worker import get_current_worker
 
 from mctui.engine.estimates import Estimates
 from mctui.engine.model import Floats, Ints
-from mctui.engine.rounding import NOISE, Numbers, without_noise
+from mctui.engine.rounding import NOISE, without_noise
 from mctui.engine.solver.assessment import Truth
 from mctui.lab.history.timeline import History
 from mctui.lab.history.tracing import AT_ONCE_STEPS, RETURN, TracedReturns, Tracer
@@ -194,7 +194,7 @@ class InspectorScreen(BaseScreen):
         has_exact = plot.paint(page, 0, page.height) and math.isfinite(exact)
         self._course.entitle("How Q changed", "⋯ exact · " * has_exact + "by N")
 
-    def _shown(self, values: Numbers) -> Numbers:
+    def _shown[Numbers: (float, Floats)](self, values: Numbers) -> Numbers:
         return without_noise(values, self._run.tables.model.noise_floor)
 
     def _paint_facts(self, page: Page) -> None:
@@ -252,7 +252,8 @@ class InspectorScreen(BaseScreen):
         labels = [fitted(value, 7) for value in values[: page.height + 1]]
         if len(values) > page.height:
             edges = np.linspace(values[0], values[-1], page.height + 1)[:-1]
-            counts = np.bincount(np.searchsorted(edges, values, side="right") - 1, counts, page.height)
+            bars = np.searchsorted(edges, values, side="right") - 1
+            counts = np.bincount(bars, counts, page.height).astype(int)
             labels = [f"≥{fitted(edge, 6)}" for edge in edges]
         for y, (label, count) in enumerate(zip(labels[::-1], counts[::-1], strict=True)):
             page.put(0, y, f"{label:>7} ", page.colours.muted)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from rich.text import Text
 from textual import events
@@ -20,7 +20,7 @@ from mctui.lab.presenting import Click, Talk, click_back, click_forward, next_cl
 from mctui.storage.data_folder import save_preferences
 from mctui.ui.lab.status import StatusLine
 from mctui.ui.opening import open_dropped
-from mctui.ui.pane.screen import CURSOR_KEYS, SPEED_KEYS, F, PaneScreen
+from mctui.ui.pane.screen import CURSOR_KEYS, SPEED_KEYS, PaneScreen
 from mctui.ui.view import Shading
 from mctui.ui.widgets.bars import Keys
 from mctui.ui.widgets.canvas import clip
@@ -28,7 +28,6 @@ from mctui.ui.widgets.canvas import clip
 if TYPE_CHECKING:
     from mctui.lab.versus.versus_lab import VersusLab
 
-R = TypeVar("R", bound="Lab | VersusLab")
 
 PLAY_KEYS = [
     Binding("space", "toggle_play", "Play or pause"),
@@ -65,7 +64,7 @@ RESTART_KEYS = [
 _SECONDS_TO_SHOW = 0.1  # a dialog is drawn first, and the kernel loads while the user reads it
 
 
-class RunScreen(PaneScreen[R, F]):
+class RunScreen[R: Lab | VersusLab, F](PaneScreen[R, F]):
     DEFAULT_CSS = (
         "RunScreen .broken { max-height: 6; padding: 0 1; color: $text-error; background: $error-muted; }"
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Final, NamedTuple
 
 from mctui.lab.frame import Frame, Mode
 from mctui.lab.playback.scene import Phase
@@ -11,7 +11,6 @@ from mctui.ui.pictures.base import DOWN, RIGHT, UP, Clicks, WorldPicture
 from mctui.ui.view import Cursor, LabView
 from mctui.ui.widgets.bars import Keys
 
-G = TypeVar("G", bound=PanelGroup, covariant=True)
 Pick = Callable[[int], int | None]  # from a state to one of its pairs
 
 
@@ -25,11 +24,12 @@ class PaneHooks(NamedTuple):
     hand_over: Callable[[int], object] = lambda state: None  # see `Lab.hand_over`
 
 
-class Pane(Generic[G]):
+class Pane[G: PanelGroup]:
     def __init__(self, frame: Frame, panels: Callable[[LabView, Clicks], G], hooks: PaneHooks) -> None:
         self.view = LabView(frame, cursor=Cursor(_start_pair(frame), visible=frame.mode != Mode.WATCH))
         self.set_frame(frame)
-        self.panels, self._hooks = panels(self.view, self), hooks
+        self.panels: Final = panels(self.view, self)
+        self._hooks = hooks
 
     @property
     def picture(self) -> WorldPicture:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from textual.binding import Binding
 from textual.message import Message
@@ -12,16 +12,13 @@ from textual.timer import Timer
 
 from mctui.engine.runtime.compiled import BUILDING, is_building
 from mctui.errors import InputError
-from mctui.lab.runner import L, Runner
+from mctui.lab.runner import Runnable, Runner
 from mctui.ui.pane.group import PanelGroup
 from mctui.ui.pane.pane import Pane
 from mctui.ui.pictures.base import DOWN, LEFT, RIGHT, UP
 from mctui.ui.screen import BaseScreen
 from mctui.ui.view import LabView
 from mctui.ui.widgets.bars import KeyBar, TitleBar
-
-F = TypeVar("F")
-T = TypeVar("T")
 
 # Each screen lists the keys that it wants, in the order of its help.
 SPEED_KEYS = [Binding("plus,equals_sign", "speed(1)", "Faster"), Binding("minus", "speed(-1)", "Slower")]
@@ -43,7 +40,7 @@ PANEL_KEYS = [
 _SECONDS_FOR_A_COMMAND, _SECONDS_FOR_A_BEAT, _SECONDS_BETWEEN_LOOKS = 0.4, 1.5, 0.25
 
 
-class PaneScreen(BaseScreen, Generic[L, F]):
+class PaneScreen[L: Runnable, F](BaseScreen):
     """The lab belongs to its runner's thread: reach it through `send`, and read it through `frame`."""
 
     pane: Pane[PanelGroup]  # the one that gets the keys
@@ -92,7 +89,7 @@ class PaneScreen(BaseScreen, Generic[L, F]):
 
     # Commands in, frames out
 
-    def send(self, command: Callable[[L], T], then: Callable[[T], object] | None = None) -> None:
+    def send[T](self, command: Callable[[L], T], then: Callable[[T], object] | None = None) -> None:
         """Run a command in the lab's thread. `then` gets its result here; an InputError is shown instead."""
         self.runner.send(command).add_done_callback(partial(self.call_later, self._finished, then))
         self._commands_under_way += 1
