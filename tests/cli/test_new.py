@@ -34,7 +34,8 @@ SOURCES = {
 
 
 def assert_same_world(copy, original):
-    for field in original.model.__dataclass_fields__:
+    # A copy of a Gymnasium table keeps the actions' numbers, but not the words that the screen adds to them.
+    for field in original.model.__dataclass_fields__.keys() - {"wording"}:
         assert np.array_equal(getattr(copy.model, field), getattr(original.model, field)), field
     assert (copy.method, copy.title, copy.opening) == (original.method, original.title, original.opening)
     assert {name: list(policy) for name, policy in copy.policies.items()} == {

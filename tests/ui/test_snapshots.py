@@ -9,7 +9,7 @@ from tests.support.screens import SCREENS, showing
 
 
 class TextFile(SingleFileSnapshotExtension):
-    _file_extension, _write_mode = "txt", WriteMode.TEXT
+    file_extension, _write_mode = "txt", WriteMode.TEXT
 
 
 def colours_of(app):

@@ -43,15 +43,15 @@ class Dialog[T](Unselectable, ModalScreen[T | None]):
 
     def __init__(self, title: str) -> None:
         super().__init__()
-        self._title = title
+        self.box = Vertical()
+        self.box.border_title = Text(title)
         self.problem = Static(classes="problem")  # for those that check what is typed
 
     def body(self) -> ComposeResult:
         raise NotImplementedError
 
     def compose(self) -> ComposeResult:
-        with Vertical() as box:
-            box.border_title = Text(self._title)
+        with self.box:
             yield from self.body()
             yield KeyBar(self.KEYS)
 

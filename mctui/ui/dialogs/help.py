@@ -5,7 +5,7 @@ from itertools import zip_longest
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Vertical, VerticalScroll
+from textual.containers import VerticalScroll
 from textual.widgets import Static
 
 from mctui.ui.dialogs.basic import Dialog
@@ -65,10 +65,11 @@ class HelpDialog(Dialog[None]):
     def __init__(self, bindings: list[Binding], legend: str) -> None:
         super().__init__("Keys")
         self._sections, self._legend = _sections(bindings), legend
+        self._keys = Static(id="keys")
 
     def body(self) -> ComposeResult:
         with VerticalScroll():
-            yield Static(id="keys")
+            yield self._keys
 
     def on_resize(self) -> None:
         colours, room = palette(self.app.current_theme.dark), self.app.size.width - _FRAME_WIDTH
@@ -88,5 +89,5 @@ class HelpDialog(Dialog[None]):
         if self._legend:
             rows += [Text()] * bool(rows[-1].plain.strip())
             rows += [Text("What you see", heading), Text(self._legend)]
-        self.query_one(Vertical).styles.width = max(80, keys_width + _FRAME_WIDTH + 2 * (room > 80))
-        self.query_one("#keys", Static).update(Text("\n").join(rows))
+        self.box.styles.width = max(80, keys_width + _FRAME_WIDTH + 2 * (room > 80))
+        self._keys.update(Text("\n").join(rows))

@@ -180,17 +180,20 @@ class PasteScreen(BaseScreen):
             LinesPanel("Solution, step by step", "working"),
         )
         self._title_bar, self._key_bar = TitleBar(_TITLE), KeyBar()
+        # Kept, as a query would fail when a report arrives while the screen closes.
+        self._tables = Container(self._editor, self._values, id="tables")
+        self._field_rows = Horizontal(id="fields"), Horizontal(id="more-fields")
 
     def compose(self) -> ComposeResult:
         yield self._title_bar
-        for row, name in zip(_FIELD_ROWS, ("fields", "more-fields"), strict=True):
-            with Horizontal(id=name):
+        for row, line in zip(_FIELD_ROWS, self._field_rows, strict=True):
+            with line:
                 for field, label in row.items():
                     yield Label(label, name=field, classes=field)
                     yield self._inputs[field].add_class(field)
         with Container(id="body"):
             with Container(id="given"):
-                yield Container(self._editor, self._values, id="tables")
+                yield self._tables
                 with Container(id="check") as check:
                     check.border_title = "Check"
                     with Horizontal():
@@ -384,19 +387,18 @@ class PasteScreen(BaseScreen):
             shown.add("layout")
         for name in _FIELDS:
             self.query(f".{name}").set(display=name in shown)
-        self.query_one("#more-fields").display = not shown.isdisjoint(_FIELD_ROWS[1])
+        self._field_rows[1].display = not shown.isdisjoint(_FIELD_ROWS[1])
 
     def on_resize(self) -> None:
         self.call_after_refresh(self._fit_panels)
 
     def _fit_panels(self) -> None:
         """Each panel gets the lines that it needs, within limits, and the solution gets the rest."""
-        (width, height), values, remarks = self.size, self._values, self._remarks
+        (width, height), tables, values, remarks = self.size, self._tables, self._values, self._remarks
         values.styles.min_width = min(values.wanted_width, width // 2, 56)
         needed = sum(len(remarks.folded(line, remarks.size.width or 76)) for line in remarks.lines)
         remarks.styles.height = max(1, min(needed, height // 6))
         remarks.redraw()
-        tables = self.query_one("#tables")
         if self.has_class("-wide"):
             tables.styles.height, values.styles.height = "1fr", max(5, min(values.wanted_height, height // 4))
         else:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cache, partial
-from os.path import commonprefix
+from itertools import takewhile
 from string import ascii_letters, digits
 from typing import NamedTuple
 
@@ -159,7 +159,8 @@ class StateChart:
 def action_signs(actions: Sequence[str], width: int) -> list[str]:
     """An arrow or a few letters for each action: the first ones, unless those do not tell them apart."""
     width = max(1, width)
-    shared = commonprefix(list(actions))  # noqa: RUF071 (letter by letter is what is wanted)
+    columns = takewhile(lambda letters: len(set(letters)) == 1, zip(*actions, strict=False))
+    shared = "".join(letters[0] for letters in columns)
     words_shared = len(shared.rstrip(ascii_letters + digits))
     ways = [
         [action[:width] for action in actions],

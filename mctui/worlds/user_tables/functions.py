@@ -110,8 +110,10 @@ def _refuse_random(function: Callable[..., Any], states: Sequence[Any], answers:
 
 def _described(error: BaseException) -> str:
     """As ` at agent.py, line 6: KeyError: 3`."""
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if "runpy" not in frame.filename]
+    frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+    frames = [(file, line) for file, line in frames if "runpy" not in file]
     place = ""
     with suppress(IndexError):
-        place = f" at {Path(frames[1].filename).name}, line {frames[1].lineno}"
+        file, line = frames[1]
+        place = f" at {Path(file).name}, line {line}"
     return printable(f"{place}: {type(error).__name__}: {error}")
