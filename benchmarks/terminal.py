@@ -15,6 +15,10 @@ from pathlib import Path
 _ESCAPES = re.compile(rb"\x1b\[[0-?]*[ -/]*[@-~]")
 
 
+def _text(output: bytearray) -> str:
+    return _ESCAPES.sub(b"", output).decode(errors="replace")
+
+
 class Terminal:
     def __init__(self, command: list[str], size: tuple[int, int], environment: Mapping[str, str]) -> None:
         self._ours, theirs = pty.openpty()
@@ -56,14 +60,12 @@ class Terminal:
                 break
             fresh = max(start, len(self.output) - 500)
             self.output += chunk
-            if until and (found := re.search(until.encode(), _ESCAPES.sub(b"", self.output[fresh:]))):
-                return found[0].decode()
+            if until and (found := re.search(until, _text(self.output[fresh:]))):
+                return found[0]
             if time.perf_counter() > deadline:
                 break
         if until:
-            raise TimeoutError(
-                f"{until!r} never showed: {_ESCAPES.sub(b'', self.output)[-2000:].decode(errors='replace')}"
-            )
+            raise TimeoutError(f"{until!r} never showed: {_text(self.output)[-2000:]}")
         return None
 
     def seconds_to(self, pattern: str) -> float:
