@@ -64,7 +64,7 @@ def keys(source: str, episodes: int) -> Iterator[tuple[str, float]]:
             ("back an episode", "B", f"Episode {episodes - 1:,}", ""),
             ("inspect", "i", "All |latest \\d|no return yet", "\x1b"),
             ("manual", "m", "pick", "\x1b"),
-            ("race", "x", "Race", ""),
+            ("race", "x", "Verdict", ""),
         ):
             terminal.watch(1)
             yield what, terminal.press(key, reply)

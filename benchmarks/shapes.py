@@ -16,6 +16,7 @@ NOTATIONS: dict[str, Callable[[list[Step]], str]] = {
     "labelled arrows": lambda steps: "".join(f"{s} --{a}, {r}--> " for s, a, r in steps) + "end",
     "Python lists": repr,
     "names with spaces": lambda steps: " ".join(f"(room {s}, {a}, {r})" for s, a, r in steps),
+    "mixed notations": lambda steps: " ".join(f"({s}, {a}, {'R=' * (r % 2)}{r})" for s, a, r in steps),
 }
 
 
@@ -67,7 +68,7 @@ def too_many_states() -> Iterator[Row]:
     path = SCRATCH / "too-many.csv"
 
     def solve(states: int) -> tuple[float, float]:
-        lines = (f"s{state},{action},end,1,{state % 5}\n" for state in range(states) for action in "ab")
+        lines = (f"s{state},go,end,1,{state % 5}\n" for state in range(states))
         path.write_text("state,action,next_state,probability,reward\n" + "".join(lines))
         return measured("solve", path, status=2 if states > limits.STATES else 0)
 

@@ -12,6 +12,7 @@ FORMS = [
     *("({s}, {a}, {r})", "({s},{a},{r})", "({s}, {r})", "({s}, {a}, {r}, {n})", "({s}, {a}, {n}, {r})"),
     *("{s}, {a}, {r}", "{s},{a},{r}", "{s}, {r}", "{s},{r}", "{s}{r:+}"),
     *("(S={s}, A={a}, R={r})", "(state_0 = {s}, action_0 = {a}, reward_1 = {r:+})", "({s}, {a}, R_1 = {r})"),
+    *("<{s}, {a}, {r}>", "⟨{s}, {a}, {r}⟩", "({s}, {a}, {r}/4)", "{s}, {r}e-3", "{s}{r:+}/3"),
 ]
 words = st.sampled_from(["A", "s1", "é_x", "end", "e", "T", "x2e", "np"])
 odd_names = words | st.sampled_from(["0", "12", "(1, 2)", "(3,True)", "gamma", "cut", "True", "e1"])
@@ -42,6 +43,22 @@ def test_both_readers_agree(data, form, between, labelled):
             f"Episode {at}: " * labelled + between.join(its + last) for at, (its, last) in enumerate(lines)
         )
     )
+
+
+@settings(max_examples=300)
+@given(st.data(), st.sampled_from(["({}, {}, {})", "<{}, {}, {}>", "⟨{}, {}, {}⟩"]))
+def test_both_readers_agree_on_names_with_spaces(data, form):
+    word = words | st.sampled_from(["room", "3", "state", "terminal", "reward", "of", "steps", "gamma", "is"])
+    name = st.lists(word, min_size=1, max_size=3).map(" ".join)
+    step = st.builds(form.format, name, name, st.sampled_from([0, -3, 2.5]))
+    line = st.lists(step, min_size=1, max_size=3).map(" ".join)
+    same("\n".join(data.draw(st.lists(line, min_size=1, max_size=2))))
+
+
+def test_names_with_spaces_take_the_fast_path():
+    recorded = read_regular("(room 1, go left, 1/4) (dark hall, wait, -2e-1)", None)
+    assert list(recorded.reward) == [0.25, -0.2]
+    assert same("(room 1, go left, 1/4) (dark hall, wait, -2e-1)")
 
 
 @pytest.mark.parametrize("form", FORMS)

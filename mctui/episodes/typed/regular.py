@@ -10,11 +10,13 @@ import numpy as np
 
 from mctui import schema
 from mctui.episodes.recorded import Recorded, with_run_numbers
+from mctui.episodes.typed.items import printed_name
 from mctui.episodes.typed.splitting import CUTS, ENDS, split_into_episodes
 from mctui.errors import InputError
 
 _WORD = r"[^\W\d]\w{0,99}+"
-_NUMBER = r"[+\-−]?\d{1,30}+(?:\.\d{1,30}+)?+"
+_PHRASE = rf"{_WORD}(?: {_WORD}| \d{{1,30}}+){{0,5}}+"
+_NUMBER = r"[+\-−]?\d{1,30}+(?:\.\d{1,30}+)?+(?:e-\d\d?+|/[1-9]\d{0,8}+)?+"
 _NAME = rf"{_WORD}|\d{{1,30}}+"
 _STATE = rf"{_NAME}|\(\d{{1,9}}+(?:, ?(?:\d{{1,9}}+|True|False)){{1,30}}+\)"
 _ARROW = r" ?(?:->|→) ?"
@@ -32,6 +34,9 @@ _REWARD = rf"{_key('r|reward')}({_NUMBER})"
 _NOTATIONS = [
     ("sar", rf"\(({_STATE}), ?({_NAME}), ({_NUMBER})\)", _AFTER_BRACKET),
     ("sar", rf"\(({_WORD}),({_WORD}),({_NUMBER})\)", _AFTER_BRACKET),
+    ("sar", rf"\(({_PHRASE}), ({_PHRASE}), ({_NUMBER})\)", _AFTER_BRACKET),
+    ("sar", rf"<({_PHRASE}), ({_PHRASE}), ({_NUMBER})>", _AFTER_BRACKET),
+    ("sar", rf"⟨({_PHRASE}), ({_PHRASE}), ({_NUMBER})⟩", _AFTER_BRACKET),
     ("sr", rf"\(({_WORD}), ?({_NUMBER})\)", _AFTER_BRACKET),
     ("sars", rf"\(({_WORD}), ({_WORD}), ({_NUMBER}), ({_WORD})\)", _AFTER_BRACKET),
     ("sasr", rf"\(({_WORD}), ({_WORD}), ({_WORD}), ({_NUMBER})\)", _AFTER_BRACKET),
@@ -43,7 +48,8 @@ _NOTATIONS = [
     ("sr", rf"({_WORD})((?=[+\-−]){_NUMBER})", rf"{_ARROW}|,? "),
 ]
 _SPECIAL_WORD = re.compile(
-    r"(?:true|false|cut|truncated)$|gamma|γ|discount|alpha|α|episode|ep$", re.IGNORECASE
+    r"\b(?:(?:true|false|cut|truncated|ep)$|gamma|γ|discount|alpha|α|episode|(?:end|terminal|reward) )",
+    re.IGNORECASE,
 )
 
 
@@ -105,8 +111,10 @@ def _read(
         return None
 
     columns = list(zip(*parts, strict=True))
-    rewards = [float(it.replace("−", "-")) for it in columns.pop(2 if layout == "sars" else -1)]
-    plain = {state: state.strip("()").replace(" ", "") for state in set(columns[0])}
+    written = columns.pop(2 if layout == "sars" else -1)
+    values = {reward: schema.number(reward, "the reward") for reward in set(written)}
+    rewards = list(map(values.__getitem__, written))
+    plain = {state: printed_name(state) for state in set(columns[0])}
     states, live = list(map(plain.__getitem__, columns[0])), set(plain.values())
     led_to: list[str | None] = list(columns[2]) if len(columns) > 2 else [None] * len(states)
     lasts = set(ends)
@@ -116,7 +124,7 @@ def _read(
     for end, final in zip(ends, finals, strict=True):
         led_to[end - 1] = led_to[end - 1] or final
     names = {*live, *(name for column in columns[1:] for name in set(column)), *filter(None, finals)}
-    if any(map(_SPECIAL_WORD.match, names)) or (layout == "sr" and live.intersection(finals)):
+    if any(map(_SPECIAL_WORD.search, names)) or (layout == "sr" and live.intersection(finals)):
         return None
     cuts = [ending in CUTS or ending in live for ending in endings]
     actions = columns[1] if len(columns) > 1 else ()
