@@ -13,7 +13,7 @@ from mctui.engine.scenario import Scenario
 
 # Both cut episodes at the same length. Without a low cap, greedy runs on a large grid are mostly long
 # circles, which stay in the processor's cache and are an easier job.
-CAP, TURNS = 200, 5
+CAP, TURNS = 200, 9
 TD: dict[str, object] = {"step_size": 0.1, "epsilon": 0.1}
 PLAIN = {"improve": "episode", "starts": "random", "step_size": "mean"}
 METHODS: dict[str, dict[str, object]] = {
