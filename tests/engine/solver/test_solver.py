@@ -8,6 +8,7 @@ from math import inf, nan
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy.sparse.linalg import splu
 
 import mctui
 from mctui.engine.greedy import greedy_pairs
@@ -222,3 +223,27 @@ def test_a_value_of_zero_is_exactly_zero(world):
     )
     solution = mctui.solve(fair, policy="random", gamma=0.93)
     assert (solution.start_value, solution.v["0,4"], solution.q["0,4"]["up"]) == (0, 0, 0)
+
+
+@pytest.mark.parametrize(("gamma", "corridor"), [(0.1, 0), (0.3, 300), (0.999, 300)])
+def test_a_tangled_world_keeps_tiny_values_without_factoring_it(gamma, corridor, monkeypatch):
+    """Factoring a tangled graph of 100,000 states takes many minutes, and gigabytes."""
+    count, chance = 1500, np.random.default_rng(1)
+    targets = np.vstack([chance.integers(count, size=(count, 3)), np.tile(np.arange(corridor), (3, 1)).T])
+    targets[count:] += count + 1
+    targets[7, 0], last = count, count + corridor
+    states = {
+        f"s{state}": {"go": [{"p": "1/3", "to": f"s{to}"} for to in row]} for state, row in enumerate(targets)
+    }
+    world = mctui.load({"gamma": gamma, "states": states | {f"s{last}": {"go": {"to": "end", "reward": 1}}}})
+    expected = np.append(np.zeros(last), 1.0)
+    for _ in range(30_000 if gamma > 0.9 else 1000):
+        expected[:last] = gamma * expected[targets].sum(axis=1) / 3
+
+    def only_bands(matrix, *arguments, **options):
+        assert np.abs(np.subtract(*matrix.nonzero())).max() < 100
+        return splu(matrix, *arguments, **options)
+
+    monkeypatch.setattr("scipy.sparse.linalg.splu", only_bands)
+    for policy in (None, "random"):
+        assert mctui.solve(world, policy=policy).v_array == pytest.approx(expected, rel=1e-10, abs=0)
