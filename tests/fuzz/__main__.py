@@ -1,6 +1,6 @@
 """Coverage-guided fuzzing of a reader. Any error but an InputError is a fault, as is a warning or a hang.
 
-uv run --with atheris python -m tests.fuzz TARGET [CPU_SECONDS]
+uv run --isolated --python 3.14 --with atheris python -m tests.fuzz TARGET [CPU_SECONDS]
 
 A target is a file of this folder, with its `SEEDS` and a function `read(data, folder)`.
 """
