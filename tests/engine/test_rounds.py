@@ -1,6 +1,5 @@
 import json
 import shlex
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -33,7 +32,7 @@ def worth(agent):
 
 
 def test_the_default_run_finds_the_shortest_way_and_says_how_to_repeat_it(cli, write):
-    report = json.loads(cli("run", Path(write(ROOM)).name, "--json")[1])
+    report = json.loads(cli("run", write(ROOM).name, "--json")[1])
     assert (report["policy_value"], report["stop_reason"], report["method"]["improve"]) == (
         -14,
         "settled",
