@@ -13,6 +13,7 @@ from mctui.engine.method import Method
 from mctui.engine.runtime.compiled import is_building, is_loaded
 from mctui.engine.scenario import Scenario
 from mctui.errors import InputError
+from mctui.lab.controls import Controls
 from mctui.lab.frame import Frame, Mode, frame_of
 from mctui.lab.goals import Goal
 from mctui.lab.history.earlier_runs import EarlierRuns
@@ -20,25 +21,21 @@ from mctui.lab.history.timeline import Timeline
 from mctui.lab.jobs import SLICE_STEPS, Job, slice_deadline
 from mctui.lab.pace import Pace
 from mctui.lab.playback.player import Player
-from mctui.lab.time_lapse import ending, episodes_to_converge
+from mctui.lab.time_lapse import episodes_to_converge
 
 
-class Lab:
-    """Call `tick` whenever `delay` has passed. Long commands return at once and go on in ticks."""
-
+class Lab(Controls):
     def __init__(self, learner: Learner, playing: bool = False, speed_level: int | None = None) -> None:
         scenario = learner.scenario
         self.player = Player(Timeline(learner))
-        self.mode, self.playing = Mode.WATCH, playing
         begins_slowly = learner.episodes == 0 and (scenario.pause_on_flip or scenario.opening)
-        self.pace = Pace(scenario.episodes, None if begins_slowly else speed_level)
+        super().__init__(Pace(scenario.episodes, None if begins_slowly else speed_level), playing)
         self.last_episode = len(scenario.opening) if scenario.recorded else limits.EPISODES
         self.run_number = self._restarts = 0  # each restart begins a run with a new number
         self.before_leaving_run: Callable[[], None] = lambda: None
         self._earlier_runs = EarlierRuns()
-        self._job: Job | None = None
         self._is_backward = False  # of the job
-        self._message, self._paused_on_flip = "", False
+        self._paused_on_flip = False
         self._awaits_flip = scenario.pause_on_flip and learner.episodes == 0
 
     @property
@@ -85,7 +82,6 @@ class Lab:
 
     @property
     def delay(self) -> float | None:
-        """Seconds from one tick to the next, or None while nothing moves."""
         if self._job:
             return 0.0
         if not self.playing:
@@ -95,33 +91,22 @@ class Lab:
         ended_round = playback.ended_round if playback and self.player.at_rest else 0
         return max(delay, self.pace.pause_after_round(ended_round))
 
-    def tick(self) -> None:
-        if self._job:
-            if not self._job.run_slice():
-                self._job = None
-            return
-        player = self.player
-        if self.mode == Mode.WATCH:
-            self.pace.spend(self.delay or 0, self.timeline.episodes - (not player.at_rest))
-        if not self.pace.episodes_a_tick:
-            self._next_beat()
-            return
-        last, steps = self.timeline.episodes, self.learner.steps
-        if player.at_rest:
-            last = min(self.pace.tick_end(last), self.last_episode, self._round_end_to_show())
-            deadline = slice_deadline(self.learner.scenario)
-            while self.timeline.episodes < last - 1 and self.learner.steps < steps + SLICE_STEPS:
-                player.skip(last - 1, SLICE_STEPS)
-                if time.monotonic() > deadline:
-                    break
-        self._to_end()
-        if self.pace.time_lapse_ends(self.timeline.episodes, last):
-            self.playing, self._message = False, ending(self.timeline.episodes)
+    @property
+    def _episodes(self) -> int:
+        return self.timeline.episodes
 
-    def wait(self) -> None:
-        """Tick until the long command under way is done."""
-        while self._job:
-            self.tick()
+    @property
+    def _at_rest(self) -> bool:
+        return self.player.at_rest
+
+    def _skip_ahead(self) -> int:
+        last = min(self.pace.tick_end(self._episodes), self.last_episode, self._round_end_to_show())
+        enough, deadline = self.learner.steps + SLICE_STEPS, slice_deadline(self.learner.scenario)
+        while self._episodes < last - 1 and self.learner.steps < enough:
+            self.player.skip(last - 1, SLICE_STEPS)
+            if time.monotonic() > deadline:
+                break
+        return last
 
     # Forward
 
@@ -147,29 +132,13 @@ class Lab:
             self.player.hand_over()
         self._next_beat()
 
-    def end_episode(self) -> None:
-        self.pause()
-        self._to_end()
-
-    def shift_speed(self, by: int) -> None:
-        self.pace.shift(by)
-
     def use_time_lapse(self) -> None:
         self.pace.begin_time_lapse(self.timeline.episodes, episodes_to_converge(self.learner.scenario))
         self._awaits_flip = False
 
-    def play_time_lapse(self) -> None:
-        self.set_mode(Mode.WATCH)
-        self.use_time_lapse()
-        self.playing = True
-
-    def toggle_full_speed(self) -> None:
-        if self._job:
-            self.pause()
-        else:
-            self.set_mode(Mode.WATCH)
-            slices = chain(self.prepare_long_run(), self._seek(self.last_episode, jump=False))
-            self._begin_job("full speed", slices)
+    def _begin_full_speed(self) -> None:
+        slices = chain(self.prepare_long_run(), self._seek(self.last_episode, jump=False))
+        self._begin_job("full speed", slices)
 
     def run_until(self, goal: Goal) -> None:
         self.set_mode(Mode.WATCH)

@@ -8,12 +8,13 @@ from dataclasses import dataclass, replace
 from mctui.engine.history.snapshot import Origin
 from mctui.engine.learners import new_learner
 from mctui.errors import InputError
+from mctui.lab.controls import Controls
 from mctui.lab.frame import Frame, Mode, frame_of
 from mctui.lab.jobs import SLICE_STEPS, Job, slice_deadline
 from mctui.lab.lab import Lab
 from mctui.lab.pace import Pace
 from mctui.lab.playback.player import Player
-from mctui.lab.time_lapse import ending, episodes_to_converge
+from mctui.lab.time_lapse import episodes_to_converge
 from mctui.lab.versus.clock import SharedClock
 from mctui.lab.versus.matchup import Matchup
 
@@ -34,8 +35,8 @@ class VersusFrame:
     has_same_episodes: bool
 
 
-class VersusLab:
-    """Call `tick` whenever `delay` has passed. The two labs hold the runs, and never play by themselves."""
+class VersusLab(Controls):
+    """The two labs hold the runs, and never play by themselves."""
 
     lab_class = Lab
 
@@ -46,11 +47,10 @@ class VersusLab:
         # A scenario's opening belongs to its own method, but a recording is for both.
         origins = [Origin(method, seed, scenario.recorded) for method in matchup.methods]
         self.labs = [self.lab_class(new_learner(scenario, origin)) for origin in origins]
-        self.mode, self.playing, self.pace = Mode.WATCH, playing, Pace(scenario.episodes, speed_level)
+        super().__init__(Pace(scenario.episodes, speed_level), playing)
         self._last_episode = self.labs[0].last_episode
-        self._job: Job | None = None
         self._clock: SharedClock | None = None
-        self._message, self._has_same_episodes = "", False
+        self._has_same_episodes = False
 
     def frame(self) -> VersusFrame:
         one, other = (lab.learner for lab in self.labs)
@@ -80,32 +80,14 @@ class VersusLab:
         rows = max(player.playback.row_count if player.playback else 0 for player in self._players)
         return self.pace.delay(rows) if self.playing else None
 
-    def tick(self) -> None:
-        if self._job:
-            if not self._job.run_slice():
-                self._job = None
-            return
-        if self.mode == Mode.WATCH:
-            self.pace.spend(self.delay or 0, self._episodes - (not self._at_rest))
-        if not self.pace.episodes_a_tick:
-            self._next_beat()
-            return
-        last, enough = self._episodes, self._steps + SLICE_STEPS
-        if self._at_rest:
-            last = min(self.pace.tick_end(last), self._last_episode)
-            deadline = slice_deadline(self.matchup.scenario)
-            for _ in self._learn_until(last - 1):
-                if self._steps >= enough or time.monotonic() > deadline:
-                    break
-            self._catch_up()
-        self._to_end()
-        if self.pace.time_lapse_ends(self._episodes, last):
-            self.playing, self._message = False, ending(self._episodes)
-
-    def wait(self) -> None:
-        """Tick until the long command under way is done."""
-        while self._job:
-            self.tick()
+    def _skip_ahead(self) -> int:
+        last = min(self.pace.tick_end(self._episodes), self._last_episode)
+        enough, deadline = self._steps + SLICE_STEPS, slice_deadline(self.matchup.scenario)
+        for _ in self._learn_until(last - 1):
+            if self._steps >= enough or time.monotonic() > deadline:
+                break
+        self._catch_up()
+        return last
 
     # Commands, as the lab has them
 
@@ -126,27 +108,11 @@ class VersusLab:
         self.pause()
         self._next_beat()
 
-    def end_episode(self) -> None:
-        self.pause()
-        self._to_end()
-
-    def shift_speed(self, by: int) -> None:
-        self.pace.shift(by)
-
     def use_time_lapse(self) -> None:
         self.pace.begin_time_lapse(self._episodes, episodes_to_converge(self.matchup.scenario))
 
-    def play_time_lapse(self) -> None:
-        self.set_mode(Mode.WATCH)
-        self.use_time_lapse()
-        self.playing = True
-
-    def toggle_full_speed(self) -> None:
-        if self._job:
-            self.pause()
-        else:
-            self.set_mode(Mode.WATCH)
-            self._job = Job("full speed", self._run_to_last_episode())
+    def _begin_full_speed(self) -> None:
+        self._job = Job("full speed", self._run_to_last_episode())
 
     def back(self) -> None:
         if self._job and self._job.target is not None:
