@@ -4,23 +4,18 @@ import threading
 from functools import partial
 from weakref import WeakKeyDictionary
 
-from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Container, Horizontal
 from textual.message import Message
-from textual.widgets import Input, Label, TextArea
+from textual.widgets import Input, Label
 
-from mctui.engine.method import options
 from mctui.engine.scenario import Scenario
 from mctui.episodes.reading import read_episodes_text
-from mctui.episodes.typed.layouts import LAYOUTS
-from mctui.errors import InputError, printable, within
+from mctui.errors import InputError, within
 from mctui.formats.dropped_paths import dropped_path
-from mctui.homework.options import ALGORITHMS, COUNTING
 from mctui.homework.paste_report import (
-    AUTOMATIC,
     NOTATIONS,
     PasteForm,
     PasteReport,
@@ -28,8 +23,10 @@ from mctui.homework.paste_report import (
     ReportLine,
 )
 from mctui.lab.recorded_scenario import replay_scenario
-from mctui.notation import brief, counted
+from mctui.notation import brief
 from mctui.ui.background import in_background
+from mctui.ui.homework.editor import EpisodesEditor
+from mctui.ui.homework.fields import MethodFields, OptionField, ValuesInput
 from mctui.ui.homework.panels import LinesPanel, ValuesPanel
 from mctui.ui.screen import BaseScreen
 from mctui.ui.widgets.bars import KeyBar, TitleBar
@@ -41,51 +38,8 @@ EXAMPLE = PasteForm(
     "(B, go, 1) → end",
     answers="A go=6.8, A wait=6.2",
 )
-# The text area lays out every line at once, so it is given only the top of a longer paste.
-_EDITABLE_CHARACTERS, _PREVIEW_CHARACTERS = 30_000, 3000
-_FIELD_ROWS = (
-    {
-        "algorithm": "algorithm",
-        "gamma": "gamma",
-        "visits": "visits",
-        "step_size": "step size",
-        "n_steps": "n steps",
-        "epsilon": "epsilon",
-    },
-    {"order": "order", "lambda_": "lambda", "traces": "traces", "actions": "actions", "layout": "layout"},
-)
-_FIELDS = _FIELD_ROWS[0] | _FIELD_ROWS[1]
-_CHOICES = {it.name: it.examples for it in options()} | {"layout": (AUTOMATIC, *LAYOUTS)}
-_CHOICES["gamma"] += ("",)
-_CHOICES |= {"algorithm": ALGORITHMS, "lambda_": _CHOICES["lambda"], "actions": ("seen", "")}
 _TITLE = "Homework"
-_USUAL_TD_STEP = "0.5"
 _left_with: WeakKeyDictionary[object, PasteForm] = WeakKeyDictionary()
-
-
-class _Editor(TextArea):
-    class Pasted(Message):
-        def __init__(self, text: str) -> None:
-            super().__init__()
-            self.text = text
-
-    def on_paste(self, event: events.Paste) -> None:
-        event.prevent_default()
-        event.stop()
-        self.post_message(self.Pasted(event.text))
-
-
-class _Field(Input):
-    def check_consume_key(self, key: str, character: str | None) -> bool:
-        return key != "space" and super().check_consume_key(key, character)
-
-
-class _ValuesInput(Input):
-    def on_paste(self, event: events.Paste) -> None:
-        """An Input would keep the first line alone."""
-        event.prevent_default()
-        event.stop()
-        self.replace(printable(" ".join(event.text.split())), *self.selection)
 
 
 class _Worked(Message):
@@ -101,7 +55,7 @@ class PasteScreen(BaseScreen):
         #body {{ height: 1fr; }}
         #given {{ height: auto; }}
         #tables {{ layout: horizontal; height: 9; }}
-        _Editor {{
+        EpisodesEditor {{
             {FRAME_CSS} width: 1fr; height: 100%; padding: 0; background: $background;
             scrollbar-size-vertical: 1;
             &:focus {{ border: round $primary; }}
@@ -115,7 +69,7 @@ class PasteScreen(BaseScreen):
         Label {{ padding: 0 1; color: $foreground 75%; }}
         Input {{ background: $panel; }}
         Input:focus {{ background: $primary 40%; }}
-        _Field {{ width: 6; & > .input--placeholder {{ color: $foreground 75%; }} }}
+        OptionField {{ width: 6; & > .input--placeholder {{ color: $foreground 75%; }} }}
         #step_size, #order {{ width: 9; }}
         #algorithm, #actions {{ width: 15; }}
         #traces {{ width: 13; }}
@@ -129,7 +83,7 @@ class PasteScreen(BaseScreen):
             #body {{ layout: horizontal; }}
             #given {{ width: 45%; min-width: 58; height: 100%; }}
             #tables {{ layout: vertical; }}
-            _Editor {{ width: 100%; height: 1fr; }}
+            EpisodesEditor {{ width: 100%; height: 1fr; }}
             #values {{ width: 100%; max-width: 100%; }}
             #working {{ width: 1fr; height: 100%; }}
         }}
@@ -147,7 +101,7 @@ class PasteScreen(BaseScreen):
         Binding("ctrl+n", "clear", "Clear the episodes"),
         Binding("ctrl+t", "help", "Help"),  # ? is text here, and VS Code keeps f1
     ]
-    AUTO_FOCUS = "_Editor"
+    AUTO_FOCUS = "EpisodesEditor"
     LEGEND = (
         "Write one episode on each line: (s0, go, 2) -> (s1, go, 4), or A+3 -> B-4.\n"
         "Python lists, LaTeX, CSV and JSON work too. You can also drag a file here.\n"
@@ -163,17 +117,14 @@ class PasteScreen(BaseScreen):
         self._given = None if episodes is None else PasteForm(_with_plain_line_ends(episodes))
         self.report: PasteReport | None = None
         self._reporter = PasteReporter()
-        self._held: str | None = None  # a paste too long for the editor
         self._asked: PasteForm | None = None  # what a thread is working on
         self._shown: PasteForm | None = None
-        self._editor = _Editor(show_line_numbers=True, highlight_cursor_line=False)
+        self._editor, self._fields = EpisodesEditor(), MethodFields()
         self._inputs: dict[str, Input] = {
-            name: _Field(id=name, compact=True, max_length=400) for name in _FIELDS
+            **self._fields.inputs,
+            "initial": ValuesInput(id="initial", compact=True, placeholder="0, or A go=1"),
+            "answers": ValuesInput(id="answers", compact=True, placeholder="A=1/2, s0 go=4.75"),
         }
-        self._inputs["actions"].placeholder = "seen, or a,b,c"
-        self._inputs["initial"] = _ValuesInput(id="initial", compact=True, placeholder="0, or A go=1")
-        self._lent_step_size = False  # the screen, and not the user, changed it from mean
-        self._inputs["answers"] = _ValuesInput(id="answers", compact=True, placeholder="A=1/2, s0 go=4.75")
         self._values = ValuesPanel("Values", "values")
         self._remarks, self._working = (
             LinesPanel("", "remarks"),
@@ -182,15 +133,10 @@ class PasteScreen(BaseScreen):
         self._title_bar, self._key_bar = TitleBar(_TITLE), KeyBar()
         # Kept, as a query would fail when a report arrives while the screen closes.
         self._tables = Container(self._editor, self._values, id="tables")
-        self._field_rows = Horizontal(id="fields"), Horizontal(id="more-fields")
 
     def compose(self) -> ComposeResult:
         yield self._title_bar
-        for row, line in zip(_FIELD_ROWS, self._field_rows, strict=True):
-            with line:
-                for field, label in row.items():
-                    yield Label(label, name=field, classes=field)
-                    yield self._inputs[field].add_class(field)
+        yield from self._fields.compose()
         with Container(id="body"):
             with Container(id="given"):
                 yield self._tables
@@ -216,39 +162,28 @@ class PasteScreen(BaseScreen):
 
     @property
     def form(self) -> PasteForm:
-        episodes = self._editor.text if self._held is None else self._held
-        return PasteForm(episodes, **{name: field.value for name, field in self._inputs.items()})
+        return PasteForm(self._editor.episodes, **{name: field.value for name, field in self._inputs.items()})
 
     # Editing
 
-    def on__editor_pasted(self, message: _Editor.Pasted) -> None:
+    def on_episodes_editor_pasted(self, message: EpisodesEditor.Pasted) -> None:
         if path := dropped_path(message.text):
             in_background(self, "file", partial(_read_file, path), self._put, self.app.warn)
             return
         editor, text = self._editor, _with_plain_line_ends(message.text)
-        if self._held is not None or editor.text == EXAMPLE.episodes:
+        if editor.held is not None or editor.text == EXAMPLE.episodes:
             self._put(text)
-            return
-        start, end = sorted(editor.selection)
-        if len(editor.text) + len(text) <= _EDITABLE_CHARACTERS and _is_harmless(text):
-            editor.move_cursor(editor.replace(text, start, end).end_location)
+        elif editor.has_room_for(text):
+            editor.replace_selection(text)
         else:
-            self._put(
-                editor.get_text_range((0, 0), start) + text + editor.get_text_range(end, editor.document.end)
-            )
+            self._put(editor.with_selection_replaced(text))
 
     def _put(self, text: str) -> None:
         """Replace the episodes. Work on the old ones is no longer waited for."""
-        editable = len(text) <= _EDITABLE_CHARACTERS and _is_harmless(text)
         if self._editor.text == EXAMPLE.episodes and self._inputs["answers"].value == EXAMPLE.answers:
             self._inputs["answers"].value = ""
-        self._held, self._asked, self._editor.read_only = None if editable else text, None, not editable
-        shown = text if editable else printable(text[:_PREVIEW_CHARACTERS].replace("\t", " ")) + "…"
-        if self._editor.text and editable and self._shown is not None:  # so that ctrl+z brings them back
-            self._editor.replace(shown, (0, 0), self._editor.document.end)
-        else:
-            self._editor.load_text(shown)
-        self._editor.move_cursor(self._editor.document.end if editable else (0, 0))
+        self._asked = None
+        self._editor.put(text, undoable=self._shown is not None)
         self._work()
 
     def on_text_area_changed(self) -> None:
@@ -264,7 +199,7 @@ class PasteScreen(BaseScreen):
             self.action_cycle()
 
     def on_descendant_focus(self) -> None:
-        here = [("space", "change")] * isinstance(self.focused, _Field)
+        here = [("space", "change")] * isinstance(self.focused, OptionField)
         keys = [
             ("f2", "enlarge"),
             ("ctrl+r", "replay"),
@@ -275,25 +210,11 @@ class PasteScreen(BaseScreen):
         self._key_bar.show([*(here or [("tab", "next")]), *keys])
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "cycle" or isinstance(self.focused, _Field)
+        return action != "cycle" or isinstance(self.focused, OptionField)
 
     def action_cycle(self) -> None:
-        if isinstance(field := self.focused, _Field) and field.id:
-            choices = _CHOICES[field.id]
-            field.value = choices[
-                (choices.index(field.value) + 1) % len(choices) if field.value in choices else 0
-            ]
-            field.select_all()
-            if field.id == "algorithm":
-                self._suit_step_size(field.value)
-
-    def _suit_step_size(self, algorithm: str) -> None:
-        """Temporal differences need a number, where Monte Carlo usually takes the mean."""
-        field = self._inputs["step_size"]
-        if algorithm == "monte-carlo" and self._lent_step_size and field.value == _USUAL_TD_STEP:
-            field.value, self._lent_step_size = "mean", False
-        elif algorithm not in ("monte-carlo", *COUNTING) and field.value == "mean":
-            field.value, self._lent_step_size = _USUAL_TD_STEP, True
+        if isinstance(field := self.focused, OptionField) and field.id:
+            self._fields.cycle(field.id)
 
     def action_enlarge(self) -> None:
         self.toggle_class("-enlarged")
@@ -336,12 +257,8 @@ class PasteScreen(BaseScreen):
 
     def _work(self) -> None:
         form = _left_with[self.app] = self.form
-        self._show_fields()
-        if self._held is not None:
-            hint = f"{counted(self._held.count(chr(10)) + 1, 'line')}, read-only · ctrl+n clears"
-        else:
-            hint = "an example: paste your own here" if form.episodes == EXAMPLE.episodes else ""
-        self._editor.border_title, self._editor.border_subtitle = Text("Episodes"), Text(hint)
+        self._fields.show(form.applicable, needs_layout=bool(self.report and self.report.needs_layout))
+        self._editor.show_titles(is_example=form.episodes == EXAMPLE.episodes)
         if self._asked is None and form != self._shown:
             self._asked = form
             threading.Thread(target=self._report_on, args=[form], daemon=True).start()
@@ -380,15 +297,6 @@ class PasteScreen(BaseScreen):
             panel.is_stale = stale and bool(self._values.result)
             panel.redraw()
 
-    def _show_fields(self) -> None:
-        """Only those that apply, so that Monte Carlo needs a single row."""
-        layout, shown = self._inputs["layout"], self.form.applicable
-        if (self.report and self.report.needs_layout) or layout.value != AUTOMATIC or layout.has_focus:
-            shown.add("layout")
-        for name in _FIELDS:
-            self.query(f".{name}").set(display=name in shown)
-        self._field_rows[1].display = not shown.isdisjoint(_FIELD_ROWS[1])
-
     def on_resize(self) -> None:
         self.call_after_refresh(self._fit_panels)
 
@@ -413,8 +321,3 @@ def _with_plain_line_ends(text: str) -> str:
 def _read_file(path: str) -> str:
     with within(path):
         return _with_plain_line_ends(read_episodes_text(path))
-
-
-def _is_harmless(text: str) -> bool:
-    """The editor would pass control characters on to the terminal."""
-    return not any(mark < " " or "\x7f" <= mark <= "\x9f" for mark in set(text) - set("\t\n"))
